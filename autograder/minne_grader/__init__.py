@@ -1,0 +1,1 @@
+"""The `minne` command, the grading engine and the hidden checks."""

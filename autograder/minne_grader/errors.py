@@ -1,0 +1,13 @@
+"""The ways in which grading stops."""
+
+
+class UserError(Exception):
+    """Bad input from whoever runs the command. The message is one line and names the fix."""
+
+
+class Refused(Exception):
+    """One hand-in cannot be graded as it is. The others go on."""
+
+
+class GraderFault(Exception):
+    """The fault is ours, so the hand-in gets no score and the next run tries it again."""

@@ -1,0 +1,1 @@
+"""What learning management systems export and import."""

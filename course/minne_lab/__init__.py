@@ -1,0 +1,1 @@
+"""What the lessons import: checks, hints, pictures and handing in."""
