@@ -1,0 +1,1 @@
+"""From the course notebooks and the solution to the starter."""

@@ -1,0 +1,73 @@
+"""Writes that leave either the old content or the new, whenever they are cut off."""
+
+import hashlib
+import io
+import json
+import os
+import shutil
+import stat
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+
+def write_file(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_file(path, json.dumps(value, indent=1, ensure_ascii=False).encode("utf-8", "replace"))
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Cut off, it leaves the old folder, the new one or none, and never a part of one."""
+    draft, old = (folder.with_name(f".{folder.name}.{end}") for end in ("part", "old"))
+    remove_folder(draft)
+    remove_folder(old)
+    draft.mkdir(parents=True)
+    write_files(draft, files)
+    if folder.exists():
+        folder.rename(old)
+    draft.rename(folder)
+    remove_folder(old)
+
+
+def remove_folder(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if os.name == "nt":  # nbgrader makes its files read-only
+        for path in folder.rglob("*"):
+            path.chmod(stat.S_IWRITE)
+    shutil.rmtree(folder)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A file that starts with #! is executable in the zip."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            info = zipfile.ZipInfo(name)
+            info.external_attr = (stat.S_IFREG | (0o755 if data[:2] == b"#!" else 0o644)) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def digest(files: Mapping[str, bytes], *extra: object) -> str:
+    total = hashlib.sha256(repr(extra).encode())
+    for name, data in sorted(files.items()):
+        total.update(f"{name!r}{len(data)}".encode())
+        total.update(data)
+    return total.hexdigest()[:20]
