@@ -82,7 +82,8 @@ class Canvas:
             "\n".join(self.words),
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
             f'viewBox="0 0 {WIDTH} {height}"><style>{STYLE}</style>'
-            f'<rect {card} style="fill:var(--card);stroke:var(--edge)"/>{"".join(self.shapes)}</svg>',
+            f'<rect {card} style="fill:var(--card);stroke:var(--edge)"/>'
+            f"{''.join(self.shapes)}</svg>",
         )
 
 

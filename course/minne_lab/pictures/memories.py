@@ -52,7 +52,8 @@ def ranking(make_memory: MakeMemory, texts: Sequence[str], query: str, k: int = 
 @drawing
 def facts(make_memory: MakeMemory, said: Said) -> Picture:
     """Every fact that was ever held, linked to its episode. Those that went are struck out."""
-    memory, history = make_memory(), {}
+    memory = make_memory()
+    history: dict[tuple[str, str, int], None] = {}
     held: list[tuple[str, str, int]] = []
     for session, text in said:
         memory.remember(session, text)
