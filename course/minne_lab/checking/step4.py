@@ -115,10 +115,10 @@ def with_nothing_to_go_on_it_says_vet_inte(trial: Trial) -> None:
 @visible("4.2", needs="4.1 3.2")
 def with_no_fact_the_best_episode_answers(trial: Trial) -> None:
     """Take the stop words out of the question before you search, and return the episode's text."""
-    train, snow = "Tåget till Kiruna stannade.", "Snön föll över Kiruna."
+    train, snow = "Tåget till Kiruna stannade.", "Tåget stod i snön."
     memory = consolidated(trial, train, snow, *["Jag var i en park i en timme."] * 3)
     before = memory.episodes, memory.facts
-    trial.expect(memory.answer("Var i Kiruna var jag i tåget?"), train)
+    trial.expect(memory.answer("Var var jag när tåget stannade?"), train)
     trial.expect(memory.answer("Vad är snön?"), snow)
     trial.expect(memory.episodes, before[0], of="episodes, which asking must not change,")
     trial.expect(memory.facts, before[1], of="facts, which asking must not change,")

@@ -60,7 +60,7 @@ def consolidate_brings_back_what_other_sessions_said(trial: Trial) -> None:
         memory.expect_fact("bor", left, field="session")
 
 
-@visible("5.1", needs="4.1")
+@visible("5.1", needs="3.1 4.1")
 def the_memory_goes_on_learning_with_new_ids(trial: Trial) -> None:
     """An id comes from next_id, which never goes back, and is no position in the list."""
     memory = consolidated(trial, "Hej!", LUND, UMEA)

@@ -1,0 +1,205 @@
+"""The visible checks accept every right design, and give one failure for one bug."""
+
+import linecache
+import re
+import runpy
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import minne
+from minne_lab import check, try_out
+from minne_lab.checking import run_task
+from minne_lab.steps import TASKS
+
+ROOT = Path(__file__).parents[2]
+SOLUTIONS = sorted((ROOT / "tests/solutions").glob("[!_]*.py"))
+MODULES = ["records", "guard", "episodes", "swedish", "consolidation", "forgetting", "evaluation"]
+STRETCH = {task.id for task in TASKS.values() if task.stretch}
+
+
+def reference_with(old="", new="", stubs=()):
+    """The reference's names, after one edit of its source and with some functions made stubs."""
+    names, edits = {}, 0
+    for module in MODULES:
+        source = (ROOT / f"solution/minne/{module}.py").read_text(encoding="utf-8")
+        source = re.sub(r"from minne\.\w+ import Memory as Base", "Base = Memory", source)
+        source = re.sub(r"from minne\..*", "", source)
+        for name in stubs:
+            region = rf"(?s)(def {name}\(.*?)### BEGIN SOLUTION.*?### END SOLUTION"
+            source = re.sub(region, r"\1raise NotImplementedError()", source)
+        if old:
+            edits += source.count(old)
+            source = source.replace(old, new)
+        cell = f"<cell {module}>"
+        linecache.cache[cell] = (len(source), None, source.splitlines(True), cell)
+        exec(compile(source, cell, "exec"), names)
+    assert edits == bool(old), f"the reference has {old!r} {edits} times"
+    return names
+
+
+def tasks_in(state, names):
+    return {task for task in TASKS if run_task(task, names).state == state}
+
+
+def test_the_reference_passes_quietly_and_fast(capsys):
+    start = time.process_time()
+    assert tasks_in("passed", vars(minne)) == set(TASKS)
+    assert time.process_time() - start < 1
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
+def test_other_designs_pass(path):
+    unmet = set(TASKS) - tasks_in("passed", runpy.run_path(str(path)))
+    assert unmet == (STRETCH if path.stem == "unmarked" else set())
+
+
+def test_absent_names_and_stubs_are_not_started():
+    assert tasks_in("not started", {}) == set(TASKS)
+    stubs = "add recall delete test_delete answer answer_for remember consolidate forget"
+    blank = reference_with(stubs=[*stubs.split(), "test_forget", "evaluate"])
+    assert tasks_in("not started", blank) == set(TASKS)
+
+
+BUGS = [
+    ("1.1", '"expires"] > now', '"expires"] >= now'),
+    ("1.1", 'record["user"] == user and ', ""),
+    ("1.1", 'max(live, key=lambda record: record["version"])', "live[-1]"),
+    ("1.2", '(record["user"], record["key"]) != (user, key)', 'record["user"] != user'),
+    ("1.3", 'store.delete("alex", "never stored")', "pass"),
+    ("1.3", 'assert store.recall("blair", "language", 5) == "Spanish"', "pass"),
+    ("1.3", 'store.add("alex", "language", "English", 1, 10)', "pass"),
+    ("1.3", "store = make_store()", "store = RecordStore()"),
+    ("1.3", 'store.recall("alex", "city", 5) == "Lund"', "len(store.records) == 2"),
+    ("2.1", "if question in store:", "if store.get(question):"),
+    ("2.2", "{} if value is None else", "{} if not value else"),
+    ("3.1", "self.next_id += 1", "pass"),
+    ("3.1", "datetime.now(timezone.utc)", "datetime.now()"),
+    ("3.2", '(scores[i], self.episodes[i]["id"])', "scores[i]"),
+    ("3.2", "if set(words) & set(wanted)", ""),
+    ("3.2", r'r"\w+"', '"[a-z0-9]+"'),
+    ("3.2", "matches[:k]", "matches"),
+    ("3.3", 'unicodedata.normalize("NFC", text).lower()', "text.lower()"),
+    ("4.1", "for episode in self.episodes:", "for episode in reversed(self.episodes):"),
+    ("4.1", '"(?:min |mitt |mina )?(.+?) är', '"(?:mina|min|mitt)? ?(.+?) är'),
+    ("4.2", " if word not in STOP_WORDS", ""),
+    ("4.2", 'if texts else "vet inte"', 'if texts else ""'),
+    ("4.3", ' or clause.endswith("?")', ""),
+    ("4.3", ' and self.facts[key]["value"].lower() == value.lower()', ""),
+    ("5.1", ' if episode["session"] != session', ""),
+    ("5.1", ' if fact["session"] != session', ""),
+    ("5.1", '"id": self.next_id', '"id": len(self.episodes) + 1'),
+    ("5.2", "memory.forget(99)", "pass"),
+    ("5.2", "memory.forget(99)", "memory.forget(99); memory.consolidate()"),
+    ("5.2", 'list(memory.facts) == ["bor"]', 'memory.answer("Var bor jag?") == "Lund"'),
+    ("5.3", "self.episodes = [episode", "self.bin = self.episodes; self.episodes = [episode"),
+    ("6.1", r"(?<!\w){re.escape(phrase)}(?!\w)", "{phrase}"),
+    ("6.1", ' and not any(holds(rival) for rival in ask["wrong"])', ""),
+    ("6.1", "blank = make_memory()", "blank = memory"),
+    ("6.1", "memory.forget(forgotten)", "pass"),
+    ("6.1", " if marks else 0.0", ""),
+]
+
+
+@pytest.mark.parametrize(("task", "old", "new"), BUGS)
+def test_one_bug_gives_one_failure(task, old, new):
+    assert tasks_in("failed", reference_with(old, new)) == {task}
+
+
+def test_a_failure_shows_the_calls_the_result_and_the_expectation():
+    names = reference_with("for episode in self.episodes:", "for episode in self.episodes[::-1]:")
+    heading, *lines = run_task("4.1", names).text.splitlines()
+    assert re.fullmatch("Task 4.1  a later statement replaces an earlier one +failed", heading)
+    assert lines[:4] == [
+        '  remember(1, "Min favoritfärg är blå.")',
+        '  remember(2, "Min favoritfärg är grön.")',
+        "  consolidate()",
+        '  facts["favoritfärg"]["value"]   gave "blå", expected "grön"',
+    ]
+    assert lines[4].endswith('hint("4.1")')
+
+
+def test_a_blocked_task_names_the_earliest_cause():
+    outcome = run_task("5.1", reference_with(stubs=["remember"]))
+    assert outcome.state == "blocked"
+    assert "task 3.1" in outcome.text and "03_episodes.ipynb" in outcome.text
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("self.next_id += one", "in remember:  self.next_id += one"),
+        ("raise NotImplementedError()", "Remove that line"),
+        ("raise SystemExit", "SystemExit"),
+        ("print('so far'); 1 / 0", "your code printed: so far"),
+    ],
+)
+def test_an_error_is_told_in_the_learners_terms(line, told):
+    outcome = run_task("3.1", reference_with("self.next_id += 1", line))
+    assert outcome.state == "failed"
+    assert told in outcome.text and "Traceback" not in outcome.text
+
+
+def test_an_unwritten_helper_is_named():
+    assert "tokenize is not written yet" in run_task("3.2", reference_with(stubs=["tokenize"])).text
+
+
+def test_the_stretch_helper_may_stay_a_stub():
+    names = runpy.run_path(str(ROOT / "tests/solutions/unmarked.py"))
+    names["claims_in"] = reference_with(stubs=["claims_in"])["claims_in"]
+    assert tasks_in("passed", names) == set(TASKS) - STRETCH
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an alarm signal")
+def test_an_endless_loop_is_cut_off():
+    handler = signal.getsignal(signal.SIGALRM)
+    outcome = run_task("3.1", reference_with("self.next_id += 1", "while True: pass"))
+    assert outcome.state == "failed" and "never ends" in outcome.text
+    assert signal.getsignal(signal.SIGALRM) is handler
+
+
+def test_a_result_that_equals_everything_fails():
+    class Agreeable(str):
+        def __eq__(self, other):
+            return True
+
+    assert run_task("2.1", {"answer": lambda store, question: Agreeable()}).state == "failed"
+
+
+def test_check_reads_its_callers_names_and_raises_only_for_nbgrader(monkeypatch, capsys):
+    monkeypatch.delenv("NBGRADER_EXECUTION", raising=False)
+    assert check("2.1") is None
+    assert "not started" in capsys.readouterr().out
+    check("9.9")
+    assert "There is no task 9.9" in capsys.readouterr().out
+
+    monkeypatch.setenv("NBGRADER_EXECUTION", "validate")
+    exec('check("2.1")', {"check": check, "answer": minne.answer})
+    assert capsys.readouterr().out.endswith("passed\n")
+    with pytest.raises(AssertionError, match="not started"):
+        check("2.1")
+
+
+def test_try_out_shows_results_or_what_is_missing(capsys):
+    try_out(reference_with()["tokenize"], "Hej då")
+    try_out(reference_with(stubs=["tokenize"])["tokenize"], "one", "two")
+    assert capsys.readouterr().out.splitlines() == [
+        "tokenize(\"Hej då\")   gave ['hej', 'då']",
+        "tokenize is not written yet.",
+    ]
+
+
+def test_the_lab_needs_only_the_standard_library():
+    code = (
+        "from minne_lab import *; from minne_lab import pictures; "
+        "[check(f'{step}.1') for step in range(1, 7)]"
+    )
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", code], cwd=ROOT / "course", capture_output=True
+    )
+    assert done.stdout.count(b"not started") == 6, done.stderr
