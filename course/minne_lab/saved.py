@@ -57,7 +57,7 @@ def load_step(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:
     """A step's names as its notebook has them, and what went wrong on the way."""
     program = program_of(work)
     namespace: dict[str, Any] = {}
-    problems = []
+    problems: list[str] = []
     for number in chain(program, step):
         answer, earlier = work.answers.get(number), program[number].builds_on
         if answer and answer.on_reference and earlier:

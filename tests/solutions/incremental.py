@@ -7,7 +7,6 @@ import unicodedata
 from collections import defaultdict, namedtuple
 from datetime import datetime, timezone
 
-# ruff: noqa: SIM905
 STOP_WORDS = set("vad var vem vilken vilket är jag min mitt mina i och en ett på".split())
 PRONOUNS = set("jag du han hon den det vi ni de dem mig dig honom henne oss er detta".split())
 OPENINGS = {"jag heter": "namn", "jag gillar": "gillar", "jag bor i": "bor", "nu bor jag i": "bor"}

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from datetime import datetime, timezone
 
-# ruff: noqa: SIM905
 STOP_WORDS = frozenset("vad var vilken vilket vilka är jag min mitt mina i och en ett".split())
 PERSONS = "jag du han hon den det vi ni de dem mig dig honom henne oss er detta".split()
 PRONOUNS = {person + tail for person in PERSONS for tail in ("", " här", " där")}

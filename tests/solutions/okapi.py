@@ -7,7 +7,6 @@ from datetime import datetime, timezone
 import numpy as np
 from rank_bm25 import BM25Okapi
 
-# ruff: noqa: SIM905
 STOP_WORDS = "vad var vilken vilket är jag min mitt mina i och en ett".split()
 PRONOUNS = "jag du han hon den det vi ni de dem mig dig honom henne oss er detta".split()
 BREAK = re.compile(r"(?i),? men |(?:,? och|,) (?=(?:(?!och\b)[\w-]+ )*?(?:är|heter|gillar|bor) )")

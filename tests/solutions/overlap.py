@@ -4,7 +4,6 @@ import re
 import unicodedata
 from datetime import datetime, timezone
 
-# ruff: noqa: SIM905
 STOP_WORDS = set("vad var vilken vilket är jag min mitt mina i och en ett".split())
 PRONOUN = r"(jag|du|han|hon|den|det|vi|ni|de|dem|mig|dig|honom|henne|oss|er|detta)( här| där)?"
 NEW_CLAUSE = r"\bmen\b|(?:\boch\b|,) (?=(?:(?!och )[^ ,]+ ){0,3}(?:är|heter|gillar|bor)\b)"

@@ -8,7 +8,6 @@ from datetime import datetime, timezone
 from itertools import groupby, takewhile
 from statistics import fmean
 
-# ruff: noqa: SIM905
 STOP_WORDS = tuple("vad var vilken vilket är jag min mitt mina i och en ett".split())
 PRONOUNS = tuple("jag du han hon den det vi ni de dem mig dig honom henne oss er detta".split())
 VERBS = ("är", "heter", "gillar", "bor")

@@ -4,7 +4,6 @@ and a token cache that forget does not clear."""
 import re
 from datetime import datetime, timezone
 
-# ruff: noqa: SIM905
 STOP_WORDS = "vad var vilken vilket är jag min mitt mina i och en ett".split()
 
 

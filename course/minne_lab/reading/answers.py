@@ -90,7 +90,7 @@ def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[P
 
 
 def _defines(statement: Statement, name: str, earlier: list[Placed]) -> bool:
-    """`answer = answer(...)`, `Memory = None` and `for answer in ...` are only trying things out."""
+    """`answer = answer(...)`, `Memory = None` and `for answer in ...` only try things out."""
     node = statement.node
     if name not in statement.binds:
         return False

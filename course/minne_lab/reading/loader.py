@@ -112,4 +112,5 @@ def _compiled(snippet: Snippet) -> CodeType:
         warnings.simplefilter("ignore")
         # An annotation that names something unimported is no reason to lose a class.
         flags = __future__.annotations.compiler_flag
-        return compile(source, snippet.place, "exec", flags, dont_inherit=True)
+        code: CodeType = compile(source, snippet.place, "exec", flags, dont_inherit=True)
+    return code

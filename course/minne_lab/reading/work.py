@@ -82,7 +82,7 @@ def _assign(work: Work, step: Step, codes: list[Code]) -> None:
 
 
 def _worth(code: Code, step: Step, imported: set[str]) -> tuple[tuple[int, ...], Answer] | None:
-    """How good a claim a document has to a step: (started, its home, ...), the higher the better."""
+    """A document's claim to a step: (started, its home, ...), the higher the better."""
     document = code.document
     claimed = document.step == step.number
     if document.is_script and document.step and not claimed:

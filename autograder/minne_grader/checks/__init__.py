@@ -1,0 +1,1 @@
+"""The hidden checks: plain pytest files. docs/checks.md says how to add one."""

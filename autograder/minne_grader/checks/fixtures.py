@@ -1,0 +1,49 @@
+"""The fixtures of every check, private ones too. The runner adds `student`, `seed` and `shared`."""
+
+import contextlib
+import random
+from typing import Any
+
+import pytest
+
+from minne_grader.checks.support import PROFILE, Form, Words, holds, tell, values
+from minne_grader.sandbox.failures import StudentError
+from minne_grader.sandbox.proxy import Remote, StudentCode
+
+
+@pytest.fixture
+def rng(seed: str, request: pytest.FixtureRequest) -> random.Random:
+    """Seeded by the check's name too, so that a new check changes no other check's values."""
+    return random.Random(f"{seed} {request.node.name}")
+
+
+@pytest.fixture
+def word(rng: random.Random) -> Words:
+    return Words(rng)
+
+
+@pytest.fixture
+def store(student: StudentCode) -> Remote:
+    return student.new("RecordStore")
+
+
+@pytest.fixture
+def memory(student: StudentCode, request: pytest.FixtureRequest) -> Remote:
+    if "forms" in request.fixturenames:
+        request.getfixturevalue("forms")  # it reloads the student's code, so it goes first
+    return student.new("Memory")
+
+
+@pytest.fixture
+def forms(student: StudentCode, word: Words, shared: dict[str, Any]) -> list[Form]:
+    """Two or more statement forms that this student can read: one bad pattern costs once."""
+    key, samples = f"forms {student.step}", word.many(len(PROFILE))
+    if key not in shared:
+        shared[key] = []
+        for form, value in zip(PROFILE, samples, strict=True):
+            with contextlib.suppress(StudentError, LookupError, TypeError, AttributeError):
+                memory = student.new("Memory")
+                tell(memory, form.say(value))
+                shared[key] += [form] if holds(values(memory)[form.key], value) else []
+            student.begin(student.step)
+    return list(shared[key] if len(shared[key]) >= 2 else PROFILE)

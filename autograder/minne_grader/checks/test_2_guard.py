@@ -1,0 +1,97 @@
+"""Step 2: the missing-key guard."""
+
+from collections.abc import Callable
+from typing import Any
+
+from minne import RecordStore
+from minne_grader.checks.support import Words, check
+from minne_grader.sandbox.failures import StudentError
+from minne_grader.sandbox.proxy import StudentCode
+
+
+@check("2.1", "a held key gives `key = value`", 1.5)
+def test_held_key(student: StudentCode, word: Words) -> None:
+    held = {word(): word().title(), word(): f"{word()} {word()}"}
+    for key, value in held.items():
+        reply = student.call("answer", held, key)
+        assert reply == f"{key} = {value}", "The sentence was not exactly `key = value`."
+
+
+@check("2.1", "a missing key gives `I do not have key saved.`", 2)
+def test_missing_key(student: StudentCode, word: Words) -> None:
+    key, value = word.many(2)
+    for held, asked in (({key: value}, word()), ({}, key), ({key: value}, value)):
+        reply = student.call("answer", held, asked)
+        assert reply == f"I do not have {asked} saved.", "The sentence was not exactly that one."
+    reply = student.call("answer", {key: value}, key)
+    assert reply != f"I do not have {key} saved.", "A held key was called missing too."
+
+
+@check("2.1", "0, an empty text, False and None are held values", 1.5, needs="test_held_key")
+def test_falsy_values_are_held(student: StudentCode, word: Words) -> None:
+    key = word()
+    for value in (0, "", False):
+        reply = student.call("answer", {key: value}, key)
+        assert reply == f"{key} = {value}", "0, an empty text or False was not given as a value."
+    assert student.call("answer", {key: None}, key) == f"{key} = None", "None was not given."
+
+
+@check("2.1", "asking never changes the store", 1, needs="test_missing_key")
+def test_asking_changes_nothing(student: StudentCode, word: Words) -> None:
+    key, value, missing = word.many(3)
+    for with_default in (False, True):
+        held = student.new_dict({key: value}, with_default)
+        assert value in student.call("answer", held, key), "The held value was not given."
+        student.call("answer", held, missing)
+        assert held.attribute() == {key: value}, "A key was added or removed (think defaultdict)."
+
+
+def on_either_store(student: StudentCode, scenario: Callable[[Any], None]) -> None:
+    """The student's store may have extras that they use, or a fault that cost them in step 1."""
+    try:
+        scenario(student.new("RecordStore"))
+    except (AssertionError, StudentError) as on_own_store:
+        student.begin(student.step)
+        try:
+            scenario(RecordStore())
+        except StudentError as error:
+            raise (on_own_store if error.kind == "AttributeError" else error) from None
+
+
+@check("2.2", "answer_for gives the two sentences", 2)
+def test_answer_for(student: StudentCode, word: Words) -> None:
+    user, key, old, new, missing = word.many(5)
+
+    def scenario(store: Any) -> None:
+        store.add(user, key, old, 1, 100)
+        store.add(user, key, new, 2, 100)
+        reply = student.call("answer_for", store, user, key, 10)
+        assert reply == f"{key} = {new}", "A held record did not give `key = value`."
+        reply = student.call("answer_for", store, user, missing, 10)
+        assert reply == f"I do not have {missing} saved.", "A missing key gave another sentence."
+
+    on_either_store(student, scenario)
+
+
+@check("2.2", "an expired record, or another user's, is not held", 1, needs="test_answer_for")
+def test_answer_for_not_held(student: StudentCode, word: Words) -> None:
+    user, other, key, value = word.many(4)
+
+    def scenario(store: Any) -> None:
+        store.add(user, key, value, 1, 20)
+        assert value in student.call("answer_for", store, user, key, 19), "A live record was lost."
+        assert value not in student.call("answer_for", store, other, key, 5), "Users were mixed."
+        assert value not in student.call("answer_for", store, user, key, 20), "Expiry was ignored."
+
+    on_either_store(student, scenario)
+
+
+@check("2.2", "a record of 0, an empty text or False is held", 1, needs="test_answer_for")
+def test_answer_for_falsy_values(student: StudentCode, word: Words) -> None:
+    def scenario(store: Any) -> None:
+        for value in (0, "", False):
+            store.add(user := word(), key := word(), value, 1, 100)
+            reply = student.call("answer_for", store, user, key, 10)
+            assert reply == f"{key} = {value}", "Such a value was not given."
+
+    on_either_store(student, scenario)

@@ -1,0 +1,190 @@
+"""Step 3: episodic memory. Order is checked only where overlap, BM25Okapi and BM25Plus agree."""
+
+import random
+import unicodedata
+from datetime import datetime, timedelta, timezone
+
+from minne_grader.checks.support import Words, check, texts
+from minne_grader.sandbox.proxy import Remote, StudentCode
+
+KEPT, FOUND = "test_episode_is_kept", "test_match_is_found"
+
+
+def fill(memory: Remote, word: Words, *said: str) -> None:
+    """Among unrelated episodes, so that no word is common enough to confuse BM25."""
+    for text in [*said, *(" ".join(word.many(4)) for _ in range(len(said) + 3))]:
+        memory.remember(1, text)
+
+
+def finds(memory: Remote, query: str, text: str) -> bool:
+    return text in texts(memory.recall(query, 50))
+
+
+@check("3.1", "an episode keeps its session and its text", 2)
+def test_episode_is_kept(memory: Remote, word: Words, rng: random.Random) -> None:
+    said = {f"{word().title()}, {word()}!": rng.randint(1, 40) for _ in range(2)}
+    for text, session in said.items():
+        memory.remember(session, text)
+    episodes = memory.episodes
+    assert sorted(texts(episodes)) == sorted(said), "A text is missing or was changed."
+    assert all(said[e["text"]] == e["session"] for e in episodes), "A session was not kept."
+    assert all({"id", "time"} <= set(e) for e in episodes), "An episode has no id or no time."
+
+
+@check("3.1", "every episode gets a new, higher id", 1.5, needs=KEPT)
+def test_ids_rise(memory: Remote, word: Words) -> None:
+    said = word.many(3)
+    for session, text in zip((5, 5, 2, 2), [*said, said[2]], strict=True):
+        memory.remember(session, text)
+    episodes = sorted(memory.episodes, key=lambda episode: episode["id"])
+    assert len(episodes) == 4, "A repeated text did not become an episode of its own."
+    assert len({episode["id"] for episode in episodes}) == 4, "An id was used twice."
+    assert [text[:3].lower() for text in texts(episodes)[:3]] == [t[:3] for t in said], "Ids fell."
+
+
+@check("3.1", "a given time is kept", 0.5, needs=KEPT)
+def test_time_is_kept(memory: Remote, word: Words, rng: random.Random) -> None:
+    times = [f"20{rng.randint(10, 24)}-03-04T10:00:00+02:00", f"20{rng.randint(10, 24)}-05-06"]
+    memory.remember(1, word(), times[0])
+    memory.remember(1, word(), time=times[1])
+    assert sorted(e["time"] for e in memory.episodes) == sorted(times), "A time was changed."
+
+
+@check("3.1", "the time defaults to now, in UTC and ISO 8601", 1, needs=KEPT)
+def test_time_defaults_to_now(memory: Remote, word: Words) -> None:
+    before = datetime.now(timezone.utc)
+    memory.remember(1, word())
+    try:
+        time = datetime.fromisoformat(memory.episodes[0]["time"].replace("Z", "+00:00"))
+    except (ValueError, AttributeError):
+        raise AssertionError("The time was not text in ISO 8601.") from None
+    assert not time.utcoffset(), "The time was not in UTC."
+    margin, time = timedelta(minutes=2), time.replace(tzinfo=timezone.utc)
+    assert before - margin < time < datetime.now(timezone.utc) + margin, "It was not now in UTC."
+
+
+@check("3.1", "two memories share nothing", 1, needs=KEPT)
+def test_memories_share_nothing(student: StudentCode, memory: Remote, word: Words) -> None:
+    memory.remember(1, word())
+    assert student.new("Memory").episodes == [], "A new memory held another's episode."
+    assert len(memory.episodes) == 1, "The first memory does not hold its episode."
+
+
+@check("3.2", "recall finds an episode that shares a word", 1.5, needs=KEPT)
+def test_match_is_found(memory: Remote, word: Words) -> None:
+    a, b, c = word.many(3)
+    fill(memory, word, text := f"{a} {b} {c}")
+    found = memory.recall(f"{word()} {b}")
+    assert texts(found)[:1] == [text], "The one matching episode did not come first."
+    assert {"id", "session", "time"} <= set(found[0]), "The result was not the whole episode."
+
+
+@check("3.2", "an episode that shares no word is never returned", 1.5, needs=FOUND)
+def test_no_shared_word(memory: Remote, word: Words) -> None:
+    shared = word()
+    fill(memory, word, text := f"{shared} {word()}")
+    assert texts(memory.recall(shared)) == [text], "The result was not the matching episode alone."
+    assert memory.recall(word()) == [], "A query that matches nothing did not give []."
+    assert memory.recall("") == memory.recall("?") == [], "A query without words did not give []."
+
+
+@check("3.2", "an empty memory gives []", 0.5, needs=FOUND)
+def test_empty_memory(student: StudentCode, memory: Remote, word: Words) -> None:
+    assert memory.recall(word()) == [], "The result was not []."
+    fill(other := student.new("Memory"), word, text := word())
+    assert finds(other, text, text), "A memory with episodes found nothing either."
+
+
+@check("3.2", "recall works with one or two episodes", 1, needs=FOUND)
+def test_small_memories(student: StudentCode, word: Words) -> None:
+    for size, shared_by in ((1, 1), (2, 1), (3, 3)):
+        memory, shared = student.new("Memory"), word()
+        said = [f"{shared if i < shared_by else word()} {word()}" for i in range(size)]
+        for text in said:
+            memory.remember(1, text)
+        found = set(texts(memory.recall(shared, 50)))
+        assert found >= set(said[:shared_by]), "A match was lost. A score > 0 is no test for one."
+
+
+@check("3.2", "the best match comes first", 2, needs=FOUND)
+def test_best_first(memory: Remote, word: Words) -> None:
+    query = word.many(3)
+    best, second, third = (" ".join(query[:n] + word.many(4 - n)) for n in (3, 2, 1))
+    fill(memory, word, second, best, third)
+    found = texts(memory.recall(" ".join(query), 3))
+    assert found == [best, second, third], "The order did not follow the shared words."
+    assert texts(memory.recall(" ".join(query), 1))[0] == best, "The cut to k came before ranking."
+
+
+@check("3.2", "of equal matches, the highest id comes first", 1.5, needs=FOUND)
+def test_ties_newest_first(memory: Remote, word: Words) -> None:
+    text = f"{word()} {word()}"
+    for session, year in ((2, 2022), (3, 2021), (1, 2020)):
+        memory.remember(session, text, f"{year}-01-01T00:00:00+00:00")
+    fill(memory, word, word(), word())
+    sessions = [episode["session"] for episode in memory.recall(text, 3)]
+    assert sessions != [2, 3, 1], "The oldest came first, or the time decided."
+    assert sessions == [1, 3, 2], "Only the ids say what is newer."
+
+
+@check("3.2", "at most k episodes come back, and 3 by default", 1, needs=FOUND)
+def test_at_most_k(memory: Remote, word: Words) -> None:
+    shared = word()
+    fill(memory, word, *(f"{shared} {word()}" for _ in range(5)))
+    assert len(memory.recall(shared)) == 3, "Without k, the result did not have 3 episodes."
+    for k in (1, 4):
+        assert len(memory.recall(shared, k=k)) == k, "The result did not have k episodes."
+
+
+@check("3.2", "case and punctuation do not matter", 1, needs=FOUND)
+def test_case_and_punctuation(memory: Remote, word: Words) -> None:
+    upper, lower, stopped, quoted, bare = word.many(5)
+    fill(memory, word, text := f'{upper.upper()} {lower} {stopped}, ("{quoted}"): {bare} {word()}!')
+    assert finds(memory, upper, text), "Case in the episode mattered."
+    assert finds(memory, lower.title(), text), "Case in the query mattered."
+    assert finds(memory, stopped, text), "Punctuation in the episode mattered."
+    assert finds(memory, quoted, text), "Punctuation in the episode mattered."
+    assert finds(memory, f"{bare}?", text), "Punctuation in the query mattered."
+
+
+@check("3.2", "only whole words match, and å, ä and ö are letters", 1, needs=FOUND)
+def test_whole_swedish_words(memory: Remote, word: Words) -> None:
+    start, end, whole = word.many(3)
+    spellings = [f"{start}{letter}{end}" for letter in "åäöao"]
+    fill(memory, word, *spellings, whole)
+    for spelling in spellings:
+        found = [text for text in texts(memory.recall(spelling, 50)) if text in spellings]
+        assert found[:1] == [spelling], "Words that differ in å, ä or ö were taken for the same."
+    assert not finds(memory, whole[:4], whole), "A part of a word matched."
+    assert not any(finds(memory, start, text) for text in spellings[:3]), "å, ä or ö split a word."
+
+
+@check("3.2", "recall sees new episodes, and changes none", 1, needs=FOUND)
+def test_recall_is_up_to_date(memory: Remote, word: Words) -> None:
+    first, second, later = word.many(3)
+    fill(memory, word, second, first)
+    before = [(e["id"], e["text"]) for e in memory.episodes]
+    memory.recall(first)
+    after = [(e["id"], e["text"]) for e in memory.episodes]
+    assert after == before, "recall changed or reordered self.episodes."
+    memory.remember(2, later)
+    assert finds(memory, later, later), "An episode added after a recall was not found."
+
+
+@check("3.3", "é does not break a word", 1, needs=FOUND)
+def test_accents(memory: Remote, word: Words) -> None:
+    start, end = word.many(2)
+    fill(memory, word, text := f"{start}é{end}")
+    assert finds(memory, text, text), "A word with é was not found."
+    assert not finds(memory, f"{start} {end}", text), "The word fell apart at é."
+
+
+@check("3.3", "decomposed Unicode matches composed Unicode", 1, needs=FOUND)
+def test_decomposed_unicode(memory: Remote, word: Words) -> None:
+    for letter in "åé":
+        for stored, asked in (("NFD", "NFC"), ("NFC", "NFD")):
+            spelling, label = f"{word()}{letter}{word()}", word()
+            memory.remember(1, unicodedata.normalize(stored, f"{spelling} {label}"))  # type: ignore[arg-type]
+            fill(memory, word)
+            found = texts(memory.recall(unicodedata.normalize(asked, spelling)))  # type: ignore[arg-type]
+            assert found and label in found[0], "The two spellings of one word did not match."

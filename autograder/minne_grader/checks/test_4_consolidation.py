@@ -1,0 +1,202 @@
+"""Step 4, the unmarked rules: consolidate and answer."""
+
+import random
+
+import pytest
+
+from minne_grader.checks.support import (
+    PROFILE,
+    Form,
+    Words,
+    check,
+    holds,
+    holds_only,
+    owned,
+    tell,
+    values,
+)
+from minne_grader.sandbox.proxy import Remote, StudentCode
+
+KEPT, STATED, ASKED = "test_episode_is_kept", "test_statement_gives_fact", "test_questions"
+
+
+@check("4.1", "“{form.statement} …” gives the fact {form.key}", 0.5, needs=KEPT)
+@pytest.mark.parametrize("form", PROFILE, ids=lambda form: form.statement.split()[1][:3])
+def test_statement_gives_fact(memory: Remote, word: Words, form: Form) -> None:
+    tell(memory, form.say(value := word()))
+    assert holds(values(memory).get(form.key), value), "No fact with that key held the value."
+
+
+@check(
+    "4.1", "“X är Y” gives the key X, in lower case and without min, mitt or mina", 1.5, needs=KEPT
+)
+def test_general_statement(memory: Remote, word: Words) -> None:
+    def gives(subject: str, key: str) -> bool:
+        tell(memory, f"{subject} är {(value := word())}.")
+        return holds(values(memory).get(key), value)
+
+    assert gives((key := word()).title(), key), "The key was missing, or not in lower case."
+    for possessive in ("Min", "Mitt", "Mina"):
+        assert gives(f"{possessive} {(key := word())}", key), "min, mitt or mina was not dropped."
+    assert gives(f"Min {(key := f'{word()} {word()}')}", key), "A key of two words was cut."
+    assert gives((key := f"min{word()}").title(), key), "min was cut off a longer word."
+    assert gives(f"Min {(key := f'{word()}ö{word()}')}", key), "å, ä or ö broke the key."
+
+
+@check(
+    "4.1", "a value is whole, has no closing punctuation, and case is no matter", 1, needs=STATED
+)
+def test_values(student: StudentCode, word: Words, forms: list[Form]) -> None:
+    def gives(form: Form, pattern: str, value: str) -> bool:
+        tell(memory := student.new("Memory"), pattern.format(value.title()))
+        return values(memory).get(form.key) == value
+
+    for form in forms:
+        for ending in ".!":
+            assert gives(form, form.say("{}")[:-1] + ending, word()), "The value was not bare."
+        assert gives(form, form.say("{}")[:-1], word()), "A full stop was needed."
+        assert gives(form, form.say("{}"), f"{word()}å {word()}"), "A longer value was cut."
+        assert gives(form, form.say("{}").lower(), word()), "A capital letter was needed."
+
+
+@check("4.1", "a later statement replaces an earlier one", 1.5, needs=STATED)
+def test_later_replaces_earlier(memory: Remote, word: Words, forms: list[Form]) -> None:
+    old, new = ({form: word() for form in forms} for _ in range(2))
+    for session, said in enumerate((old, new), 1):
+        for form, value in said.items():
+            memory.remember(session, form.say(value))
+    memory.consolidate()
+    held = values(memory)
+    for form in forms:
+        assert holds(held.get(form.key), new[form]), "An older fact overwrote a newer one."
+        assert not holds(held[form.key], old[form]), "The old and the new value were both held."
+
+
+@check("4.1", "only the ids say which statement is later", 0.5, needs="test_later_replaces_earlier")
+def test_ids_decide(memory: Remote, word: Words, forms: list[Form]) -> None:
+    def later_wins(form: Form, sessions: tuple[int, int], years: tuple[int, int]) -> bool:
+        said = word.many(2)
+        for session, value, year in zip(sessions, said, years, strict=True):
+            memory.remember(session, form.say(value), f"{year}-01-01T00:00:00+00:00")
+        memory.consolidate()
+        return holds(values(memory).get(form.key), said[1])
+
+    assert later_wins(forms[0], (1, 2), (2022, 2020)), "The time decided."
+    assert later_wins(forms[1], (4, 3), (2023, 2024)), "The session's number decided."
+    assert later_wins(forms[1], (5, 5), (2025, 2025)), "Within a session, the first one won."
+
+
+@check("4.1", "a statement leaves other facts alone", 0.5, needs=STATED)
+def test_other_facts_stay(memory: Remote, word: Words, forms: list[Form]) -> None:
+    said = {form: word() for form in forms}
+    tell(memory, *(form.say(value) for form, value in said.items()))
+    tell(memory, f"Min syster bor i {word()}.", f"Min bror gillar {word()}.", word(), session=2)
+    tell(memory, f"Min systers favoritfärg är {word()}.", f"Hundens namn är {word()}.", session=2)
+    held = values(memory)
+    assert all(form.key in held for form in forms), "An unrelated statement removed a fact."
+    for form, value in said.items():
+        assert holds(held[form.key], value), "A statement about someone else changed a fact."
+
+
+@check("4.1", "repeating a statement, or consolidating twice, loses nothing", 0.5, needs=STATED)
+def test_repeating(memory: Remote, word: Words, forms: list[Form]) -> None:
+    value = word()
+    tell(
+        memory, forms[0].say(value), forms[0].say(value), forms[1].say(word()), forms[1].say(word())
+    )
+    facts, count = memory.facts, len(memory.episodes)
+    assert count == 4, "consolidate removed or added episodes."
+    assert holds(values(memory).get(forms[0].key), value), "A repeated fact was lost."
+    memory.consolidate()
+    assert (memory.facts, len(memory.episodes)) == (facts, count), "The second time changed it."
+
+
+@check("4.1", "consolidate also reads what was said since last time", 0.5, needs=STATED)
+def test_consolidating_again(
+    student: StudentCode, memory: Remote, word: Words, forms: list[Form]
+) -> None:
+    memory.consolidate()
+    for session, form in enumerate(forms, 1):
+        tell(memory, form.say(value := word()), session=session)
+        assert holds(values(memory).get(form.key), value), "A new episode gave no fact."
+    assert student.new("Memory").facts == {}, "A new memory held another's facts."
+
+
+@check("4.1", "a fact names its session and episode, and copies its time", 1, needs=STATED)
+def test_source_of_a_fact(
+    memory: Remote, word: Words, forms: list[Form], rng: random.Random
+) -> None:
+    for day, text in enumerate((word(), forms[0].say(word()), forms[0].say(word()), word()), 1):
+        memory.remember(10 * day + rng.randint(0, 9), text, f"2020-01-0{day}T00:00:00+00:00")
+    memory.consolidate()
+    fact = memory.facts[forms[0].key]
+    sources = [episode for episode in memory.episodes if holds(episode["text"], fact["value"])]
+    assert sources, "The value came from no episode."
+    assert fact.get("session") == sources[0]["session"], "The session was not the episode's."
+    assert fact.get("episode") == sources[0]["id"], "“episode” was not the id of the episode."
+    assert fact.get("time") == sources[0]["time"], "The time was not the episode's."
+
+
+@check("4.2", "the four fixed questions give their facts", 2, needs=STATED)
+def test_questions(memory: Remote, word: Words, forms: list[Form]) -> None:
+    said, decoy = {form: word() for form in forms}, word()
+    tell(memory, *(form.say(value) for form, value in said.items()))
+    # These match the questions better than the statements do.
+    tell(memory, f"Var bor {decoy}?", f"Vad gillar {decoy}?", f"Vad heter {decoy}?", session=2)
+    for form, value in said.items():
+        rivals = [v for f, v in said.items() if f != form and f.key != "namn"]
+        reply = memory.answer(form.question)
+        assert holds(reply, value), "The answer did not hold the fact's value."
+        assert holds_only(reply, value, decoy, *rivals), "The answer held other values too."
+        for spelling in (form.question.lower().rstrip("?"), form.question.upper()):
+            assert holds(memory.answer(spelling), value), "Case or the question mark mattered."
+
+
+@check(
+    "4.2",
+    "“vad är X”, “vilken är X” and “vilket är X” give the fact",
+    1,
+    needs="test_general_statement",
+)
+def test_general_questions(memory: Remote, word: Words) -> None:
+    for opening, owner in (("Vad", ""), ("Vilken", "min "), ("Vilket", "mitt "), ("Vad", "mina ")):
+        key, value, decoy = f"{word()} {word()}" if owner == "min " else word(), word(), word()
+        tell(memory, f"{owner}{key} är {value}.".capitalize())
+        memory.remember(2, f"{opening} är {owner}{key}, {decoy}?")  # not consolidated: no fact
+        reply = memory.answer(f"{opening} är {owner}{key}?")
+        assert holds_only(reply, value, decoy), "The answer was not the fact."
+
+
+@check(
+    "4.2",
+    "without a fact, the answer is the text of the best episode",
+    1.5,
+    needs="test_best_first",
+)
+def test_falls_back_on_an_episode(memory: Remote, word: Words) -> None:
+    a, b, best, older, newer = word.many(5)
+    said = f"{a} {word()} {older}.", f"{a} {b} {best}.", f"{a} {word()} {newer}."
+    tell(memory, *said, *(" ".join(word.many(3)) for _ in range(5)))
+    reply = memory.answer(f"Vad är {a} {b}?")
+    assert holds_only(reply, said[1][:-1], older, newer), "It was not the best episode's text."
+    # These outrank the one real match, on stop words alone.
+    topic, decoy = word.many(2)
+    tell(memory, f"{topic} {word()}.", *[f"Var och en i min {decoy}."] * 4)
+    reply = memory.answer(f"Var och en i min {topic}?")
+    assert holds_only(reply, topic, decoy), "Episodes that share only stop words hid the match."
+
+
+@check("4.2", "with no fact and no episode, the answer is `vet inte`", 1.5, needs=ASKED)
+def test_vet_inte(memory: Remote, word: Words, forms: list[Form]) -> None:
+    unknown = owned(word()).question
+    for question in (unknown, forms[1].question):
+        assert memory.answer(question) == "vet inte", "An empty memory did not say `vet inte`."
+    tell(memory, forms[0].say(value := word()), f"{word()} {word()}.")
+    before = memory.facts, len(memory.episodes)
+    assert holds(memory.answer(forms[0].question), value), "A known fact was not given."
+    assert memory.answer(f"{word()}?") == "vet inte", "An unknown topic did not give `vet inte`."
+    assert memory.answer(forms[1].question) == "vet inte", "A missing fact gave no `vet inte`."
+    assert (memory.facts, len(memory.episodes)) == before, "Asking changed the memory."
+    tell(memory, f"Vad och var, min {word()} i en {word()}.", owned(word()).say(word()))
+    for question in (unknown, f"Var i en {word()}?"):
+        assert memory.answer(question) == "vet inte", "A stop word was taken for a match."

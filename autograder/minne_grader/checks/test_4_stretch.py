@@ -1,0 +1,111 @@
+"""Step 4, the robust rules. Each check also needs a fact, so that finding none earns nothing."""
+
+from minne_grader.checks.support import HOME, LIKES, Words, check, holds, owned, tell, values
+from minne_grader.sandbox.proxy import Remote
+
+STATED, NEGATED, DENIED = "test_statement_gives_fact", "test_negation", "test_denial_removes_fact"
+PRONOUNS = "jag du han hon den det vi ni de dem mig dig honom henne oss er detta"
+
+
+def holds_just(memory: Remote, **expected: str) -> bool:
+    held = {key: value.rstrip(".!") for key, value in values(memory).items()}
+    return held == expected
+
+
+@check("4.3", "“jag heter X” and “nu bor jag i X” give facts", 1, needs=STATED)
+def test_more_forms(memory: Remote, word: Words) -> None:
+    name, town = word.many(2)
+    tell(memory, f"Jag heter {name.title()}.", f"Nu bor jag i {town.title()}.")
+    assert holds(values(memory).get("namn"), name), "“Jag heter” gave no name."
+    assert holds(values(memory).get("bor"), town), "“Nu bor jag i” gave no home."
+
+
+@check("4.3", "an episode may hold several sentences", 1.5, needs=STATED)
+def test_several_sentences(memory: Remote, word: Words) -> None:
+    name, town, liked = word.many(3)
+    tell(memory, f"Hej! Mitt namn är {name}. Jag gillar {liked}! Jag bor i {town}.")
+    assert holds_just(memory, namn=name, gillar=liked, bor=town), "A sentence was lost or ran on."
+
+
+@check("4.3", "a question states no fact", 1, needs=STATED)
+def test_questions_state_nothing(memory: Remote, word: Words) -> None:
+    town, liked = word.many(2)
+    tell(memory, HOME.say(town), f"Vad är {word()}?", f"Jag bor i {word()}?")
+    tell(memory, f"Min favoritfärg är {word()}?", "Vilken är min favoritfärg?")
+    assert holds_just(memory, bor=town), "A question was stored as a fact."
+    tell(memory, f"Vad är {word()}? {LIKES.say(liked)} Var är {word()}?")
+    assert holds_just(memory, bor=town, gillar=liked), "A statement among questions was misread."
+
+
+@check("4.3", "a value ends where a new clause starts", 1.5, needs=STATED)
+def test_clauses(memory: Remote, word: Words) -> None:
+    def likes(value: str, rest: str) -> bool:
+        tell(fresh := memory.code.new("Memory"), LIKES.say(value + rest))
+        return values(fresh).get("gillar", "").rstrip(".") == value
+
+    assert likes(word(), f" och min syster gillar {word()}"), "The value ran on past “och”."
+    assert likes(word(), f" men hon gillar {word()}"), "The value ran on past “men”."
+    assert likes(word(), f", men min bror bor i {word()}"), "The value ran on past “men”."
+    assert likes(word(), f", min hund heter {word()}"), "The value ran on past the comma."
+    assert likes(f"{word()} och {word()}", ""), "Two things joined by “och” were cut apart."
+    name, town = word.many(2)
+    tell(memory, f"Mitt namn är {name} och jag bor i {town}.")
+    assert holds_just(memory, namn=name, bor=town), "The second clause gave no fact."
+
+
+@check("4.3", "a pronoun is neither key nor value", 1, needs=STATED)
+def test_pronouns(memory: Remote, word: Words) -> None:
+    pronouns = [*PRONOUNS.split(), "det här", "den där", "de här"]
+    liked, thing = word.many(2)
+    tell(memory, LIKES.say(liked), *(f"{p.capitalize()} är {thing}." for p in pronouns))
+    assert holds_just(memory, gillar=liked), "A pronoun became a key."
+    tell(memory, *(LIKES.say(pronoun) for pronoun in pronouns))
+    assert holds_just(memory, gillar=liked), "A pronoun became a value."
+
+
+@check("4.3", "a negated statement gives no fact", 1.5, needs=STATED)
+def test_negation(memory: Remote, word: Words) -> None:
+    liked = f"{word()}inte{word()}"
+    tell(memory, f"Jag gillar inte {word()}.", f"Min {word()} är inte {word()}.")
+    assert holds_just(memory), "A statement with “inte” gave a fact."
+    tell(memory, f"Min favoritfärg är aldrig {word()}.", f"Jag gillar aldrig {word()}.")
+    assert holds_just(memory), "A statement with “aldrig” gave a fact."
+    tell(memory, LIKES.say(liked))
+    assert holds_just(memory, gillar=liked), "“inte” inside a longer word was taken for a negation."
+
+
+@check("4.3", "denying the held value removes the fact", 1, needs=NEGATED)
+def test_denial_removes_fact(memory: Remote, word: Words) -> None:
+    earlier, town, liked = word.many(3)
+    tell(memory, HOME.say(earlier), HOME.say(town.title()), LIKES.say(liked))
+    tell(memory, f"Jag bor inte i {town.title()} längre.", session=2)
+    assert not holds(values(memory).get("bor"), earlier), "An earlier value came back."
+    assert holds_just(memory, gillar=liked), "The denied fact stayed, or another one went."
+    tell(memory, f"Jag gillar inte {liked}.", HOME.say(town), session=3)
+    assert holds_just(memory, bor=town), (
+        "Denying a liking, or stating a denied value again, failed."
+    )
+
+
+@check("4.3", "denying something else leaves the fact", 0.5, needs=NEGATED)
+def test_other_denial_leaves_fact(memory: Remote, word: Words) -> None:
+    town, first, second = word.many(3)
+    tell(memory, HOME.say(town), f"Jag bor inte i {word()}.", f"Jag gillar inte {word()}.")
+    assert holds_just(memory, bor=town), "A denial of another value changed the facts."
+    tell(memory, LIKES.say(liked := f"{first} {second}"), f"Jag gillar inte {first}.")
+    assert holds_just(memory, bor=town, gillar=liked), "A denial of a part removed the whole."
+
+
+@check("4.3", "after a denial, the old episode is never quoted", 1, needs=DENIED)
+def test_answer_after_denial(memory: Remote, word: Words) -> None:
+    thing, earlier, value = word.many(3)
+    for form, denial in (
+        (HOME, f"Jag bor inte i {value} längre"),
+        (owned(thing), f"Min {thing} är inte {value}"),
+    ):
+        tell(memory, form.say(earlier), form.say(value))
+        assert holds(memory.answer(form.question), value), "The fact was not given before it."
+        tell(memory, f"{denial}.", session=2)
+        reply = memory.answer(form.question)
+        is_quote = holds(reply, denial) and not holds(reply, earlier)
+        assert reply == "vet inte" or is_quote, "It was neither `vet inte` nor the denial."

@@ -1,0 +1,133 @@
+"""From a student's files to their result."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from minne_grader.authoring.filling import filled_files
+from minne_grader.engine.model import Check, Files, Result, Rules, fault
+from minne_grader.engine.runner import Run, run_checks
+from minne_grader.engine.similarity import shapes
+from minne_grader.engine.written import written_answer
+from minne_grader.errors import GraderFault, Refused
+from minne_grader.intake.unpacking import unpack
+from minne_grader.sandbox.launcher import launcher
+from minne_grader.sandbox.proxy import StudentCode
+from minne_lab.reading.documents import TooLarge
+from minne_lab.reading.loader import chain, program_of
+from minne_lab.reading.work import Work, read_work
+from minne_lab.steps import STEPS, TASKS
+
+_one_at_a_time = threading.Lock()  # neither pytest nor the launcher is made for threads
+
+
+def grade(files: Files, rules: Rules) -> Result:
+    """Grade one attempt. Whatever the files hold, this returns."""
+    return grade_attempts([files], rules)[0]
+
+
+def grade_attempts(attempts: Sequence[Files | str], rules: Rules) -> tuple[Result, Work | None]:
+    """Grade the newest whole attempt. They come newest first; a text is a reason for refusal."""
+    try:
+        works = [_read(attempt) for attempt in attempts]
+        readable = {i: work for i, work in enumerate(works) if isinstance(work, Work)}
+        if not readable:
+            return Result(None, doubts=(str(works[0]),)), None
+        chosen = max(readable, key=lambda i: len(readable[i].answers.keys() & set(rules.steps)))
+        with _one_at_a_time:
+            result = _grade(readable[chosen], rules)
+        if chosen > 0:
+            why = works[0] if isinstance(works[0], str) else "it lacks a step"
+            doubt = f"an earlier attempt was graded, not the newest: {why}"
+            result = replace(result, doubts=(*result.doubts, doubt), attempt=chosen)
+        elif len(attempts) > 1:
+            result = replace(result, notes=(*result.notes, "the newest attempt was graded"))
+        return result, readable[chosen]
+    except GraderFault as cause:
+        return fault(cause), None
+    except Exception as error:
+        return fault(f"{type(error).__name__}: {error}"), None
+
+
+def why_no_work(files: Files) -> str | None:
+    work = _read(files)
+    return work if isinstance(work, str) else None
+
+
+def _read(attempt: Files | str) -> Work | str:
+    if isinstance(attempt, str):
+        return attempt
+    try:
+        files, remarks = unpack(attempt)
+        work = read_work(files)
+    except (Refused, TooLarge) as reason:
+        return str(reason)
+    work.remarks[:0] = remarks
+    if work.answers:
+        return work
+    if damaged := [
+        remark.text for remark in work.remarks if remark.needs_review and not remark.step
+    ]:
+        return "; ".join(damaged[:6])
+    if any(name.lower().endswith((".pdf", ".html", ".htm")) for name in files):
+        return "it holds only a PDF or HTML export, which cannot be run: ask for the notebooks"
+    return "it holds no notebook or .py file with the course's definitions"
+
+
+def _grade(work: Work, rules: Rules) -> Result:
+    unconfined = launcher().unconfined
+    if unconfined and rules.require_sandbox:
+        raise GraderFault(f"this machine does not confine {'; '.join(unconfined)}")
+    run = _run(work, rules)
+    if run.misshapen:
+        # Is it the student's result or the check that is wrong? The reference tells.
+        for name, cause in _run(read_work(filled_files()), rules).misshapen.items():
+            if name in run.misshapen:
+                raise GraderFault(f"{cause}, on the reference too")
+    needed = {number for step in rules.steps for number in chain(run.code.program, step)}
+    missing = needed - work.answers.keys()
+    remarks = [remark for remark in work.remarks if remark.step in {None, *needed}]
+    doubts = [str(remark) for remark in remarks if remark.needs_review]
+    notes = [str(remark) for remark in remarks if not remark.needs_review]
+    notes += [f"{error.place}: {error.cause}" for error in run.code.load_errors.values()]
+    notes += [f"{call} {how}" for call, how in run.code.stopped.items()]
+    if run.code.out_of_time:
+        doubts.append(f"it used up its {rules.limits.hand_in_seconds:g} s before every check ran")
+    checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
+    failures = tuple(check for check in checks if not check.passed)
+    rates = run.found.get("rates")
+    if rates and missing - {6} and not Result(None, rates=asdict(rates)).passed:
+        rates = None  # too little was there to measure
+    return Result(
+        scores={id: _score(id, checks, rules) for id in TASKS if TASKS[id].step in rules.steps},
+        notes=tuple(dict.fromkeys(notes)),
+        doubts=tuple(dict.fromkeys(doubts)),
+        failures=failures,
+        rates=asdict(rates) if rates else None,
+        written=written_answer(work),
+        shapes={step: shape for step, shape in shapes(work).items() if int(step) in rules.steps},
+        unconfined=unconfined,
+    )
+
+
+def _run(work: Work, rules: Rules) -> Run:
+    return run_checks(StudentCode(program_of(work), work.modules, rules.limits), rules)
+
+
+def _blame_missing(check: Check, run: Run, missing: set[int]) -> Check:
+    absent = missing.intersection(chain(run.code.program, TASKS[check.task].step))
+    if (
+        check.passed
+        or not absent
+        or not any(w in check.message for w in ("not found", "not defined"))
+    ):
+        return check
+    return replace(check, blocked_by=f"the missing {STEPS[min(absent)].notebook}.ipynb")
+
+
+def _score(task_id: str, checks: list[Check], rules: Rules) -> float:
+    shares = [(check.points, check.passed) for check in checks if check.task == task_id]
+    total = sum(points for points, _ in shares)
+    if not total:
+        raise GraderFault(f"task {task_id} has no check with points")
+    return round(rules.points[task_id] * (sum(p for p, passed in shares if passed) / total), 2)

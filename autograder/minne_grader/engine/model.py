@@ -1,0 +1,77 @@
+"""What goes into grading and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from minne_grader.limits import Limits
+from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Rules:
+    seed: str
+    steps: tuple[int, ...] = tuple(STEPS)
+    points: dict[str, float] = field(
+        default_factory=lambda: {task.id: task.points for task in (*TASKS.values(), WRITTEN)}
+    )
+    limits: Limits = Limits()
+    private_checks: Files = field(default_factory=dict)
+    require_sandbox: bool = False
+
+    def worth(self, task_id: str) -> float:
+        """A task's points, or 0 if its step is not graded."""
+        return self.points[task_id] if int(task_id[0]) in self.steps else 0
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(map(self.worth, TASKS)), 2)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    task: str
+    title: str
+    points: float  # its share of the task
+    passed: bool
+    message: str = ""
+    place: str = ""
+    line: str = ""
+    blocked_by: str = ""
+    not_started: bool = False
+    calls: tuple[str, ...] = ()  # with seeded values: only for a learner's own terminal
+
+
+@dataclass(frozen=True)
+class Result:
+    scores: dict[str, float] | None  # by task; None: not graded
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # why a person should look, or why there is no score
+    failures: tuple[Check, ...] = ()
+    rates: dict[str, float] | None = None
+    causes: tuple[str, ...] = ()  # the known mistakes that the failures match
+    written: str = ""
+    attempt: int = 0  # which of the given attempts was graded
+    shapes: dict[str, str] = field(default_factory=dict)  # step -> digest, to find equal answers
+    unconfined: tuple[str, ...] = ()
+    is_fault: bool = False  # the grader's own, so it is tried again
+
+    @property
+    def score(self) -> float | None:
+        return None if self.scores is None else round(sum(self.scores.values()), 2)
+
+    @property
+    def passed(self) -> bool | None:
+        return self.rates["accuracy_with_memory"] >= PASS_MARK if self.rates else None
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> "Result":
+        fields: Any = {key: tuple(v) if isinstance(v, list) else v for key, v in stored.items()}
+        failures = tuple(Check(**check | {"calls": ()}) for check in stored["failures"])
+        return Result(**fields | {"failures": failures})
+
+
+def fault(cause: object) -> Result:
+    return Result(None, doubts=(f"a fault in the grader, not in the work: {cause}",), is_fault=True)

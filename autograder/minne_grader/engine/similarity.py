@@ -1,0 +1,83 @@
+"""A digest of each step's answer that is blind to names, comments and layout."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+from functools import cache
+
+from minne_grader import kit
+from minne_grader.disk import digest
+from minne_lab.reading.statements import Function
+from minne_lab.reading.work import Work
+from minne_lab.steps import STEPS
+
+# Syntax nodes. Shorter answers, such as those of step 2, are equal by chance.
+LONG_ENOUGH = 200
+MAX_NODES = 50_000
+
+
+def shapes(work: Work) -> dict[str, str]:
+    """The digest of each step whose answer is long enough for equality to mean something."""
+    found = {}
+    helpers: dict[str, Function] = {}
+    for number, answer in work.answers.items():
+        functions = dict(_functions([p.statement.node for p in answer.statements]))
+        helpers |= {name.rpartition(".")[2]: node for name, node in functions.items()}
+        marks = STEPS[number].marks
+        roots = [node for name, node in functions.items() if _is_marked(name, marks)]
+        tokens = _tokens(sorted(roots, key=lambda node: node.name), helpers)
+        if sum(token[:1].isupper() for token in tokens) >= LONG_ENOUGH:
+            found[str(number)] = digest({}, tokens)
+    return found
+
+
+def _functions(nodes: list[ast.stmt | None]) -> Iterator[tuple[str, Function]]:
+    for node in nodes:
+        if isinstance(node, Function):
+            yield node.name, node
+        elif isinstance(node, ast.ClassDef):
+            yield from ((f"{node.name}.{f.name}", f) for f in node.body if isinstance(f, Function))
+
+
+def _is_marked(name: str, marks: tuple[str, ...]) -> bool:
+    return name in marks or name.partition(".")[0] in marks
+
+
+@cache
+def _not_the_students() -> set[str]:
+    """The given grammar, and the contract's methods, which count in their own step."""
+    given = ast.parse((kit.SOLUTION / "swedish.py").read_bytes())
+    names = {node.name for node in given.body if isinstance(node, Function)}
+    marks = {mark.rpartition(".")[2] for step in STEPS.values() for mark in step.marks}
+    return names | marks | {"add", "delete"}
+
+
+def _tokens(roots: list[Function], helpers: dict[str, Function]) -> list[str]:
+    """The syntax of the functions and of the helpers that they call. Names become numbers."""
+    tokens: list[str] = []
+    numbers: dict[str, int] = {}
+    todo: list[ast.AST] = [*reversed(roots)]
+    while todo and len(tokens) < MAX_NODES:
+        node = todo.pop()
+        if isinstance(node, ast.expr_context) or _is_docstring(node):
+            continue
+        tokens.append(type(node).__name__.removeprefix("Ann"))
+        name = (
+            getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "arg", None)
+        )
+        owner = getattr(getattr(node, "value", None), "id", None)
+        if isinstance(node, ast.Constant):
+            tokens.append(f"={node.value!r}")
+        elif isinstance(node, ast.Attribute) and owner != "self" or hasattr(builtins, name or ""):
+            tokens.append(f".{name}")
+        elif name:
+            if name not in numbers and name in helpers.keys() - _not_the_students():
+                todo.insert(0, helpers[name])
+            tokens.append(f"#{numbers.setdefault(name, len(numbers))}")
+        hints = getattr(node, "annotation", None), getattr(node, "returns", None)
+        todo += reversed([child for child in ast.iter_child_nodes(node) if child not in hints])
+    return tokens
+
+
+def _is_docstring(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -1,0 +1,1 @@
+"""From a path on the command line to each student's files."""

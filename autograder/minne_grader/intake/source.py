@@ -1,0 +1,104 @@
+"""Tell whose files are whose: an LMS download, a folder for each student, or one student's work."""
+
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from minne_grader.errors import Refused, UserError
+from minne_grader.intake.entries import Entry, file_entry, folder_entries, zip_entries
+from minne_grader.intake.unpacking import gather, is_zip
+from minne_grader.lms.downloads import recognise
+from minne_grader.lms.model import Attempt, Download, HandIn, Student
+from minne_lab.reading.files import HAND_IN_ZIP
+
+ONE_STUDENT = "one student"
+WORK = re.compile(r"(?i)\.(ipynb(\.\w+)?|py(\.txt)?|zip)$")
+PART_OF_COURSE = re.compile(
+    r"(?i)(step|steg|lab+|lesson|part|del|week|vecka)\W?_?0?[1-6]\b|0[1-6]_[a-z]"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    download: Download
+    entries: dict[str, Entry]
+
+    def read(self, attempt: Attempt) -> dict[str, bytes] | str:
+        """An attempt's files, or the reason why they are refused."""
+        try:
+            return gather(attempt.files, self.entries)
+        except Refused as reason:
+            return str(reason)
+
+
+@contextmanager
+def open_source(path: Path, student: str | None = None) -> Iterator[Source]:
+    with ExitStack() as stack:
+        entries = _entries(path, stack)
+
+        def read(name: str) -> bytes:
+            try:
+                return gather({name: name}, entries).get(name, b"")
+            except Refused:
+                return b""
+
+        names = list(entries)
+        label = student or (path.resolve().name if path.is_dir() else path.name.partition(".")[0])
+        download = None if student else recognise(names, read) or _by_folder(names)
+        if download is None:
+            if path.is_dir() and not any(WORK.search(name) for name in names):
+                raise UserError(f"{path} holds no notebook, .py file or zip.")
+            attempt = Attempt({name: name for name in names})
+            download = Download(ONE_STUDENT, (HandIn(Student(label), (attempt,)),))
+        yield Source(path, download, entries)
+
+
+def _entries(path: Path, stack: ExitStack) -> dict[str, Entry]:
+    if path.is_dir():
+        return folder_entries(path)
+    if not path.is_file():
+        raise UserError(f"There is no file or folder {path}.")
+    with path.open("rb") as file:
+        if not is_zip(path.name, file.read(4)):
+            return file_entry(path)
+    try:
+        return zip_entries(stack.enter_context(zipfile.ZipFile(path)))
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise UserError(f"{path} is not a whole zip file. Download it again.") from None
+
+
+def _by_folder(names: Sequence[str], prefix: str = "") -> Download | None:
+    """One folder or zip for each student. None if it is all one student's."""
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    loose = []
+    for name in names:
+        top, slash, rest = name.removeprefix(prefix).partition("/")
+        if slash and top not in ("", ".."):
+            groups[top][rest] = name
+        elif top.lower().endswith(".zip") and top != HAND_IN_ZIP:
+            groups[top[:-4]][top] = name
+        else:
+            loose.append(name)
+    with_work = [top for top, files in groups.items() if any(map(WORK.search, files))]
+    beside = [name for name in loose if WORK.search(name)]
+    is_course = sum(bool(PART_OF_COURSE.match(n.removeprefix(prefix))) for n in beside) > 1
+    if not groups or (beside and len(with_work) < 2) or (is_course and len(with_work) < 4):
+        return None
+    if not with_work and not any(n.lower().endswith((".pdf", ".html")) for n in names):
+        return None
+    if len(with_work) > 1 and all(PART_OF_COURSE.match(top) for top in with_work):
+        return None
+    unassigned = tuple((name, "it is in no student's folder") for name in loose)
+    if len(groups) == 1:  # perhaps only a wrapper around the class
+        ((top, files),) = groups.items()
+        inside = all(name.startswith(f"{prefix}{top}/") for name in files.values())
+        inner = _by_folder(list(files.values()), f"{prefix}{top}/") if inside else None
+        if inner and len(inner.hand_ins) > 1:
+            return Download("folders", inner.hand_ins, unassigned + inner.unassigned)
+    hand_ins = (HandIn(Student(top), (Attempt(files),)) for top, files in sorted(groups.items()))
+    return Download("folders", tuple(hand_ins), unassigned)

@@ -1,0 +1,200 @@
+"""Runs beside the student's code and does as it is asked. Nothing here is trusted."""
+
+import builtins
+import importlib
+import json
+import os
+import socket
+import sys
+import time
+import traceback
+from collections import defaultdict
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from minne_lab.plain import plain
+from minne_lab.reach import reachable_text
+from minne_lab.reading import loader
+
+SLOW_LOAD = 0.05  # seconds; a slower step is not loaded afresh for every check
+encode, decode = json.JSONEncoder().encode, json.JSONDecoder().decode
+
+
+class Guest:
+    def __init__(self, channel: socket.socket) -> None:
+        self.channel, self.lines = channel, channel.makefile("rb")
+        self.program: loader.Program = {}
+        self.modules: dict[str, str] = {}
+        self.announced: set[loader.Snippet] = set()
+        self.slow: dict[int, tuple[dict[str, Any], list[Any]]] = {}
+        self.names: dict[str, Any] = {}
+        self.objects: list[Any] = []
+        self.tokens: dict[str, Any] = {}
+
+    def send(self, *message: Any) -> None:
+        self.channel.sendall(encode(message).encode() + b"\n")
+
+    def receive(self) -> Any:
+        if line := self.lines.readline():
+            return decode(line.decode())
+        os._exit(0)
+
+    def do_install(self, parts: dict[str, Any], modules: dict[str, str]) -> None:
+        for step, (snippets, builds_on) in parts.items():
+            loaded = [loader.Snippet(at, line, text, tuple(b)) for at, line, text, b in snippets]
+            self.program[int(step)] = loader.Part(tuple(loaded), builds_on)
+        self.modules = modules
+        for name, source in modules.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(source, encoding="utf-8-sig")
+        sys.path.insert(0, str(Path.cwd()))
+        importlib.invalidate_caches()
+        # Where nothing is confined, this at least stops `from minne import Memory`.
+        for name in {"minne", "minne_grader"} - {
+            Path(name).parts[0].removesuffix(".py") for name in modules
+        }:
+            sys.modules[name] = None  # type: ignore[assignment]
+
+    def do_load(self, step: int) -> Any:
+        """Fresh classes and globals, so that no check depends on the one before."""
+        self.objects.clear()
+        if step in self.slow:
+            self.names, errors = self.slow[step]
+        else:
+            self.names, errors = self._load(step)
+        return {"names": [name for name in self.names if name[:2] != "__"], "errors": errors}
+
+    def _load(self, step: int) -> tuple[dict[str, Any], list[Any]]:
+        for path in self.modules:
+            sys.modules.pop(path.removesuffix(".py").removesuffix("/__init__").replace("/", "."), 0)
+        names: dict[str, Any] = {}
+        errors, started, known = [], time.process_time(), len(self.announced)
+        for number in loader.chain(self.program, step):
+            names = loader.new_namespace(number, names)
+            for index, snippet in enumerate(self.program[number].snippets):
+                if snippet not in self.announced:
+                    self.announced.add(snippet)
+                    self.send("running", number, index)
+                if (error := loader.run(snippet, names)) is not None:
+                    errors.append([number, index, self.describe(error)])
+        if known == len(self.announced) and time.process_time() - started > SLOW_LOAD:
+            self.slow[step] = names, errors
+        return names, errors
+
+    def do_new(self, name: str) -> int:
+        self.objects.append(self.names[name]())
+        return len(self.objects) - 1
+
+    def do_dict(self, items: dict[str, Any], with_default: bool) -> int:
+        self.objects.append(defaultdict(str, items) if with_default else items)
+        return len(self.objects) - 1
+
+    def do_call(
+        self, target: int | None, name: str, args: list[Any], kwargs: dict[str, Any]
+    ) -> Any:
+        function = self.names[name] if target is None else getattr(self.objects[target], name)
+        result = function(*map(self.argument, args), **kwargs)
+        # What these return is not in the contract, and may be the whole object.
+        return (
+            None
+            if name in ("add", "delete", "remember", "consolidate", "forget")
+            else plain(result)
+        )
+
+    def do_get(self, target: int, name: str | None) -> Any:
+        return plain(getattr(self.objects[target], name) if name else self.objects[target])
+
+    def do_reach(self, target: int) -> list[str]:
+        return sorted(reachable_text(self.objects[target]))
+
+    def argument(self, value: Any) -> Any:
+        if isinstance(value, dict) and "$object" in value:
+            return self.objects[value["$object"]]
+        if isinstance(value, dict) and "$factory" in value:
+            return lambda: Handle(self, self.call_back(None, "make", (), {}))
+        if isinstance(value, dict) and "$handle" in value:
+            return Handle(self, value["$handle"])
+        return value
+
+    def call_back(self, target: int | None, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
+        packed = args if args is None else [self.pack(value) for value in args]
+        self.send("call", target, name, packed, {k: self.pack(v) for k, v in kwargs.items()})
+        failed, value = self.receive()
+        if failed:
+            raise getattr(builtins, failed)(value)
+        return self.unpack(value)
+
+    def pack(self, value: Any) -> Any:
+        """A student's test may store any object. A token crosses in its place."""
+        if value is None or isinstance(value, str | int | float):
+            return value
+        equal = (
+            t for t, held in self.tokens.items() if type(held) is type(value) and held == value
+        )
+        order = value.isoformat() if isinstance(value, date) else len(self.tokens)
+        token = next(equal, f"\0{order}")
+        self.tokens[token] = value
+        return token
+
+    def unpack(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self.unpack(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.unpack(item) for item in value]
+        return self.tokens.get(value, value) if isinstance(value, str) else value
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        places = {snippet.place for part in self.program.values() for snippet in part.snippets}
+        frames = [
+            (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
+        ]
+        if isinstance(error, SyntaxError):
+            frames.append((error.filename or "", error.lineno or 0))
+        frames = [(name.removeprefix(os.path.join(sys.path[0], "")), line) for name, line in frames]  # noqa: PTH118
+        own = [frame for frame in frames if frame[0] in places or frame[0] in self.modules]
+        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        name = getattr(error, "name", None)
+        return {
+            "kind": kind.__name__,
+            "at": own[-1] if own else None,
+            "name": name if isinstance(name, str) else None,
+            "message": str(error.msg if isinstance(error, SyntaxError) else error)[:300],
+        }
+
+
+class Handle:
+    """What a student's test or `evaluate` gets. The real object lives in the trusted process."""
+
+    def __init__(self, guest: Guest, number: int) -> None:
+        self._guest, self._number = guest, number
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("add", "recall", "delete", "remember", "consolidate", "answer", "forget"):
+            return lambda *args, **kwargs: self._guest.call_back(self._number, name, args, kwargs)
+        if name in ("episodes", "facts", "next_id"):
+            return self._guest.call_back(self._number, name, None, {})
+        raise AttributeError(f"the contract has no {name}", name=name)
+
+
+def serve(channel: socket.socket) -> None:
+    # Output costs nothing and is never read, whatever its characters.
+    silence = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(silence, descriptor)
+    guest = Guest(channel)
+    guest.send("done", None)
+    while True:
+        operation, *arguments = guest.receive()
+        try:
+            reply = "done", getattr(guest, f"do_{operation}")(*arguments)
+        except BaseException as error:
+            reply = "raised", guest.describe(error)
+        guest.send(*reply)
+
+
+if __name__ == "__main__":
+    if sys.platform == "win32":
+        serve(socket.fromshare(sys.stdin.buffer.read()))
+    else:
+        serve(socket.socket(fileno=int(sys.argv[1])))

@@ -1,0 +1,134 @@
+"""One student process, seen from the trusted side: send, wait within the limits, receive."""
+
+import contextlib
+import json
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import psutil
+
+from minne_grader.errors import GraderFault
+from minne_grader.limits import MB, REPLY_SIZE, Limits
+from minne_grader.sandbox.launcher import START_SECONDS, launcher
+
+POLL = 0.02
+STALL_SECONDS = 600  # neither running nor asleep for this long: the machine is at fault
+
+
+class Stopped(Exception):
+    """The process is gone. The message completes a sentence that starts with the call's name."""
+
+
+class Clock:
+    """Counts the time that the student's code computes or sleeps, not its wait for a core."""
+
+    def __init__(self, process: psutil.Process, memory: float) -> None:
+        self.process, self.memory = process, memory
+        self.started = self.checked = time.monotonic()
+        self.first_cpu: float | None = None
+        self.cpu = self.asleep = 0.0
+
+    @property
+    def spent(self) -> float:
+        return max(self.cpu, self.asleep)
+
+    def tick(self, waited: bool) -> None:
+        # Nearly every call is over before the first poll, and then nothing is measured.
+        now = time.monotonic()
+        if now - self.checked < POLL:
+            return
+        elapsed, self.checked = now - self.checked, now
+        try:
+            with self.process.oneshot():
+                times, status = self.process.cpu_times(), self.process.status()
+                resident = self.process.memory_info().rss
+        except psutil.Error:
+            raise Stopped("ended the Python process") from None
+        # Our own time counts too, since a student's test can keep us busy with calls.
+        total = times.user + times.system + time.thread_time()
+        self.first_cpu = total if self.first_cpu is None else self.first_cpu
+        stood_still = total - self.first_cpu - self.cpu < POLL / 10
+        self.cpu = total - self.first_cpu
+        is_waiting = status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+        if waited and (is_waiting if sys.platform == "linux" else stood_still):
+            self.asleep += min(elapsed, 2 * POLL)
+        if resident > self.memory:
+            raise Stopped("used too much memory")
+        if now - self.started > STALL_SECONDS + 20 * self.spent:
+            raise GraderFault("the machine was too busy to run the hand-in")
+
+
+class Process:
+    def __init__(self, limits: Limits) -> None:
+        self.launcher = launcher()
+        pid, self.channel = self.launcher.start(limits)
+        self.buffer = bytearray()
+        self.spent = 0.0  # by the last request
+        try:
+            self.channel.settimeout(START_SECONDS)
+            if not self.channel.recv(1024):
+                raise OSError("it ended at once")
+            self.process = psutil.Process(pid)
+            self.memory = self.process.memory_info().rss + limits.memory_mb * MB
+        except (OSError, psutil.Error) as error:
+            self.end()
+            raise GraderFault(f"a process for student code did not start: {error}") from None
+        self.channel.settimeout(POLL)
+
+    def end(self) -> None:
+        self.channel.close()
+        self.launcher.end()
+
+    def request(
+        self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
+    ) -> tuple[str, Any]:
+        """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
+        clock = Clock(self.process, self.memory)
+        outgoing, received = _encode(message), 0
+        try:
+            while True:
+                waited = False
+                try:
+                    if outgoing:
+                        outgoing = outgoing[self.channel.send(outgoing) :]
+                    elif (end := self.buffer.find(b"\n")) < 0:
+                        received += self._read()
+                    else:
+                        reply = _decode(self.buffer[:end])
+                        del self.buffer[: end + 1]
+                        if reply[0] in ("done", "raised") and len(reply) == 2:
+                            return reply[0], reply[1]
+                        response = aside(reply)
+                        outgoing = b"" if response is None else _encode(response)
+                except TimeoutError:
+                    waited = True
+                except ConnectionError:
+                    raise Stopped("ended the Python process") from None
+                if received > REPLY_SIZE:
+                    raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
+                clock.tick(waited)
+                if clock.spent > seconds():
+                    raise Stopped("did not finish in time")
+        finally:
+            self.spent = clock.spent
+
+    def _read(self) -> int:
+        data = self.channel.recv(1 << 16)
+        if not data:
+            raise ConnectionError
+        self.buffer += data
+        return len(data)
+
+
+def _encode(message: Any) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def _decode(line: bytearray) -> list[Any]:
+    with contextlib.suppress(ValueError, RecursionError):
+        message = json.loads(line.decode())
+        if isinstance(message, list) and message:
+            return message
+    raise Stopped("disturbed the connection to the grader")

@@ -1,0 +1,226 @@
+"""The student's code as the checks see it: calls go out, plain data comes back."""
+
+import json
+from collections.abc import Callable
+from dataclasses import astuple, replace
+from typing import Any
+
+from minne_grader.limits import Limits
+from minne_grader.sandbox.failures import Sources, StudentError
+from minne_grader.sandbox.process import Process, Stopped
+from minne_lab.reading.loader import Program, Snippet, chain
+
+OPEN_TO_STUDENTS = {"add", "recall", "delete", "remember", "consolidate", "answer", "forget"}
+OPEN_TO_STUDENTS |= {"episodes", "facts", "next_id"}
+MAX_CALLBACK = 10_000  # characters of arguments
+
+
+class StudentCode:
+    def __init__(self, program: Program, modules: dict[str, str], limits: Limits) -> None:
+        self.program, self.modules, self.limits = program, modules, limits
+        self.sources = Sources(program, modules)
+        self.process: Process | None = None
+        self.step = 1
+        self.names: list[str] | None = None  # None until the step is loaded
+        self.load_errors: dict[Snippet, StudentError] = {}
+        self.dropped: set[Snippet] = set()  # top-level statements that hung or crashed
+        self.stopped: dict[str, str] = {}  # a call that hit a limit -> how
+        self.spent = self.lost = 0.0
+        self.transcript: list[str] = []
+        self.lent: list[Any] = []  # trusted objects that student code holds handles to
+        self.factory: Callable[[], Any] | None = None
+
+    def begin(self, step: int, new_process: bool = False) -> None:
+        """Start from newly loaded code, which shares nothing with what ran before."""
+        if new_process:
+            self.close()
+        self.step, self.names, self.lent, self.transcript = step, None, [], []
+
+    def new(self, name: str) -> "Remote":
+        """An instance of one of the student's classes."""
+        self._require(name)
+        return Remote(self, self.ask(f"{name}()", ["new", name]), name)
+
+    def new_dict(self, items: dict[str, Any], with_default: bool = False) -> "Remote":
+        self._load()
+        return Remote(self, self.ask("dict", ["dict", items, with_default]), repr(items))
+
+    def call(self, name: str, *args: Any) -> Any:
+        """Call one of the student's functions. A callable argument becomes a factory of handles."""
+        self._require(name)
+        return self.invoke(None, name, args, {})
+
+    def close(self) -> None:
+        process, self.process, self.names = self.process, None, None
+        if process:
+            process.end()
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.spent > self.limits.hand_in_seconds
+
+    def invoke(self, target: int | None, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
+        shown = ["factory" if callable(arg) else repr(arg) for arg in args]
+        shown += [f"{key}={value!r}" for key, value in kwargs.items()]
+        self.transcript.append(f"{name}({', '.join(shown)})")
+        result = self.ask(name, ["call", target, name, [self._pack(arg) for arg in args], kwargs])
+        self.transcript[-1] += "" if result is None else f"  gave {result!r}"
+        return result
+
+    def ask(self, subject: str, message: list[Any]) -> Any:
+        # Right code needs a millisecond. After a hang, the next tries are not given as long.
+        key = f"Memory.{subject}" if self.step >= 3 else subject
+        hurried = key in self.stopped or self.lost > 5 * self.limits.call_seconds
+        seconds = self.limits.call_seconds / (25 if hurried else 1)
+        try:
+            outcome, value = self._request(message, lambda: seconds, self._call_back)
+        except Stopped as stop:
+            raise StudentError(f"{subject} {self.stopped.setdefault(key, str(stop))}") from None
+        if outcome == "done":
+            return value
+        error = self.sources.error(subject, value)
+        if error.kind == "MemoryError":
+            self.stopped.setdefault(key, "used too much memory")
+        if error.kind == "NameError":
+            error = self._load_error(value.get("name")) or error
+        raise error
+
+    def _request(
+        self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
+    ) -> tuple[str, Any]:
+        if self.out_of_time:
+            raise StudentError("the hand-in had used up its time", absent=True)
+        if (process := self.process) is None:
+            raise StudentError("an earlier call ended the Python process")
+        try:
+            return process.request(message, seconds, aside)
+        except Stopped:
+            self.lost += process.spent
+            self.close()
+            raise
+        finally:
+            self.spent += process.spent
+
+    def _require(self, name: str) -> None:
+        if name not in self._load():
+            missing = StudentError(f"{name} is not defined")
+            raise replace(self._load_error(name) or missing, absent=True)
+
+    def _load_error(self, name: Any) -> StudentError | None:
+        """Why a name is missing: the first error on the way to it."""
+        steps = chain(self.program, self.step)
+        loaded = [snippet for step in steps for snippet in self.program[step].snippets]
+        failed = [s for s in loaded if name in s.binds and s in self.load_errors]
+        return self.load_errors[failed[0]] if failed else None
+
+    def _load(self) -> list[str]:
+        while self.names is None:
+            self._try_to_load()
+        return self.names
+
+    def _try_to_load(self) -> None:
+        """A statement that hangs or crashes is left out, and the next try goes on without it."""
+        program = {
+            step: [s for s in part.snippets if s not in self.dropped]
+            for step, part in self.program.items()
+        }
+        running: list[Snippet] = []
+
+        def snippet_at(step: Any, index: Any) -> Snippet:
+            try:
+                return program[step][int(index)]
+            except (LookupError, TypeError):
+                raise Stopped("disturbed the connection to the grader") from None
+
+        def seconds() -> float:
+            if self.lost > 5 * self.limits.call_seconds and running:
+                return self.limits.call_seconds / 4
+            is_import = bool(running) and running[-1].source.startswith(("import ", "from "))
+            return self.limits.call_seconds * (3 if is_import else 1)
+
+        def note(message: list[Any]) -> None:
+            running.append(snippet_at(*[*message, None, None][1:3]))
+
+        try:
+            if self.process is None and not self.out_of_time:
+                self.process = Process(self.limits)
+                parts = {
+                    step: [[astuple(s) for s in program[step]], part.builds_on]
+                    for step, part in self.program.items()
+                }
+                self._request(["install", parts, self.modules], seconds, note)
+            _, loaded = self._request(["load", self.step], seconds, note)
+            self._accept(loaded, snippet_at)
+        except Stopped as stop:
+            self.close()
+            if not running or running[-1] in self.dropped:
+                raise StudentError(f"loading the code {stop}", absent=True) from None
+            place, line = self.sources.locate([running[-1].place, running[-1].line])
+            self.dropped.add(running[-1])
+            self.load_errors[running[-1]] = StudentError(f"a statement {stop}", place, line)
+
+    def _accept(self, loaded: Any, snippet_at: Callable[[Any, Any], Snippet]) -> None:
+        try:
+            for step, index, report in loaded["errors"]:
+                snippet = snippet_at(step, index)
+                if snippet not in self.load_errors:
+                    subject = ", ".join(snippet.binds[:3]) or "a statement"
+                    self.load_errors[snippet] = self.sources.error(subject, report)
+            self.names = list(loaded["names"])
+        except (LookupError, TypeError, ValueError):
+            raise Stopped("disturbed the connection to the grader") from None
+
+    def _pack(self, argument: Any) -> Any:
+        if isinstance(argument, Remote):
+            return {"$object": argument.number}
+        if callable(argument):
+            self.factory = argument
+            return {"$factory": True}
+        if isinstance(argument, str | int | float | list | dict | None):
+            return argument
+        self.lent.append(argument)
+        return {"$handle": len(self.lent) - 1}
+
+    def _call_back(self, message: list[Any]) -> tuple[str | None, Any]:
+        """Student code calls a lent object. Returns an exception's name or None, and a value."""
+        try:
+            _, target, name, args, kwargs = message
+            if len(json.dumps(message)) > MAX_CALLBACK:
+                raise ValueError("the arguments are too long")
+            if target is None and self.factory:
+                self.lent.append(self.factory())
+                return None, len(self.lent) - 1
+            if name not in OPEN_TO_STUDENTS:
+                raise AttributeError(name)
+            found = getattr(self.lent[target], name)
+            value = found if args is None else found(*args, **kwargs)
+            return None, json.loads(json.dumps(value))
+        except Exception as error:
+            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            return kind.__name__, str(error)[:200]
+
+
+class Remote:
+    """One of the student's objects. Call its methods as if it were here."""
+
+    def __init__(self, code: StudentCode, number: int, label: str) -> None:
+        self.code, self.number, self.label = code, number, label
+
+    def __repr__(self) -> str:
+        return self.label
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in ("episodes", "facts", "next_id"):
+            return self.attribute(name)
+        return lambda *args, **kwargs: self.code.invoke(self.number, name, args, kwargs)
+
+    def attribute(self, name: str | None = None) -> Any:
+        """A copy of an attribute's content, or of the whole object's."""
+        value = self.code.ask(name or "the object", ["get", self.number, name])
+        self.code.transcript.append(f"{name or self.label}  was {value!r}")
+        return value
+
+    def reachable_text(self) -> str:
+        return " ".join(self.code.ask("the memory", ["reach", self.number]))

@@ -1,0 +1,69 @@
+"""The process that student processes fork from. It never sees a check, the seed or a hand-in."""
+
+import contextlib
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from minne_grader.sandbox import confine, guest
+
+# What solutions import, paid for once and not at every fork.
+PRELOADED = "rank_bm25 collections dataclasses datetime math re string typing unicodedata minne_lab"
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    setup = json.loads(sys.argv[2])
+    for name in PRELOADED.split():
+        importlib.import_module(name)
+    own_size = psutil.Process().memory_info().vms
+    calls = None if setup["mode"] == "no-seccomp" else confine.system_call_filter()
+    landlock = 0
+    if setup["mode"] != "no-landlock":
+        packages, kit = ([Path(path) for path in setup[key]] for key in ("packages", "kit"))
+        landlock = confine.restrict_files(Path.cwd(), packages, kit, Path(setup["lab"]))
+    control.send(json.dumps({"landlock": landlock, "seccomp": calls is not None}).encode())
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(control, 1024, 1)
+        if not message:
+            return
+        memory, *limits = json.loads(message)
+        if (pid := os.fork()) == 0:
+            try:
+                control.close()
+                _become_guest(descriptors[0], [own_size + memory, *limits], landlock, calls)
+            finally:
+                os._exit(1)
+        os.close(descriptors[0])
+        try:
+            control.send(str(pid).encode())
+            control.recv(1)  # "end it", or the grader is gone
+        finally:
+            for kill in (os.kill, os.killpg):
+                with contextlib.suppress(ProcessLookupError):
+                    kill(pid, signal.SIGKILL)
+            status = os.waitpid(pid, 0)[1]
+        control.send(str(os.waitstatus_to_exitcode(status)).encode())
+
+
+def _become_guest(descriptor: int, limits: list[int], landlock: int, calls: Any) -> None:
+    channel = socket.socket(fileno=descriptor)
+    os.setsid()
+    confine.limit_resources(*limits)
+    if landlock:
+        confine.part_from_parent()
+    if calls is not None:
+        calls.load()
+    guest.serve(channel)
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(ConnectionError):
+        main()
