@@ -35,7 +35,7 @@ HINTS = {
         "Call them inside remember: a default argument is worked out only once.",
     ),
     "3.2": (
-        "Start with tokenize. In a regular expression, \\w matches å, ä and ö; [a-z] does not.",
+        "Start with tokenize: see re.findall. \\w matches å, ä and ö, and [a-z] does not.",
         "Sets have an operator for what they share. Drop the episodes that share nothing.",
         "Tuples sort by their first item, then their second. Which two things decide the order?",
     ),

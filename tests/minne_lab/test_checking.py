@@ -115,13 +115,14 @@ def test_a_failure_shows_the_calls_the_result_and_the_expectation():
     names = reference_with("for episode in self.episodes:", "for episode in self.episodes[::-1]:")
     heading, *lines = run_task("4.1", names).text.splitlines()
     assert re.fullmatch("Task 4.1  a later statement replaces an earlier one +failed", heading)
-    assert lines[:4] == [
+    assert lines[:5] == [
         '  remember(1, "Min favoritfärg är blå.")',
         '  remember(2, "Min favoritfärg är grön.")',
         "  consolidate()",
         '  facts["favoritfärg"]["value"]   gave "blå", expected "grön"',
+        "  (blå = blue, grön = green)",
     ]
-    assert lines[4].endswith('hint("4.1")')
+    assert lines[5].endswith('hint("4.1")')
 
 
 def test_a_blocked_task_names_the_earliest_cause():

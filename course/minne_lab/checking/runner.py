@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
 
+from minne_lab.checking.glossary import translations
 from minne_lab.checking.guarded import explain, is_stub, time_limit
 from minne_lab.checking.trial import CHECKS, Check, Mismatch, Trial, show
 from minne_lab.steps import STEPS, TASKS, WRITTEN
@@ -77,6 +78,7 @@ def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
             advice = f"Mend it in {notebook}.ipynb, save, then run this notebook from the top."
         reason = f"This leans on task {cause} ({TASKS[cause].title}), which does not pass."
         return _outcome(task_id, task.title, "blocked", [reason, advice])
+    lines += translations(lines) if task.step >= 4 else []
     nudge = f'{failed.run.__doc__ or ""}   more: hint("{task_id}")'.strip()
     return _outcome(task_id, failed.run.__name__.replace("_", " "), "failed", [*lines, nudge])
 

@@ -97,7 +97,7 @@ def other_keys_and_users_stay(trial: Trial) -> None:
     trial.expect(store.recall("blair", "language", 5), "Spanish")
 
 
-class Variant:
+class OtherStore:
     """The learner's own store behind its three methods, with one bug planted in delete."""
 
     def __init__(self, make_store: Any, bug: str = "") -> None:
@@ -132,13 +132,13 @@ class Variant:
 @visible("1.3", needs="1.1 1.2")
 def your_test_passes_on_a_right_store(trial: Trial) -> None:
     """Use only add, recall and delete: other stores keep their records in other ways."""
-    right = partial(Variant, trial.names["RecordStore"])
+    right = partial(OtherStore, trial.names["RecordStore"])
     trial.try_test("test_delete", right, "a right store", broken=False)
 
 
 @visible("1.3", needs="1.1 1.2")
 def your_test_catches_each_broken_store(trial: Trial) -> None:
-    """Which records, and which recall, would make this bug show?"""
+    """Which records, and which calls, would make this bug show?"""
     for bug in [
         "does nothing",
         "removes only the oldest version",
@@ -147,5 +147,5 @@ def your_test_catches_each_broken_store(trial: Trial) -> None:
         "also removes that key for other users",
         "raises on an unknown key",
     ]:
-        variant = partial(Variant, trial.names["RecordStore"], bug)
+        variant = partial(OtherStore, trial.names["RecordStore"], bug)
         trial.try_test("test_delete", variant, f"a store whose delete {bug}", broken=True)

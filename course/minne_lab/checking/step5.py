@@ -74,7 +74,7 @@ def the_memory_goes_on_learning_with_new_ids(trial: Trial) -> None:
     memory.expect_fact("gillar", "te")
 
 
-class Variant:
+class OtherMemory:
     """The learner's own memory behind its public names, with one habit or bug added."""
 
     def __init__(self, make_memory: Any, twist: str) -> None:
@@ -142,7 +142,7 @@ def your_test_passes_on_every_right_memory(trial: Trial) -> None:
         "brings older values back only at consolidate",
         "keeps values in capitals and answers in sentences",
     ]:
-        variant = partial(Variant, trial.names["Memory"], habit)
+        variant = partial(OtherMemory, trial.names["Memory"], habit)
         trial.try_test("test_forget", variant, f"a right memory that {habit}", broken=False)
 
 
@@ -156,7 +156,7 @@ def your_test_catches_each_broken_memory(trial: Trial) -> None:
         "removes other sessions too",
         "raises on an unknown session",
     ]:
-        variant = partial(Variant, trial.names["Memory"], bug)
+        variant = partial(OtherMemory, trial.names["Memory"], bug)
         trial.try_test("test_forget", variant, f"a memory whose forget {bug}", broken=True)
 
 

@@ -59,6 +59,12 @@ def expect_of_reply(trial: Trial, reply: str, asked: dict[str, Any], rate: float
 
 
 @visible("6.1")
+def a_rate_over_no_questions_is_zero(trial: Trial) -> None:
+    """Return all three rates, and mind the division."""
+    expect_of_script(trial, {WITH: 0.0, WITHOUT: 0.0, ABSTENTION: 0.0}, session(1, says=["blå"]))
+
+
+@visible("6.1")
 def one_memory_lives_through_the_script(trial: Trial) -> None:
     """Remember what is said, then consolidate. Without memory, each session starts anew."""
     script = session(1, says=["blå"]), session(2), session(3, asks=[ask(COLOUR, "blå")])
@@ -112,12 +118,6 @@ def each_rate_is_over_its_own_questions(trial: Trial) -> None:
         'and a new memory gets 0 and 1. Of 2 asks with no answer, the memory says "vet inte" to 1.',
     ]
     expect_rates(trial, script, {WITH: 0.75, WITHOUT: 0.25, ABSTENTION: 0.5})
-
-
-@visible("6.1")
-def a_rate_over_no_questions_is_zero(trial: Trial) -> None:
-    """Mind the division."""
-    expect_of_script(trial, {WITH: 0.0, WITHOUT: 0.0, ABSTENTION: 0.0})
 
 
 @visible("6.2", needs="3.1 3.2 4.1 4.2 5.1")
