@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from minne_lab.checking.trial import Spy, Trial, visible
+from minne_lab.checking.trial import Spy, Trial, show, visible
 
 ENGLISH = ("alex", "language", "English", 1, 10)
 FRENCH = ("alex", "language", "French", 2, 20)
@@ -28,8 +28,10 @@ def a_value_comes_back(trial: Trial) -> None:
 @visible("1.1")
 def an_empty_looking_value_comes_back(trial: Trial) -> None:
     """0, "" and False are values like any other."""
-    store = store_with(trial, ("alex", "pets", 0, 1, 10))
-    trial.expect(store.recall("alex", "pets", 5), 0)
+    for value in (0, "", False):
+        trial.lines.clear()
+        got = store_with(trial, ("alex", "pets", value, 1, 10)).recall("alex", "pets", 5)
+        trial.require(repr(got) == repr(value), got, show(value))
 
 
 @visible("1.1")
@@ -90,6 +92,7 @@ def delete_removes_every_version(trial: Trial) -> None:
 @visible("1.2", needs="1.1")
 def other_keys_and_users_stay(trial: Trial) -> None:
     """A record goes only when both its user and its key match. No match is no error."""
+    store_with(trial).delete("kim", "city")
     store = store_with(trial, FRENCH, SPANISH, LUND)
     for user, key in [("alex", "language"), ("alex", "language"), ("alex", "age"), ("kim", "city")]:
         store.delete(user, key)

@@ -23,7 +23,8 @@ def each_statement_gives_its_fact(trial: Trial) -> None:
     for statement, key, value, _ in FORMS:
         for text in (f"{statement}.", f"{statement.upper()}!", statement.lower()):
             consolidated(trial, text).expect_fact(key, value)
-    trial.expect(consolidated(trial, "Hej!").facts, {}, of="facts")
+    for texts in ([], ["Hej!"]):
+        trial.expect(consolidated(trial, *texts).facts, {}, of="facts")
 
 
 @visible("4.1", needs="3.1")
@@ -39,21 +40,24 @@ def a_later_statement_replaces_an_earlier_one(trial: Trial) -> None:
     consolidated(trial, BLUE, GREEN).expect_fact("favoritfärg", "grön")
     consolidated(trial, BLUE, GREEN, BLUE).expect_fact("favoritfärg", "blå")
     consolidated(trial, BLUE, BLUE).expect_fact("favoritfärg", "blå")
-    memory = MemorySpy(trial)
-    memory.remember(9, BLUE, "2025-01-01T00:00:00+00:00")
-    memory.remember(2, GREEN, "2020-01-01T00:00:00+00:00")
-    memory.consolidate()
-    memory.expect_fact("favoritfärg", "grön")
+    for session in (2, 9):
+        memory = MemorySpy(trial)
+        memory.remember(9, BLUE, "2025-01-01T00:00:00+00:00")
+        memory.remember(session, GREEN, "2020-01-01T00:00:00+00:00")
+        memory.consolidate()
+        memory.expect_fact("favoritfärg", "grön")
 
 
 @visible("4.1", needs="3.1")
 def what_others_do_changes_no_fact_of_yours(trial: Trial) -> None:
     """syster is sister. Does your pattern match the whole statement, or only a part?"""
     memory = consolidated(trial, LUND, "Jag gillar te.", BLUE, "Min syster bor i Umeå.")
-    memory.remember(5, "Min syster gillar katter.")
-    memory.remember(5, "Min systers favoritfärg är gul.")
+    memory.remember(5, "Mitt namn är Astrid.")
+    for text in ("syster gillar katter", "systers favoritfärg är gul", "systers namn är Pia"):
+        memory.remember(5, f"Min {text}.")
     memory.consolidate()
-    for key, value in {"bor": "Lund", "gillar": "te", "favoritfärg": "blå"}.items():
+    held = {"bor": "Lund", "gillar": "te", "favoritfärg": "blå", "namn": "Astrid"}
+    for key, value in held.items():
         memory.expect_fact(key, value)
 
 
@@ -138,7 +142,7 @@ def a_value_ends_with_its_clause(trial: Trial) -> None:
         "Hej! Jag bor i Lund. Jag gillar te.": {"bor": "Lund", "gillar": "te"},
         "Jag bor i Lund. Jag bor i Umeå.": {"bor": "Umeå"},
         "Jag gillar hundar och min syster gillar katter.": {"gillar": "hundar"},
-        "Jag bor i Lund, jag gillar te men min bil är röd.": {"bor": "Lund", "bil": "röd"},
+        "Jag bor i Lund, jag gillar te, men min bil är röd.": {"bor": "Lund", "gillar": "te"},
         "Jag gillar te och kaffe.": {"gillar": "te och kaffe"},
         "Var bor du? Jag bor i Lund.": {"bor": "Lund"},
     }.items():
@@ -175,9 +179,10 @@ def a_denied_statement_is_never_the_answer(trial: Trial) -> None:
     for statement, denial, question in [
         (LUND, NOT_LUND, "Var bor jag?"),
         ("Min bil är röd.", "Min bil är inte röd längre.", "Vad är min bil?"),
+        ("Min bil är röd.", "Min bil är inte röd.", "Vilken är min bil?"),
     ]:
-        memory = consolidated(trial, statement)
-        memory.remember(2, denial)
+        memory = consolidated(trial, "Min bil är blå.", statement)
+        memory.remember(3, denial)
         memory.consolidate()
         reply = memory.answer(question)
         trial.require(reply in ("vet inte", denial), reply, '"vet inte" or the denial')

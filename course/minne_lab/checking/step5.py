@@ -35,6 +35,8 @@ def recall_and_answer_forget_too(trial: Trial) -> None:
     memory.expect_recall("kod", [])
     memory.expect_recall("Lund", [LUND])
     trial.expect(memory.answer("Vad är min kod?"), "vet inte")
+    memory.remember(3, TEA)
+    memory.expect_recall("te", [TEA])
     memory.consolidate()
     trial.expect(memory.answer("Vad är min kod?"), "vet inte")
 
@@ -42,6 +44,7 @@ def recall_and_answer_forget_too(trial: Trial) -> None:
 @visible("5.1", needs="4.1")
 def an_unknown_session_is_no_error(trial: Trial) -> None:
     """With nothing to remove, forget does nothing."""
+    MemorySpy(trial).forget(1)
     memory = consolidated(trial, LUND, TEA)
     for session in (99, 2, 2):
         memory.forget(session)
@@ -64,9 +67,10 @@ def consolidate_brings_back_what_other_sessions_said(trial: Trial) -> None:
 def the_memory_goes_on_learning_with_new_ids(trial: Trial) -> None:
     """An id comes from next_id, which never goes back, and is no position in the list."""
     memory = consolidated(trial, "Hej!", LUND, UMEA)
-    last = memory.kept("id")[-1]
+    *_, middle, last = memory.kept("id")
     memory.forget(1)
     memory.forget(3)
+    memory.expect_kept("id", [middle])
     memory.remember(3, TEA)
     new = memory.kept("id")[-1]
     trial.require(new > last, new, f"more than {last}", of='episodes[-1]["id"]')
@@ -164,11 +168,11 @@ def your_test_catches_each_broken_memory(trial: Trial) -> None:
 def no_word_of_the_session_can_be_reached(trial: Trial) -> None:
     """Which attribute, index or cache still has it?"""
     memory = consolidated(trial, LUND, "Jag gillar kanelbullar.")
+    memory.answer("Vad gillar jag?")
     memory.remember(2, "Mitt lösenord är zebrafisk.")
     memory.remember(3, "Jag gillar te.")
     memory.consolidate()
     memory.recall("jag mitt")
-    memory.answer("Vad gillar jag?")
     memory.forget(2)
     words = ("kanelbullar", "lösenord", "zebrafisk")
     traces = [text for text in reachable_text(memory.target) for w in words if w in text.lower()]
