@@ -1,0 +1,47 @@
+"""Make hand-ins that are right but for some known mistakes."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from minne_grader.authoring.filling import Notebook, filled_notebook, to_bytes
+from minne_grader.mistakes.catalogue import MISTAKES, Edit
+from minne_lab.steps import STEPS
+
+
+def notebooks_with(*names: str) -> dict[str, bytes]:
+    """The six filled-in notebooks, with these mistakes."""
+    return {name: to_bytes(notebook) for name, notebook in _planted(names).items()}
+
+
+def script_with(*names: str) -> bytes:
+    """The reference as one plain .py file, with these mistakes."""
+    parts = []
+    for cell in _cells(_planted(names).values(), "answer", "given"):
+        if "class Memory(Base)" in cell["source"]:
+            parts.append("Base = Memory")
+        parts.append(re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", cell["source"]).strip())
+    return ("\n\n\n".join(parts) + "\n").encode()
+
+
+def edited(sources: list[str], edits: Iterable[Edit]) -> list[str]:
+    """Raises ValueError unless each edit fits exactly one place in the sources."""
+    for old, new in edits:
+        if (count := sum(source.count(old) for source in sources)) != 1:
+            raise ValueError(f"an edit does not apply: {old!r} occurs {count} times")
+        sources = [source.replace(old, new) for source in sources]
+    return sources
+
+
+def _planted(names: Iterable[str]) -> dict[str, Notebook]:
+    notebooks = {f"{step.notebook}.ipynb": filled_notebook(step) for step in STEPS.values()}
+    cells = _cells(notebooks.values(), "answer")
+    edits = [edit for name in names for edit in MISTAKES[name].edits]
+    for cell, source in zip(cells, edited([c["source"] for c in cells], edits), strict=True):
+        cell["source"] = source
+    return notebooks
+
+
+def _cells(notebooks: Iterable[Notebook], *tags: str) -> list[dict[str, Any]]:
+    cells = [cell for notebook in notebooks for cell in notebook["cells"]]
+    return [cell for cell in cells if set(tags) & set(cell["metadata"].get("tags", []))]
