@@ -1,5 +1,6 @@
 """Make the starter with nbgrader's `generate_assignment`."""
 
+import logging
 import tempfile
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def starter_files() -> dict[str, bytes]:
         write_files(Path(root, "source", kit.ASSIGNMENT), filled_files())
         course = CourseDirectory(root=root, assignment_id=kit.ASSIGNMENT)
         config = Config({"GenerateAssignment": {"no_database": True}})
-        converter = GenerateAssignment(course, config=config)
+        converter = GenerateAssignment(course, config=config, log=logging.getLogger(__name__))
         converter.preprocessors = [p for p in converter.preprocessors if p.__name__ != "SaveCells"]
         converter.start()
         files = kit.files_under(Path(root, "release", kit.ASSIGNMENT))

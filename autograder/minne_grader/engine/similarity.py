@@ -12,7 +12,7 @@ from minne_lab.reading.work import Work
 from minne_lab.steps import STEPS
 
 # Syntax nodes. Shorter answers, such as those of step 2, are equal by chance.
-LONG_ENOUGH = 200
+LONG_ENOUGH = 120
 MAX_NODES = 50_000
 
 

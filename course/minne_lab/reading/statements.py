@@ -121,7 +121,10 @@ def _parse(source: str, offset: int) -> list[Statement]:
         for node, following in zip(body, [*body[1:], None], strict=False):
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             shares_line = node.col_offset or (following and following.lineno == node.end_lineno)
-            text = "\n".join(lines[first - 1 : node.end_lineno])
+            last = node.end_lineno or first
+            while last < len(lines) and re.match(r"\s+#", lines[last]):  # comments that end a block
+                last += 1
+            text = "\n".join(lines[first - 1 : last])
             found.append(
                 _statement(ast.unparse(node) if shares_line else text, offset + first, node)
             )
