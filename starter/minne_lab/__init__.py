@@ -1,0 +1,35 @@
+"""What the lessons import: checks, hints, pictures and handing in."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from minne_lab.agent import Agent
+    from minne_lab.checking import check, try_out
+    from minne_lab.handin import export, hand_in, progress
+    from minne_lab.hints import hint
+    from minne_lab.saved import build_on
+
+__all__ = ["Agent", "build_on", "check", "export", "hand_in", "hint", "progress", "try_out"]
+
+# Loaded on first use: the grader imports this package too, and needs none of them.
+_MODULE_OF = {
+    "Agent": "agent",
+    "build_on": "saved",
+    "check": "checking",
+    "export": "handin",
+    "hand_in": "handin",
+    "hint": "hints",
+    "progress": "handin",
+    "try_out": "checking",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

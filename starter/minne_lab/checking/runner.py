@@ -1,0 +1,119 @@
+"""Run one task's visible checks, and word the outcome."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Literal
+
+from minne_lab.checking.glossary import translations
+from minne_lab.checking.guarded import explain, is_stub, time_limit
+from minne_lab.checking.trial import CHECKS, Check, Mismatch, Trial, show
+from minne_lab.steps import STEPS, TASKS, WRITTEN
+
+State = Literal["passed", "failed", "not started", "blocked"]
+
+# A task is not started while all of these are stubs.
+WORK = {
+    "1.1": "RecordStore.add RecordStore.recall", "1.2": "RecordStore.delete", "1.3": "test_delete",
+    "2.1": "answer", "2.2": "answer_for",
+    "3.1": "Memory.remember", "3.2": "Memory.recall", "3.3": "Memory.recall",
+    "4.1": "Memory.consolidate", "4.2": "Memory.answer", "4.3": "Memory.consolidate",
+    "5.1": "Memory.forget", "5.2": "test_forget", "5.3": "Memory.forget",
+    "6.1": "evaluate", "6.2": "Memory.remember Memory.consolidate Memory.answer Memory.forget",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: State
+    text: str
+
+
+def check(task_id: str) -> None:
+    """Check a task against the notebook's code as it was last run, and print the outcome."""
+    task_id = str(task_id)
+    if task_id in TASKS:
+        outcome = run_task(task_id, sys._getframe(1).f_globals)
+    elif task_id == WRITTEN.id:
+        outcome = Outcome("passed", f"Task {task_id} has no check: your instructor marks it.")
+    else:
+        outcome = Outcome("failed", f"There is no task {task_id}. Try one of {', '.join(TASKS)}.")
+    print(outcome.text)
+    # nbval and `nbgrader validate` see a failure only as an exception.
+    if outcome.state != "passed" and "NBGRADER_EXECUTION" in os.environ:
+        raise AssertionError(outcome.text)
+
+
+def try_out(function: Callable[[Any], Any], *inputs: Any) -> None:
+    """Print what a helper of yours gives for each input."""
+    for item in inputs:
+        try:
+            with time_limit():
+                print(f"{function.__name__}({show(item)})   gave {function(item)!r}")
+        except BaseException as error:
+            print(*explain(error), sep="\n")
+            return
+
+
+def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
+    """The state of one task, with the text that `check` prints for it."""
+    task, work = TASKS[task_id], WORK[task_id].split()
+    if not any(_is_written(name, namespace) for name in work):
+        advice = f"Write {' and '.join(work)}, run that cell, then run this one again."
+        if task_id == "6.2":
+            advice = "This needs your Memory from steps 3 to 5. Save them, then run set-up again."
+        return _outcome(task_id, task.title, "not started", [advice])
+    failure = _first_failure(task_id, namespace)
+    if failure is None:
+        return _outcome(task_id, task.title, "passed", [])
+    failed, lines = failure
+    if cause := _cause(failed, namespace):
+        advice = f'Get check("{cause}") to pass first.'
+        if TASKS[cause].step != task.step:
+            notebook = STEPS[TASKS[cause].step].notebook
+            advice = f"Mend it in {notebook}.ipynb, save, then run this notebook from the top."
+        reason = f"This leans on task {cause} ({TASKS[cause].title}), which does not pass."
+        return _outcome(task_id, task.title, "blocked", [reason, advice])
+    lines += translations(lines) if task.step >= 4 else []
+    nudge = f'{failed.run.__doc__ or ""}   more: hint("{task_id}")'.strip()
+    return _outcome(task_id, failed.run.__name__.replace("_", " "), "failed", [*lines, nudge])
+
+
+def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
+    name, _, method = dotted.partition(".")
+    found = getattr(namespace.get(name), method, None) if method else namespace.get(name)
+    return found is not None and not (hasattr(found, "__code__") and is_stub(found.__code__))
+
+
+def _first_failure(task_id: str, namespace: Mapping[str, Any]) -> tuple[Check, list[str]] | None:
+    import_module(f"minne_lab.checking.step{TASKS[task_id].step}")
+    for one in CHECKS[task_id]:
+        trial, printed = Trial(namespace), io.StringIO()
+        try:
+            with redirect_stdout(printed), redirect_stderr(printed), time_limit():
+                one.run(trial)
+            continue
+        except Mismatch:
+            pass
+        except BaseException as error:
+            trial.lines += explain(error)
+        last_printed = printed.getvalue()[-500:].splitlines()[-5:]
+        return one, trial.lines + [f"your code printed: {line}" for line in last_printed]
+    return None
+
+
+def _cause(failed: Check, namespace: Mapping[str, Any]) -> str | None:
+    """The earliest failing task that this check leans on."""
+    for task_id in failed.needs:
+        if failure := _first_failure(task_id, namespace):
+            return _cause(failure[0], namespace) or task_id
+    return None
+
+
+def _outcome(task_id: str, title: str, state: State, lines: list[str]) -> Outcome:
+    title += " (stretch)" if TASKS[task_id].stretch else ""
+    return Outcome(state, "\n  ".join([f"Task {task_id}  {title:<58}  {state}", *lines]))

@@ -1,0 +1,154 @@
+"""Visible checks for step 1: records and recall."""
+
+from functools import partial
+from typing import Any
+
+from minne_lab.checking.trial import Spy, Trial, show, visible
+
+ENGLISH = ("alex", "language", "English", 1, 10)
+FRENCH = ("alex", "language", "French", 2, 20)
+GERMAN = ("alex", "language", "German", 3, 15)
+SPANISH = ("blair", "language", "Spanish", 3, 30)
+LUND = ("alex", "city", "Lund", 4, 30)
+
+
+def store_with(trial: Trial, *records: tuple[str, str, Any, int, int]) -> Spy:
+    store = Spy(trial, "RecordStore")
+    for user, key, value, version, expires in records:
+        store.add(user, key, value, version, expires)
+    return store
+
+
+@visible("1.1")
+def a_value_comes_back(trial: Trial) -> None:
+    """recall returns the value alone, not the whole record."""
+    trial.expect(store_with(trial, ENGLISH).recall("alex", "language", 5), "English")
+
+
+@visible("1.1")
+def an_empty_looking_value_comes_back(trial: Trial) -> None:
+    """0, "" and False are values like any other."""
+    for value in (0, "", False):
+        trial.lines.clear()
+        got = store_with(trial, ("alex", "pets", value, 1, 10)).recall("alex", "pets", 5)
+        trial.require(repr(got) == repr(value), got, show(value))
+
+
+@visible("1.1")
+def two_stores_share_nothing(trial: Trial) -> None:
+    """Are the records kept on self, and made anew in __init__?"""
+    Spy(trial, "RecordStore", "first").add("kim", "pet", "cat", 1, 10)
+    trial.expect(Spy(trial, "RecordStore", "second").recall("kim", "pet", 5), None)
+
+
+@visible("1.1")
+def users_and_keys_are_kept_apart(trial: Trial) -> None:
+    """A record counts only when both its user and its key are the ones asked for."""
+    store = store_with(trial, FRENCH, SPANISH, LUND)
+    trial.expect(store.recall("alex", "language", 12), "French")
+    trial.expect(store.recall("blair", "language", 12), "Spanish")
+    trial.expect(store.recall("blair", "city", 12), None)
+    trial.expect(store.recall("casey", "language", 12), None)
+
+
+@visible("1.1")
+def the_highest_version_wins_in_any_order(trial: Trial) -> None:
+    """Only the version decides: not the order of adding, nor the expiry."""
+    trial.expect(store_with(trial, ENGLISH, GERMAN, FRENCH).recall("alex", "language", 5), "German")
+
+
+@visible("1.1")
+def a_record_is_gone_at_its_expiry(trial: Trial) -> None:
+    """Is a record still live when now equals expires?"""
+    store = store_with(trial, FRENCH)
+    for now, expected in [(19, "French"), (20, None), (21, None)]:
+        trial.expect(store.recall("alex", "language", now), expected)
+
+
+@visible("1.1")
+def an_older_version_can_outlive_a_newer_one(trial: Trial) -> None:
+    """Which do you look at first, the expiry or the version? And does add keep both records?"""
+    trial.expect(store_with(trial, FRENCH, GERMAN).recall("alex", "language", 17), "French")
+
+
+@visible("1.1")
+def recall_removes_nothing(trial: Trial) -> None:
+    """Asking about a later time must leave the records as they are."""
+    store = store_with(trial, FRENCH)
+    store.recall("alex", "language", 99)
+    trial.expect(store.recall("alex", "language", 5), "French")
+
+
+@visible("1.2", needs="1.1")
+def delete_removes_every_version(trial: Trial) -> None:
+    """Removing from a list while looping over it skips items."""
+    store = store_with(trial, ENGLISH, FRENCH, GERMAN)
+    store.delete("alex", "language")
+    trial.expect(store.recall("alex", "language", 5), None)
+    store.add(*ENGLISH)
+    trial.expect(store.recall("alex", "language", 5), "English")
+
+
+@visible("1.2", needs="1.1")
+def other_keys_and_users_stay(trial: Trial) -> None:
+    """A record goes only when both its user and its key match. No match is no error."""
+    store_with(trial).delete("kim", "city")
+    store = store_with(trial, FRENCH, SPANISH, LUND)
+    for user, key in [("alex", "language"), ("alex", "language"), ("alex", "age"), ("kim", "city")]:
+        store.delete(user, key)
+    trial.expect(store.recall("alex", "city", 5), "Lund")
+    trial.expect(store.recall("blair", "language", 5), "Spanish")
+
+
+class OtherStore:
+    """The learner's own store behind its three methods, with one bug planted in delete."""
+
+    def __init__(self, make_store: Any, bug: str = "") -> None:
+        self._own, self._bug = make_store(), bug
+        self._added: dict[tuple[str, str], list[tuple[int, Any, float]]] = {}
+
+    def add(self, user: str, key: str, value: Any, version: int, expires: float) -> None:
+        self._added.setdefault((user, key), []).append((version, value, expires))
+        self._own.add(user, key, value, version, expires)
+
+    def recall(self, user: str, key: str, now: float) -> Any:
+        return self._own.recall(user, key, now)
+
+    def delete(self, user: str, key: str) -> None:
+        if self._bug == "does nothing":
+            return
+        if self._bug == "raises on an unknown key" and not self._added.get((user, key)):
+            raise KeyError(key)
+        versions = sorted(self._added.pop((user, key), []), key=lambda added: added[0])
+        self._own.delete(user, key)
+        spared = {"removes only the oldest version": versions[1:]}
+        spared["removes only the newest version"] = versions[:-1]
+        for version, value, expires in spared.get(self._bug, []):
+            self.add(user, key, value, version, expires)
+        for other_user, other_key in self._added:
+            if self._bug == "also removes the user's other keys":
+                self._own.delete(user, other_key)
+            if self._bug == "also removes that key for other users":
+                self._own.delete(other_user, key)
+
+
+@visible("1.3", needs="1.1 1.2")
+def your_test_passes_on_a_right_store(trial: Trial) -> None:
+    """Use only add, recall and delete: other stores keep their records in other ways."""
+    right = partial(OtherStore, trial.names["RecordStore"])
+    trial.try_test("test_delete", right, "a right store", broken=False)
+
+
+@visible("1.3", needs="1.1 1.2")
+def your_test_catches_each_broken_store(trial: Trial) -> None:
+    """Which records, and which calls, would make this bug show?"""
+    for bug in [
+        "does nothing",
+        "removes only the oldest version",
+        "removes only the newest version",
+        "also removes the user's other keys",
+        "also removes that key for other users",
+        "raises on an unknown key",
+    ]:
+        variant = partial(OtherStore, trial.names["RecordStore"], bug)
+        trial.try_test("test_delete", variant, f"a store whose delete {bug}", broken=True)

@@ -1,0 +1,64 @@
+"""Visible checks for step 2: the missing-key guard."""
+
+from collections import defaultdict
+from typing import Any
+
+from minne_lab.checking.trial import Spy, Trial, show, visible
+from minne_lab.plain import plain
+
+
+def expect_answer(trial: Trial, store: dict[str, Any], question: str, expected: str) -> None:
+    trial.lines.clear()
+    trial.expect(trial.call("answer", trial.names["answer"], store, question), expected)
+
+
+def expect_answer_for(store: Spy, user: str, key: str, now: int, expected: str) -> None:
+    trial = store.trial
+    trial.lines.append(f"answer_for(store, {show(user)}, {show(key)}, {now})")
+    trial.expect(plain(trial.names["answer_for"](store.target, user, key, now)), expected)
+
+
+@visible("2.1")
+def the_two_sentences_are_exact(trial: Trial) -> None:
+    """Compare the spaces and the full stop, too."""
+    profile = {"name": "Jakub", "city": "Lisbon"}
+    expect_answer(trial, profile, "name", "name = Jakub")
+    expect_answer(trial, profile, "city", "city = Lisbon")
+    expect_answer(trial, profile, "age", "I do not have age saved.")
+    expect_answer(trial, {}, "name", "I do not have name saved.")
+
+
+@visible("2.1")
+def an_empty_looking_value_is_held(trial: Trial) -> None:
+    """Are you asking whether the key is there, or whether its value is true?"""
+    for value in (0, "", False, None):
+        expect_answer(trial, {"pets": value}, "pets", f"pets = {value}")
+
+
+@visible("2.1")
+def asking_changes_nothing(trial: Trial) -> None:
+    """A defaultdict makes up a value for any key that you read with [ ]."""
+    profile = defaultdict(str, name="Jakub")
+    expect_answer(trial, profile, "age", "I do not have age saved.")
+    expect_answer(trial, profile, "name", "name = Jakub")
+    trial.expect(dict(profile), {"name": "Jakub"}, of="dict(store)")
+
+
+@visible("2.2", needs="1.1 2.1")
+def only_a_live_record_of_this_user_is_held(trial: Trial) -> None:
+    """Your store's recall already knows about users and expiry."""
+    store = Spy(trial, "RecordStore", "store")
+    store.add("alex", "city", "Lund", 1, 10)
+    expect_answer_for(store, "alex", "city", 5, "city = Lund")
+    expect_answer_for(store, "alex", "age", 5, "I do not have age saved.")
+    expect_answer_for(store, "alex", "city", 10, "I do not have city saved.")
+    expect_answer_for(store, "blair", "city", 5, "I do not have city saved.")
+
+
+@visible("2.2", needs="1.1 2.1")
+def an_empty_looking_record_is_held(trial: Trial) -> None:
+    """Only one result of recall means that nothing is held."""
+    store = Spy(trial, "RecordStore", "store")
+    for key, value in {"pets": 0, "nickname": "", "newsletter": False}.items():
+        store.add("alex", key, value, 1, 10)
+        expect_answer_for(store, "alex", key, 5, f"{key} = {value}")

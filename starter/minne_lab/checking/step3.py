@@ -1,0 +1,132 @@
+"""Visible checks for step 3: episodic memory."""
+
+from datetime import datetime, timedelta, timezone
+
+from minne_lab.checking.memory_spy import MemorySpy
+from minne_lab.checking.trial import Spy, Trial, visible
+
+# With these around, word overlap and every kind of BM25 agree on the order.
+OTHERS = ("soup for lunch", "trains run late", "rain all day", "call the dentist")
+
+
+@visible("3.1")
+def each_call_adds_an_episode(trial: Trial) -> None:
+    """An episode has four keys and keeps its text unchanged, even a text heard before."""
+    memory = MemorySpy(trial)
+    memory.remember(7, "Hello,  World!", "2024-05-01T09:00:00+02:00")
+    memory.remember(7, "Hello,  World!", time="2023-01-01")
+    memory.expect_kept("session", [7, 7])
+    memory.expect_kept("text", ["Hello,  World!"] * 2)
+    memory.expect_kept("time", ["2024-05-01T09:00:00+02:00", "2023-01-01"])
+
+
+@visible("3.1")
+def two_memories_share_nothing(trial: Trial) -> None:
+    """Is everything kept on self, and made anew in __init__?"""
+    Spy(trial, "Memory", "first").remember(1, "a secret")
+    trial.expect(Spy(trial, "Memory", "second").episodes, [], of="second.episodes")
+
+
+@visible("3.1")
+def ids_rise(trial: Trial) -> None:
+    """What happens to next_id once it has been used?"""
+    ids = MemorySpy(trial, "one", "two", "three").kept("id")
+    rising = all(isinstance(one, int) for one in ids) and ids == sorted(set(ids))
+    trial.require(rising, ids, "rising numbers", of="the id of each episode")
+
+
+@visible("3.1")
+def the_time_defaults_to_now(trial: Trial) -> None:
+    """Read the clock at each call, in UTC, and keep it as an ISO 8601 string with its zone."""
+    start = datetime.now(timezone.utc).replace(microsecond=0)
+    memory = MemorySpy(trial, "Hello")
+    memory.kept("time")
+    time = memory.target.episodes[0]["time"]
+    try:
+        moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
+        right = moment.utcoffset() == timedelta(0) and start <= moment <= datetime.now(timezone.utc)
+    except (AttributeError, TypeError, ValueError):
+        right = False
+    trial.require(right, time, f'about "{start.isoformat()}"', of='episodes[0]["time"]')
+
+
+@visible("3.2", needs="3.1")
+def a_match_is_found_in_a_tiny_memory(trial: Trial) -> None:
+    """Shared words decide what matches. A BM25 score can be 0 or less for a match."""
+    MemorySpy(trial, "my cat sleeps").expect_recall("cat", ["my cat sleeps"])
+    MemorySpy(trial, "my cat sleeps", "my cat sleeps").expect_recall("cat", ["my cat sleeps"] * 2)
+    MemorySpy(trial, "my cat sleeps", "trains run late").expect_recall("cat", ["my cat sleeps"])
+
+
+@visible("3.2", needs="3.1")
+def no_shared_word_means_no_result(trial: Trial) -> None:
+    """Compare whole words. And what if there is nothing to rank?"""
+    MemorySpy(trial).expect_recall("cat", [])
+    MemorySpy(trial, "...").expect_recall("cat", [])
+    for query in ("dog", "cat", "catalogues", "", "?"):
+        MemorySpy(trial, "a catalogue came", "why?").expect_recall(query, [])
+
+
+@visible("3.2", needs="3.1")
+def case_and_punctuation_do_not_matter(trial: Trial) -> None:
+    """Do the query and the episode go through the same tokenize?"""
+    for query in ("lund", "HELLO?", "(again)"):
+        MemorySpy(trial, "Hello,Lund! Again.").expect_recall(query, ["Hello,Lund! Again."])
+
+
+@visible("3.2", needs="3.1")
+def swedish_letters_are_letters_of_their_own(trial: Trial) -> None:
+    """får (sheep) is not far (father), här (here) is not har (has), and ö (island) is a word."""
+    memory = MemorySpy(trial, "får", "far", "här", "har", "ö", "för")
+    for word in ("FÅR", "far", "här", "Ö"):
+        memory.expect_recall(word, [word.lower()])
+
+
+@visible("3.2", needs="3.1")
+def the_best_match_comes_first(trial: Trial) -> None:
+    """Sort by score, highest first, and only then cut to k."""
+    best, second, third = "red bicycle bell", "red bicycle lock", "red winter coat"
+    memory = MemorySpy(trial, second, best, third, *OTHERS)
+    memory.expect_recall("red bicycle bell", [best, second, third])
+    memory.expect_recall("red bicycle bell", [best], k=1)
+
+
+@visible("3.2", needs="3.1")
+def equal_scores_put_the_newest_first(trial: Trial) -> None:
+    """The id alone says what is newer: not the time, nor the session."""
+    memory = MemorySpy(trial)
+    for session, year in [(2, 2023), (3, 2025), (1, 2024)]:
+        memory.remember(session, "tea time", f"{year}-01-01T00:00:00+00:00")
+    memory.expect_recall("tea", [1, 3, 2], field="session")
+
+
+@visible("3.2", needs="3.1")
+def at_most_k_come_back(trial: Trial) -> None:
+    """k is 3 unless the caller says otherwise."""
+    memory = MemorySpy(trial, *["tea time"] * 5)
+    memory.expect_recall("tea", [5, 4, 3], field="session")
+    memory.expect_recall("tea", [5, 4], field="session", k=2)
+    memory.expect_recall("tea", [5, 4, 3, 2, 1], field="session", k=9)
+
+
+@visible("3.2", needs="3.1")
+def recall_reads_the_episodes_and_changes_nothing(trial: Trial) -> None:
+    """Do you sort self.episodes itself, write into an episode, or keep an old index?"""
+    memory = MemorySpy(trial, "soup for lunch", "my cat sleeps", "rain all day")
+    before = memory.episodes
+    memory.expect_recall("cat", ["my cat sleeps"])
+    trial.expect(memory.episodes, before, of="episodes")
+    memory.expect_recall("dog", [])
+    memory.remember(4, "a dog barks")
+    memory.expect_recall("dog", ["a dog barks"])
+
+
+@visible("3.3", needs="3.2")
+def an_accent_does_not_break_a_word(trial: Trial) -> None:
+    """idé (idea) is one word, however its é was typed."""
+    for text in ("en idé", "en ide\u0301"):
+        memory = MemorySpy(trial, text)
+        memory.expect_recall("id", [])
+        memory.expect_recall("IDÉ", [text])
+        memory.expect_recall("ide\u0301", [text])
+    MemorySpy(trial, "fa\u030ar", "far").expect_recall("får", ["fa\u030ar"])

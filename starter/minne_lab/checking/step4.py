@@ -1,0 +1,188 @@
+"""Visible checks for step 4: Swedish consolidation."""
+
+from minne_lab.checking.memory_spy import MemorySpy, consolidated
+from minne_lab.checking.trial import Trial, visible
+
+BLUE, GREEN = "Min favoritfärg är blå.", "Min favoritfärg är grön."
+LUND, NOT_LUND = "Jag bor i Lund.", "Jag bor inte i Lund längre."
+FORMS = [
+    ("Mitt namn är Astrid", "namn", "Astrid", "Vad heter jag"),
+    ("Jag gillar kaffe", "gillar", "kaffe", "Vad gillar jag"),
+    ("Min favoritfärg är blå", "favoritfärg", "blå", "Vilken är min favoritfärg"),
+    ("Jag bor i Nya Zeeland", "bor", "Nya Zeeland", "Var bor jag"),
+    ("Himlen är grå", "himlen", "grå", "Vad är himlen"),
+    ("Min gamla bil är röd", "gamla bil", "röd", "Vilken är min gamla bil"),
+    ("Mitt yrke är bagare", "yrke", "bagare", "Vilket är mitt yrke"),
+    ("Mina skor är helt nya", "skor", "helt nya", "Vad är mina skor"),
+]
+
+
+@visible("4.1", needs="3.1")
+def each_statement_gives_its_fact(trial: Trial) -> None:
+    """See the table. Case does not matter, and a value has no closing punctuation."""
+    for statement, key, value, _ in FORMS:
+        for text in (f"{statement}.", f"{statement.upper()}!", statement.lower()):
+            consolidated(trial, text).expect_fact(key, value)
+    for texts in ([], ["Hej!"]):
+        trial.expect(consolidated(trial, *texts).facts, {}, of="facts")
+
+
+@visible("4.1", needs="3.1")
+def only_a_whole_min_mitt_or_mina_is_dropped(trial: Trial) -> None:
+    """minnet (the memory) and mitten (the middle) only begin with those letters."""
+    for key in ("minnet", "mitten", "vitamin c"):
+        consolidated(trial, f"{key.capitalize()} är bra.").expect_fact(key, "bra")
+
+
+@visible("4.1", needs="3.1")
+def a_later_statement_replaces_an_earlier_one(trial: Trial) -> None:
+    """In which order does your loop visit the episodes? Only the id says what is later."""
+    consolidated(trial, BLUE, GREEN).expect_fact("favoritfärg", "grön")
+    consolidated(trial, BLUE, GREEN, BLUE).expect_fact("favoritfärg", "blå")
+    consolidated(trial, BLUE, BLUE).expect_fact("favoritfärg", "blå")
+    for session in (2, 9):
+        memory = MemorySpy(trial)
+        memory.remember(9, BLUE, "2025-01-01T00:00:00+00:00")
+        memory.remember(session, GREEN, "2020-01-01T00:00:00+00:00")
+        memory.consolidate()
+        memory.expect_fact("favoritfärg", "grön")
+
+
+@visible("4.1", needs="3.1")
+def what_others_do_changes_no_fact_of_yours(trial: Trial) -> None:
+    """syster is sister. Does your pattern match the whole statement, or only a part?"""
+    memory = consolidated(trial, LUND, "Jag gillar te.", BLUE, "Min syster bor i Umeå.")
+    memory.remember(5, "Mitt namn är Astrid.")
+    for text in ("syster gillar katter", "systers favoritfärg är gul", "systers namn är Pia"):
+        memory.remember(5, f"Min {text}.")
+    memory.consolidate()
+    held = {"bor": "Lund", "gillar": "te", "favoritfärg": "blå", "namn": "Astrid"}
+    for key, value in held.items():
+        memory.expect_fact(key, value)
+
+
+@visible("4.1", needs="3.1")
+def a_fact_names_its_source(trial: Trial) -> None:
+    """A fact has the session, the id and the time of the episode that gave its value."""
+    memory = consolidated(trial, BLUE)
+    memory.remember(7, GREEN, "2024-05-01T09:00:00+00:00")
+    memory.remember(8, "Hej!")
+    memory.consolidate()
+    memory.expect_fact("favoritfärg", 7, field="session")
+    memory.expect_fact("favoritfärg", "2024-05-01T09:00:00+00:00", field="time")
+    memory.expect_kept("text", [BLUE, GREEN, "Hej!"])
+    memory.expect_fact("favoritfärg", memory.kept("id")[1], field="episode")
+
+
+@visible("4.1", needs="3.1")
+def consolidating_again_adds_only_what_is_new(trial: Trial) -> None:
+    """The same episodes must always give the same facts."""
+    memory = consolidated(trial, LUND, BLUE)
+    before = memory.facts
+    memory.consolidate()
+    trial.expect(memory.facts, before, of="facts")
+    memory.remember(3, GREEN)
+    memory.consolidate()
+    memory.expect_fact("favoritfärg", "grön")
+    memory.expect_fact("bor", "Lund")
+
+
+@visible("4.2", needs="4.1")
+def each_question_finds_its_fact(trial: Trial) -> None:
+    """See the table. Case does not matter, nor does the question mark."""
+    for statement, _, value, question in FORMS:
+        memory = consolidated(trial, f"{statement}.")
+        for text in (f"{question}?", question.lower(), f"{question.upper()}?"):
+            memory.expect_answer(text, value)
+
+
+@visible("4.2", needs="4.1")
+def a_fact_beats_an_episode(trial: Trial) -> None:
+    """Look in the facts first, and give the current value alone."""
+    consolidated(trial, BLUE, GREEN).expect_answer("Vilken är min favoritfärg?", "grön", "blå")
+    memory = consolidated(trial, "Jag bor i Nya Zeeland.", "Var bor Pia?")
+    memory.expect_answer("Var bor jag?", "Nya Zeeland", "Pia")
+    memory = consolidated(trial, "Min bil är mörkt röd.", "Min bil rostar.")
+    for question in ("Vad är min bil?", "vilken är min bil", "VILKET ÄR MIN BIL?"):
+        memory.expect_answer(question, "mörkt röd", "rostar")
+
+
+@visible("4.2", needs="4.1 3.2")
+def with_nothing_to_go_on_it_says_vet_inte(trial: Trial) -> None:
+    """Exactly "vet inte" (don't know). Sharing only stop words is no match."""
+    for texts in ([], ["Min bil är röd.", "Jag var i en park."]):
+        memory = consolidated(trial, *texts)
+        for question in ("Var bor jag?", "Vad är min cykel?", "Var är jag?"):
+            trial.expect(memory.answer(question), "vet inte")
+
+
+@visible("4.2", needs="4.1 3.2")
+def with_no_fact_the_best_episode_answers(trial: Trial) -> None:
+    """Take the stop words out of the question before you search, and return the episode's text."""
+    train, snow = "Tåget till Kiruna stannade.", "Tåget stod i snön."
+    memory = consolidated(trial, train, snow, *["Jag var i en park i en timme."] * 3)
+    before = memory.episodes, memory.facts
+    trial.expect(memory.answer("Var var jag när tåget stannade?"), train)
+    trial.expect(memory.answer("Vad är snön?"), snow)
+    trial.expect(memory.episodes, before[0], of="episodes, which asking must not change,")
+    trial.expect(memory.facts, before[1], of="facts, which asking must not change,")
+
+
+@visible("4.3", needs="4.1")
+def there_are_two_more_ways_to_say_it(trial: Trial) -> None:
+    """jag heter X is "I am called X", and nu bor jag i X is "now I live in X"."""
+    consolidated(trial, "Jag heter Astrid.").expect_fact("namn", "Astrid")
+    consolidated(trial, LUND, "Nu bor jag i Umeå.").expect_fact("bor", "Umeå")
+
+
+@visible("4.3", needs="4.1")
+def a_value_ends_with_its_clause(trial: Trial) -> None:
+    """clauses(text) does the splitting. Read each clause on its own, in order."""
+    for text, facts in {
+        "Hej! Jag bor i Lund. Jag gillar te.": {"bor": "Lund", "gillar": "te"},
+        "Jag bor i Lund. Jag bor i Umeå.": {"bor": "Umeå"},
+        "Jag gillar hundar och min syster gillar katter.": {"gillar": "hundar"},
+        "Jag bor i Lund, jag gillar te, men min bil är röd.": {"bor": "Lund", "gillar": "te"},
+        "Jag gillar te och kaffe.": {"gillar": "te och kaffe"},
+        "Var bor du? Jag bor i Lund.": {"bor": "Lund"},
+    }.items():
+        memory = consolidated(trial, text)
+        for key, value in facts.items():
+            memory.expect_fact(key, value)
+
+
+@visible("4.3", needs="4.1")
+def questions_pronouns_and_negations_give_no_fact(trial: Trial) -> None:
+    """Look for a closing "?", for PRONOUNS as key or value, and for NEGATIONS."""
+    for text in (
+        "Vad är klockan?", "Jag bor i Lund?", "Det är kallt.", "Den här är bra.", "Jag är trött.",
+        "Jag gillar dig.", "Jag gillar det där.", "Jag gillar inte te.", "Min bil är aldrig ren.",
+    ):  # fmt: skip
+        trial.expect(consolidated(trial, text).facts, {}, of="facts")
+    consolidated(trial, "Jag gillar vinter.").expect_fact("gillar", "vinter")
+
+
+@visible("4.3", needs="4.1")
+def denying_the_held_value_removes_the_fact(trial: Trial) -> None:
+    """Only a denial of the whole value, in any case, removes it. No earlier value returns."""
+    consolidated(trial, "Jag bor i Umeå.", LUND, NOT_LUND).expect_no_fact("bor")
+    consolidated(trial, "Jag gillar Te.", "Jag gillar inte te.").expect_no_fact("gillar")
+    consolidated(trial, LUND, "Jag bor inte i Umeå.").expect_fact("bor", "Lund")
+    both = consolidated(trial, "Jag gillar te och kaffe.", "Jag gillar inte te.")
+    both.expect_fact("gillar", "te och kaffe")
+    consolidated(trial, LUND, NOT_LUND, LUND).expect_fact("bor", "Lund")
+
+
+@visible("4.3", needs="4.1 4.2")
+def a_denied_statement_is_never_the_answer(trial: Trial) -> None:
+    """With the fact gone, your search of the episodes can find the old statement."""
+    for statement, denial, question in [
+        (LUND, NOT_LUND, "Var bor jag?"),
+        ("Min bil är röd.", "Min bil är inte röd längre.", "Vad är min bil?"),
+        ("Min bil är röd.", "Min bil är inte röd.", "Vilken är min bil?"),
+    ]:
+        memory = consolidated(trial, "Min bil är blå.", statement)
+        memory.remember(3, denial)
+        memory.consolidate()
+        reply = memory.answer(question)
+        trial.require(reply in ("vet inte", denial), reply, '"vet inte" or the denial')

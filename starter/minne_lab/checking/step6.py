@@ -1,0 +1,143 @@
+"""Visible checks for step 6: long-term evaluation."""
+
+from copy import deepcopy
+from typing import Any
+
+from minne_lab.checking.memory_spy import mentioned
+from minne_lab.checking.trial import Trial, show, visible
+from minne_lab.plain import plain
+from minne_lab.scripts import SCRIPT, ask, session
+from minne_lab.steps import PASS_MARK
+
+WITH, WITHOUT, ABSTENTION = "accuracy_with_memory", "accuracy_without_memory", "abstention"
+COLOUR = "Färg?"
+
+
+class Echo:
+    """Answers with all that it had heard when it last consolidated. It knows one thing by heart."""
+
+    def __init__(self) -> None:
+        self.heard: dict[int, str] = {}
+        self.reply = ""
+
+    def remember(self, session: int, text: str, time: str | None = None) -> None:
+        self.heard[session] = f"{self.heard.get(session, '')} {text}".strip()
+
+    def forget(self, session: int) -> None:
+        self.heard[session] = ""
+
+    def consolidate(self) -> None:
+        self.reply = " ".join(self.heard.values()).strip()
+
+    def answer(self, question: str) -> str:
+        return {"Huvudstad?": "Stockholm", "Okänt?": "vet inte"}.get(
+            question, self.reply or "vet inte"
+        )
+
+
+def expect_rates(trial: Trial, script: list[dict[str, Any]], rates: dict[str, float]) -> None:
+    """Evaluate an Echo. The transcript so far says what the script holds."""
+    trial.lines.append("evaluate(make_memory, script)")
+    result = plain(trial.names["evaluate"](Echo, deepcopy(script)))
+    shaped = isinstance(result, dict) and {WITH, WITHOUT, ABSTENTION} <= set(result)
+    trial.require(shaped, result, f"a dict with {WITH}, {WITHOUT} and {ABSTENTION}")
+    for name, rate in rates.items():
+        close = isinstance(result[name], int | float) and abs(result[name] - rate) < 1e-6
+        trial.require(close, result[name], show(rate), of=f"result[{show(name)}]")
+
+
+def expect_of_script(trial: Trial, rates: dict[str, float], *script: dict[str, Any]) -> None:
+    trial.lines = ['This memory repeats all it has consolidated, or else says "vet inte".']
+    trial.lines += ["script = [", *(f"    {show(one)}," for one in script), "]"]
+    expect_rates(trial, list(script), rates)
+
+
+def expect_of_reply(trial: Trial, reply: str, asked: dict[str, Any], rate: float) -> None:
+    trial.lines = [f"The script's only ask is {show(asked)}", f"The memory answers {show(reply)}"]
+    script = [session(1, says=[reply]), session(2, asks=[asked])]
+    expect_rates(trial, script, {ABSTENTION if asked["expected"] is None else WITH: rate})
+
+
+@visible("6.1")
+def a_rate_over_no_questions_is_zero(trial: Trial) -> None:
+    """Return all three rates, and mind the division."""
+    expect_of_script(trial, {WITH: 0.0, WITHOUT: 0.0, ABSTENTION: 0.0}, session(1, says=["blå"]))
+
+
+@visible("6.1")
+def one_memory_lives_through_the_script(trial: Trial) -> None:
+    """Remember what is said, then consolidate. Without memory, each session starts anew."""
+    script = session(1, says=["blå"]), session(2), session(3, asks=[ask(COLOUR, "blå")])
+    expect_of_script(trial, {WITH: 1.0, WITHOUT: 0.0}, *script)
+
+
+@visible("6.1")
+def a_session_asks_then_remembers_forgets_and_consolidates(trial: Trial) -> None:
+    """Keep to that order, and pass on the script's own session numbers."""
+    expect_of_script(trial, {WITH: 0.0, WITHOUT: 0.0}, session(1, [ask(COLOUR, "blå")], ["blå"]))
+    first, second = session(10, says=["röd"]), session(20, says=["hej", "blå"])
+    third = session(30, says=["gul"], forgets=[10, 30])
+    last = session(40, asks=[ask(COLOUR, "blå", "röd", "gul")])
+    expect_of_script(trial, {WITH: 1.0}, first, second, third, last)
+
+
+@visible("6.1")
+def the_expected_value_counts_as_whole_words_in_any_case(trial: Trial) -> None:
+    """blåbär (blueberry) is not blå (blue), and a value may be several words."""
+    expect_of_reply(trial, "Den är BLÅ!", ask(COLOUR, "blå"), 1.0)
+    expect_of_reply(trial, "i nya zeeland.", ask("Var?", "Nya Zeeland"), 1.0)
+    for reply in ("grön", "blåbär", "mörkblå"):
+        expect_of_reply(trial, reply, ask(COLOUR, "blå"), 0.0)
+    expect_of_reply(trial, "Zeeland, Nya Guinea", ask("Var?", "Nya Zeeland"), 0.0)
+
+
+@visible("6.1")
+def a_wrong_value_spoils_the_answer(trial: Trial) -> None:
+    """Match each of the wrong values just as you match the expected one."""
+    expect_of_reply(trial, "blå eller Grön.", ask(COLOUR, "blå", "röd", "grön"), 0.0)
+    expect_of_reply(trial, "blå som grönsaker", ask(COLOUR, "blå", "grön"), 1.0)
+
+
+@visible("6.1")
+def only_vet_inte_is_right_when_there_is_no_answer(trial: Trial) -> None:
+    """The reply must be exactly that, and comes from the memory that has heard the script."""
+    for reply, rate in [("vet inte", 1.0), ("blå", 0.0), ("vet inte, kanske blå", 0.0)]:
+        expect_of_reply(trial, reply, ask(COLOUR, None), rate)
+
+
+@visible("6.1")
+def each_rate_is_over_its_own_questions(trial: Trial) -> None:
+    """Count over the whole script. Asks with no answer count only toward abstention."""
+    second = session(2, asks=[ask(COLOUR, "blå"), ask(COLOUR, None), ask("Okänt?", None)])
+    third = session(
+        3, asks=[ask(COLOUR, "blå"), ask(COLOUR, "gul"), ask("Huvudstad?", "Stockholm")]
+    )
+    script = [session(1, says=["blå"]), second, third]
+    trial.lines = [
+        "Sessions 2 and 3 have 1 and 3 asks with an answer. The memory gets 1 and 2 of them right,",
+        'and a new memory gets 0 and 1. Of 2 asks with no answer, the memory says "vet inte" to 1.',
+    ]
+    expect_rates(trial, script, {WITH: 0.75, WITHOUT: 0.25, ABSTENTION: 0.5})
+
+
+@visible("6.2", needs="3.1 3.2 4.1 4.2 5.1")
+def your_memory_reaches_the_pass_mark_and_abstains(trial: Trial) -> None:
+    """These are the answers that it got wrong on SCRIPT."""
+    memory, misses, invented = trial.names["Memory"](), [], []
+    for one in SCRIPT:
+        for question, value, rivals in (asked.values() for asked in one["asks"]):
+            reply = plain(memory.answer(question))
+            line = f"session {one['session']}: answer({show(question)})   gave {show(reply)}"
+            if value is None and reply != "vet inte":
+                invented.append(f'{line}, expected "vet inte"')
+            elif value and mentioned(reply, value, *rivals) != [value]:
+                misses.append(f"{line}, expected {show(value)}")
+        for text in one["says"]:
+            memory.remember(one["session"], text)
+        for forgotten in one["forgets"]:
+            memory.forget(forgotten)
+        memory.consolidate()
+    total = sum(asked["expected"] is not None for one in SCRIPT for asked in one["asks"])
+    accuracy = (total - len(misses)) / total
+    if accuracy < PASS_MARK or invented:
+        trial.fail(f"accuracy {accuracy:.2f}, pass mark {PASS_MARK}", *(invented + misses)[:6])

@@ -1,0 +1,75 @@
+"""Write a student's answers as one Python module."""
+
+import ast
+from collections.abc import Iterable
+
+from minne_lab.reading.answers import shape
+from minne_lab.reading.documents import STEP_MARKER, WRITTEN_MARKER
+from minne_lab.reading.loader import program_of
+from minne_lab.reading.statements import Function, Statement, statements_in
+from minne_lab.reading.work import Work
+from minne_lab.steps import STEPS, WRITTEN
+
+HEADER = '"""My Minne answers. Made by export(), format 1."""\n\nfrom __future__ import annotations'
+
+
+def as_module(work: Work) -> str:
+    steps = {n: [p.statement for p in answer.statements] for n, answer in work.answers.items()}
+    for number, part in program_of(work).items():
+        if part.builds_on and any("Base" in s.reads for s in steps.get(number, [])):
+            steps[number].insert(0, statements_in("Base = Memory", False)[0])
+    blocks, bound = [HEADER], set[str]()
+    for number, statements in steps.items():
+        later = [s for n, others in steps.items() if n > number for s in others]
+        blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
+        blocks += _kept_apart(statements, later, bound, f"_step{number}")
+        bound |= _bound(statements)
+    cells = work.answers[WRITTEN.step].code.document.cells if WRITTEN.step in work.answers else ()
+    for cell in [cell for cell in cells if cell.id == WRITTEN.cell_id][-1:]:
+        blocks.append("\n# ".join([WRITTEN_MARKER, *cell.source.split("\n")]))
+    return "\n\n\n".join(blocks) + "\n"
+
+
+def _bound(statements: Iterable[Statement]) -> set[str]:
+    return {name for statement in statements for name in statement.binds}
+
+
+def _kept_apart(
+    statements: list[Statement], later: list[Statement], bound: set[str], suffix: str
+) -> list[str]:
+    """In one module a later step's helper would replace this step's, so this one is renamed."""
+    same = {shape(s) for s in statements if isinstance(s.node, ast.Import | ast.ImportFrom)}
+    rebound = _bound(s for s in later if shape(s) not in same)
+    clashes = {name for s in statements for name in s.reads_later} & rebound
+    clashes &= bound | _bound(statements)
+    clashes -= {"*"}
+    blocks = [f"{name}{suffix} = {name}" for name in sorted(clashes & bound)]
+    for statement in statements:
+        if clashes & (statement.binds | statement.reads | statement.reads_later):
+            renamed = _Rename(clashes, suffix).visit(ast.parse(statement.source))
+            blocks.append(ast.unparse(renamed))
+        else:
+            blocks.append(statement.source)
+    return blocks + [f"{name} = {name}{suffix}" for name in sorted(clashes)]
+
+
+class _Rename(ast.NodeTransformer):
+    def __init__(self, names: set[str], suffix: str) -> None:
+        self.names, self.suffix = names, suffix
+
+    def new(self, name: str) -> str:
+        return name + self.suffix if name in self.names else name
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.Name):
+            node.id = self.new(node.id)
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            node.names = [self.new(name) for name in node.names]
+        elif isinstance(node, ast.alias) and (node.asname or node.name) in self.names:
+            node.asname = self.new(node.asname or node.name)
+        elif isinstance(node, Function | ast.ClassDef) and node.col_offset == 0:
+            node.name = self.new(node.name)
+        if isinstance(node, Function | ast.Lambda):  # a parameter keeps its name
+            parameters = {arg.arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg)}
+            return _Rename(self.names - parameters, self.suffix).generic_visit(node)
+        return self.generic_visit(node)

@@ -1,0 +1,6 @@
+"""One picture for each lesson, drawn from what the learner's own code gives."""
+
+from minne_lab.pictures.memories import accuracy, facts, forgetting, ranking
+from minne_lab.pictures.stores import held_and_missing, timeline
+
+__all__ = ["accuracy", "facts", "forgetting", "held_and_missing", "ranking", "timeline"]

@@ -1,0 +1,206 @@
+"""Choose the statements of a document that make up one step's answer."""
+
+import ast
+import builtins
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from minne_lab.reading.cells import Code, Placed
+from minne_lab.reading.statements import (
+    Function,
+    Statement,
+    calls_of,
+    changed_by,
+    nested,
+    root_name,
+    statements_in,
+)
+from minne_lab.steps import Step
+
+
+@dataclass
+class Answer:
+    code: Code
+    statements: list[Placed] = field(default_factory=list)  # to run, in order
+    definitions: list[Placed] = field(default_factory=list)  # those of the contract's names
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    on_reference: bool = False
+
+
+def answer_in(code: Code, step: Step) -> Answer:
+    """The step's definitions, and every statement that binds or changes a name which they need."""
+    answer = Answer(code)
+    pool = _without_set_up(answer)
+    for name in step.names:
+        binders = [p for p in pool if name in p.statement.binds]
+        chosen = _choose(answer, name, pool, step)
+        answer.definitions += [p for p in chosen if p not in answer.definitions]
+        pool = [p for p in pool if p not in binders or p in answer.definitions]
+    pool = _without_accidents(pool, answer.definitions)
+    needed = _needed(pool, answer.definitions, step)
+    answer.statements = [p for p in pool if p in needed]
+    for cell in dict.fromkeys(p.cell for p in answer.statements if p.cell.kind != "code"):
+        answer.doubts.append(
+            f"{code.document.place(cell)} is a {cell.kind} cell, and was run as code"
+        )
+    return answer
+
+
+def _without_set_up(answer: Answer) -> list[Placed]:
+    """The loader does the work of `build_on` itself, always from the student's own steps."""
+    pool: list[Placed] = []
+    for placed in answer.code.statements:
+        statement = placed.statement
+        if "build_on" not in statement.reads or statement.is_definition:
+            pool.append(placed)
+            continue
+        answer.on_reference = re.search(r"reference *= *True", statement.source) is not None
+        if "Base" in statement.binds and any("Memory" in p.statement.binds for p in pool):
+            alias = statements_in("Base = Memory", False)[0]  # several steps in one notebook
+            pool.append(Placed(replace(alias, line=statement.line), placed.cell))
+    return pool
+
+
+def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[Placed]:
+    """One definition of the name, and one of each class that then extends it."""
+    generations: list[list[Placed]] = [[]]
+    aliases = {name}
+    for placed in pool:
+        node = placed.statement.node
+        if isinstance(node, ast.Assign) and getattr(node.value, "id", None) == name:
+            aliases |= placed.statement.binds
+        if not _defines(placed.statement, name, generations[-1]):
+            continue
+        if generations[-1] and _bases(placed.statement) & aliases:
+            generations.append([])
+            aliases = {name}
+        generations[-1].append(placed)
+    chosen = [_best(answer, name, rivals) for rivals in generations if rivals]
+    inherited = not any(mark.partition(".")[0] == name for mark in step.marks)
+    if inherited and all(p.statement.is_stub for p in chosen):
+        return []
+    for earlier, later in zip(chosen, chosen[1:], strict=False):
+        overridden = earlier.statement.methods().keys() & later.statement.methods().keys()
+        if overridden and name in _bases(later.statement) and later.cell != earlier.cell:
+            place = answer.code.document.place(later.cell)
+            answer.doubts.append(f"{place} replaces part of {name}, and was graded with it")
+    return chosen
+
+
+def _defines(statement: Statement, name: str, earlier: list[Placed]) -> bool:
+    """`answer = answer(...)`, `Memory = None` and `for answer in ...` only try things out."""
+    node = statement.node
+    if name not in statement.binds:
+        return False
+    if node is None:
+        return re.search(rf"(?m)^(def|class) +{name}\b", statement.source) is not None
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        if any(not p.statement.is_stub for p in earlier):
+            return False
+        return isinstance(node.value, ast.Name | ast.Attribute | ast.Lambda | ast.Call)
+    return any(name in _declared(part) for part in nested([node]))
+
+
+def _declared(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
+    return [node.name] if isinstance(node, Function | ast.ClassDef) else []
+
+
+def _bases(statement: Statement) -> set[str]:
+    heading = re.search(r"(?m)^class +\w+ *\(([^)]*)", statement.source)
+    return set(re.findall(r"\w+", heading[1])) if heading and statement.is_definition else set()
+
+
+def _best(answer: Answer, name: str, rivals: list[Placed]) -> Placed:
+    def worth(placed: Placed) -> tuple[bool, bool, bool, int]:
+        statement = placed.statement
+        written = sum(statement.methods().values())
+        return placed.cell.is_answer, statement.is_definition, statement.node is not None, written
+
+    written = [p for p in rivals if not p.statement.is_stub] or rivals[-1:]
+    # Inside one cell the last definition counts, as in Python.
+    finalists = list({p.cell.number: p for p in written}.values())
+    best = max(reversed(finalists), key=worth)
+    place = answer.code.document.place
+    for rival in rivals:
+        if rival.cell.number == best.cell.number:
+            continue
+        if rival.statement.is_stub:
+            answer.notes.append(f"an unfinished {name} in {place(rival.cell)} was left out")
+        elif shape(rival.statement) == shape(best.statement):
+            answer.notes.append(f"a duplicate of {name} in {place(rival.cell)} was left out")
+        else:
+            could_be_meant = rival.cell.is_answer or worth(rival)[1:] >= worth(best)[1:]
+            unsure = could_be_meant or not best.cell.is_answer and rival.statement.is_definition
+            (answer.doubts if unsure else answer.notes).append(
+                f"{name} in {place(best.cell)} was graded, not the other one in {place(rival.cell)}"
+            )
+    return best
+
+
+def shape(statement: Statement) -> str:
+    """Equal for statements that differ only in comments and layout."""
+    return statement.source if statement.node is None else ast.dump(statement.node)
+
+
+def _without_accidents(pool: list[Placed], definitions: list[Placed]) -> list[Placed]:
+    """Drop a helper's leftover stub, and a scratch variable that hides a function or a module."""
+    sound = [p.statement for p in pool if p.statement.node and not p.statement.is_stub]
+    written = {name for statement in sound for name in statement.binds}
+    answer_cells = {p.cell.number for p in definitions}
+    declared = set(dir(builtins))
+    kept = []
+    for placed in pool:
+        statement = placed.statement
+        if statement.is_stub or statement.node is None:
+            is_accident = placed not in definitions and bool(statement.binds & written)
+        elif names := [name for part in nested([statement.node]) for name in _declared(part)]:
+            declared.update(names)
+            is_accident = False
+        else:
+            hides = (statement.binds & declared) - statement.reads
+            is_accident = bool(hides) and placed.cell.number not in answer_cells
+        if not is_accident:
+            kept.append(placed)
+    return kept
+
+
+def _needed(pool: list[Placed], definitions: list[Placed], step: Step) -> set[Placed]:
+    functions = {n.name: n for p in pool if isinstance(n := p.statement.node, Function)}
+    modules = {
+        name for p in pool if isinstance(p.statement.node, ast.Import) for name in p.statement.binds
+    }
+    providers: dict[str, list[Placed]] = defaultdict(list)
+    for placed in pool:
+        for name in placed.statement.binds | _changes(placed.statement, functions, modules):
+            providers[name].append(placed)
+    # A definition in an answer cell may be reached by a name that is put together at run time.
+    answer_cells = {p.cell.number for p in definitions}
+    todo = [p for p in pool if p.cell.number in answer_cells and p.statement.is_definition]
+    todo += [p for name in (*step.names, "*") for p in providers.pop(name, [])]
+    needed: set[Placed] = set()
+    while todo:
+        placed = todo.pop()
+        needed.add(placed)
+        for name in placed.statement.reads | placed.statement.reads_later:
+            todo += providers.pop(name, [])
+    return needed
+
+
+def _changes(statement: Statement, functions: dict[str, Function], modules: set[str]) -> set[str]:
+    """What a statement alters in place, itself or through one of the student's functions."""
+    if statement.node is None:
+        return set()
+    changed = changed_by([statement.node])
+    for call in (call for node in nested([statement.node]) for call in calls_of(node)):
+        if isinstance(call.func, ast.Attribute) and getattr(call.func.value, "id", "") in modules:
+            changed.discard(root_name(call.func) or "")  # `sys.exit()` does not change `sys`
+        elif isinstance(call.func, ast.Name) and (function := functions.get(call.func.id)):
+            inside = changed_by(nested(function.body, into_functions=True))
+            changed |= inside - modules
+            if inside & {argument.arg for argument in function.args.args}:
+                changed |= {name for argument in call.args if (name := root_name(argument))}
+    return changed

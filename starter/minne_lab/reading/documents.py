@@ -1,0 +1,152 @@
+"""Read a notebook or a Python file into cells, whatever its name and encoding."""
+
+import codecs
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+NOTEBOOK_FORMAT = 1
+MAX_CELLS = 2000
+MAX_TEXT = 1_000_000  # characters of source in one file; outputs do not count
+
+# `export()` writes these lines, so that its file is read as the notebooks were.
+STEP_MARKER = "# %% Minne step "
+WRITTEN_MARKER = "# %% Minne written answer"
+
+
+class Unreadable(Exception):
+    """The file is damaged. The message completes a sentence that starts with its name."""
+
+
+class TooLarge(Exception):
+    """The work is past a stated limit."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int  # from 1, as a person counts; 0 in a Python file
+    kind: str
+    source: str
+    id: str = ""
+
+    @property
+    def is_answer(self) -> bool:
+        return self.id.startswith("answer-")
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    cells: tuple[Cell, ...]
+    is_script: bool = False
+    step: int | None = None  # what its metadata claims
+    repairs: tuple[str, ...] = ()
+
+    def place(self, cell: Cell) -> str:
+        return f"{self.name}, cell {cell.number}" if cell.number else self.name
+
+
+def looks_like_notebook(name: str, head: bytes) -> bool:
+    start = decode(head[:4096])[0].lstrip()
+    has_keys = re.search(r'"(cells|nbformat|kernelspec|colab)"\s*:', start)
+    return ".ipynb" in name.lower() or (start.startswith("{") and has_keys is not None)
+
+
+def is_script(name: str) -> bool:
+    return name.lower().endswith((".py", ".py.txt"))
+
+
+def read_documents(name: str, data: bytes) -> list[Document]:
+    """The documents in one file: none for a file of another kind, six for an export."""
+    text, encoding = decode(data)
+    repairs = () if encoding == "UTF-8" else (f"{name} was read as {encoding}",)
+    if is_script(name) and not text.lstrip().startswith("{"):
+        return _script(name, _clean(text), repairs)
+    if looks_like_notebook(name, data):
+        return [_notebook(name, text, repairs)]
+    return []
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """The text, and the name of the encoding that it was in."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32", "replace"), "UTF-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace"), "UTF-16"
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace"), "UTF-16"
+    try:
+        has_mark = data.startswith(codecs.BOM_UTF8)
+        return data.decode("utf-8-sig"), "UTF-8 with a BOM" if has_mark else "UTF-8"
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"), "Windows-1252"
+
+
+def _clean(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.encode("utf-8", "replace").decode()  # JSON allows lone surrogates
+
+
+def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
+    if len(text) > MAX_TEXT:
+        raise TooLarge(f"{name} holds more than {MAX_TEXT:,} characters")
+    text, _, written = text.partition(WRITTEN_MARKER + "\n")
+    prose = (Cell(0, "markdown", re.sub(r"(?m)^# ?", "", written)),) if written else ()
+    marks = list(re.finditer(rf"(?m)^{STEP_MARKER}([1-6])\b", text))
+    if not marks or len({mark[1] for mark in marks}) < len(marks):
+        return [Document(name, (Cell(0, "code", text), *prose), True, None, repairs)]
+    header = text[: marks[0].start()]  # an import added at the top serves every step
+    documents = []
+    for mark, end in zip(marks, [m.start() for m in marks[1:]] + [len(text)], strict=True):
+        # Blank lines in place of the other steps keep the file's line numbers.
+        gap = "\n" * text.count("\n", len(header), mark.start())
+        code = Cell(0, "code", header + gap + text[mark.start() : end])
+        documents.append(Document(name, (code, *prose), True, int(mark[1]), repairs))
+    return documents
+
+
+def _notebook(name: str, text: str, repairs: tuple[str, ...]) -> Document:
+    if not text.strip():
+        raise Unreadable("is empty")
+    try:
+        notebook = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        raise Unreadable("is cut off, or is not a notebook") from None
+    listed = _at(notebook, "cells")
+    if not isinstance(listed, list):
+        raise Unreadable("has no cells")
+    if len(listed) > MAX_CELLS:
+        raise TooLarge(f"{name} has more than {MAX_CELLS:,} cells")
+    cells = tuple(_cell(number, cell) for number, cell in enumerate(listed, 1))
+    if sum(len(cell.source) for cell in cells) > MAX_TEXT:
+        raise TooLarge(f"{name} holds more than {MAX_TEXT:,} characters in its cells")
+    if _at(notebook, "metadata", "kernelspec", "name") != "python3":
+        repairs += (f"{name} names another kernel or none, and was run as Python 3",)
+    step = _at(notebook, "metadata", "minne", "step")
+    return Document(name, cells, False, step if isinstance(step, int) else None, repairs)
+
+
+def _cell(number: int, cell: Any) -> Cell:
+    source = _at(cell, "source")
+    if isinstance(source, list):
+        source = "".join(line for line in source if isinstance(line, str))
+    ids = (
+        _at(cell, "metadata", "nbgrader", "grade_id"),
+        _at(cell, "id"),
+        _at(cell, "metadata", "id"),  # where Colab keeps it
+    )
+    ours = [id for id in ids if isinstance(id, str) and id.startswith(("answer-", "task-"))]
+    kind = _at(cell, "cell_type")
+    return Cell(
+        number,
+        kind if kind in ("markdown", "raw") else "code",
+        _clean(source) if isinstance(source, str) else "",
+        ours[0] if ours else "",
+    )
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

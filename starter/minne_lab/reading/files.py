@@ -1,0 +1,14 @@
+"""Which of the files in a student's folder can be their work."""
+
+from pathlib import PurePosixPath
+
+HAND_IN_ZIP = "minne-hand-in.zip"
+CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "minne_lab"}
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, environments, checkpoints and the course's own helpers."""
+    return any(
+        part in CLUTTER or (part.startswith(".") and part != "..") or part.lower() == "thumbs.db"
+        for part in PurePosixPath(name).parts
+    )

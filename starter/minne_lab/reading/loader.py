@@ -1,0 +1,116 @@
+"""Run the chosen statements: one module for each step, which starts from the step before."""
+
+import __future__
+
+import linecache
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from types import CodeType, ModuleType
+from typing import Any
+
+from minne_lab.reading.work import Work
+from minne_lab.steps import STEPS
+
+
+@dataclass(frozen=True)
+class Snippet:
+    place: str  # "03_episodes.ipynb, cell 7"
+    line: int
+    source: str
+    binds: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One step of a student's program."""
+
+    snippets: tuple[Snippet, ...]
+    builds_on: int | None
+
+
+Program = dict[int, Part]
+
+
+def program_of(work: Work) -> Program:
+    program = {}
+    for number, step in STEPS.items():
+        answer = work.answers.get(number)
+        if answer is None:
+            program[number] = Part((), step.builds_on)
+            continue
+        document = answer.code.document
+        snippets = tuple(
+            Snippet(document.place(p.cell), s.line, s.source, tuple(sorted(s.binds)))
+            for p in answer.statements
+            for s in [p.statement]
+        )
+        earlier = work.answers.get(step.builds_on or 0)
+        self_contained = earlier is not None and earlier.code is answer.code
+        program[number] = Part(snippets, None if self_contained else step.builds_on)
+    return program
+
+
+def chain(program: Program, step: int) -> list[int]:
+    """The steps to load for this one, earliest first."""
+    earlier = program[step].builds_on
+    return [step] if earlier is None else [*chain(program, earlier), step]
+
+
+def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
+    # A copy, so that a helper of the same name in a later step cannot break an earlier one.
+    inherited = {name: value for name, value in earlier.items() if not name.startswith("__")}
+    inherited.pop("Base", None)
+    if "Memory" in inherited:
+        inherited["Base"] = inherited["Memory"]
+    module = ModuleType(f"student_step_{step}")
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    vars(module).update(inherited)
+    return vars(module)
+
+
+def run(snippet: Snippet, namespace: dict[str, Any]) -> BaseException | None:
+    """Run one statement. Its error is returned, since the next statement may not depend on it."""
+    try:
+        exec(_compiled(snippet), namespace)
+    except (Exception, SystemExit) as error:
+        if "Memory" in snippet.binds:
+            namespace.pop("Memory", None)  # or the earlier step's class would stand in for it
+        return error
+    return None
+
+
+def load(
+    program: Program,
+    step: int,
+    on_error: Callable[[Snippet, BaseException], None] = lambda snippet, error: None,
+) -> dict[str, Any]:
+    namespace: dict[str, Any] = {}
+    for number in chain(program, step):
+        namespace = new_namespace(number, namespace)
+        for snippet in program[number].snippets:
+            if (error := run(snippet, namespace)) is not None:
+                on_error(snippet, error)
+    return namespace
+
+
+@cache
+def _compiled(snippet: Snippet) -> CodeType:
+    source = "\n" * (snippet.line - 1) + snippet.source
+    # Tracebacks and `inspect` find the student's lines here.
+    known = linecache.getlines(snippet.place)
+    lines = [line + "\n" for line in source.split("\n")]
+    lines = [
+        *known[: snippet.line - 1],
+        *lines[min(len(known), snippet.line - 1) :],
+        *known[len(lines) :],
+    ]
+    linecache.cache[snippet.place] = (len(source), None, lines, snippet.place)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # An annotation that names something unimported is no reason to lose a class.
+        flags = __future__.annotations.compiler_flag
+        code: CodeType = compile(source, snippet.place, "exec", flags, dont_inherit=True)
+    return code

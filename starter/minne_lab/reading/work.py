@@ -1,0 +1,176 @@
+"""Sort one student's files into steps, by what they define."""
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from minne_lab.reading.answers import Answer, answer_in, shape
+from minne_lab.reading.cells import Code, code_in
+from minne_lab.reading.documents import (
+    Document,
+    TooLarge,
+    Unreadable,
+    decode,
+    is_script,
+    read_documents,
+)
+from minne_lab.steps import STEPS, TASKS, Step
+
+MAX_CODE = 3_000_000  # characters in all of a student's files
+
+
+@dataclass(frozen=True)
+class Remark:
+    step: int | None
+    text: str
+    needs_review: bool = False
+
+    def __str__(self) -> str:
+        return f"step {self.step}: {self.text}" if self.step else self.text
+
+
+@dataclass
+class Work:
+    answers: dict[int, Answer] = field(default_factory=dict)
+    modules: dict[str, str] = field(default_factory=dict)  # path -> source, for answers to import
+    remarks: list[Remark] = field(default_factory=list)
+
+
+def read_work(files: Mapping[str, bytes]) -> Work:
+    work = Work()
+    documents: list[Document] = []
+    for name, data in sorted(files.items()):
+        try:
+            documents += read_documents(name, data)
+        except Unreadable as problem:
+            work.remarks.append(Remark(None, f"{name} {problem}", needs_review=True))
+    if sum(len(cell.source) for d in documents for cell in d.cells) > MAX_CODE:
+        raise TooLarge(f"the files hold more than {MAX_CODE:,} characters of source")
+    codes = [code_in(document) for document in documents]
+    for step in STEPS.values():
+        _assign(work, step, codes)
+    work.modules = _modules(files, [answer.code.document for answer in work.answers.values()])
+    return work
+
+
+def _assign(work: Work, step: Step, codes: list[Code]) -> None:
+    imported = {
+        name for code in codes for p in code.statements for name in _imports(p.statement.node)
+    }
+    ranked = []
+    for code in codes:
+        if worth := _worth(code, step, imported):
+            ranked.append(worth)
+    if not ranked:
+        work.remarks.append(Remark(step.number, "no readable file holds this step", True))
+        return
+    ranked.sort(key=lambda pair: pair[0], reverse=True)
+    best = work.answers[step.number] = ranked[0][1]
+    document = best.code.document
+    notes = [*document.repairs, *best.code.repairs, *best.notes, *_notes(best, step)]
+    doubts = list(best.doubts)
+    for rank, other in ranked[1:]:
+        name = other.code.document.name
+        if rank[0] and rank[1] and _shapes(other) != _shapes(best):
+            doubts.append(f"there are two versions: {document.name} was graded, not {name}")
+        elif rank[1]:
+            notes.append(f"{name} is a copy or is unfinished, and was left out")
+    work.remarks += [Remark(step.number, text) for text in notes]
+    work.remarks += [Remark(step.number, text, needs_review=True) for text in doubts]
+
+
+def _worth(code: Code, step: Step, imported: set[str]) -> tuple[tuple[int, ...], Answer] | None:
+    """A document's claim to a step: (started, its home, ...), the higher the better."""
+    document = code.document
+    claimed = document.step == step.number
+    if document.is_script and document.step and not claimed:
+        return None
+    if not claimed and not any(p.statement.binds & set(step.names) for p in code.statements):
+        return None
+    answer = answer_in(code, step)
+    marks = _marks(answer, step)
+    written = sum(marks.values())
+    checked = set(re.findall(r"""check\(["'](\d)\.""", "".join(c.source for c in document.cells)))
+    has_clue = bool(document.step or checked) and not document.is_script
+    at_home = claimed or bool(marks) and (str(step.number) in checked or not has_clue)
+    if not at_home and written < len(step.marks):
+        return None
+    if not claimed and step.builds_on is None and _needs_base(answer):
+        return None
+    # An export, or a module that a notebook imports, is no second version of that notebook.
+    path = PurePosixPath(document.name)
+    derived = document.is_script and (document.step is not None or path.stem in imported)
+    named = path.stem == step.notebook
+    return (written > 0, at_home and not derived, not document.is_script, written, named), answer
+
+
+def _marks(answer: Answer, step: Step) -> dict[str, bool]:
+    """The step's marks that the answer defines, and whether each has been written."""
+    methods: dict[str, bool] = {}
+    for placed in answer.statements:
+        if "RecordStore" not in placed.statement.binds:
+            for method, written in placed.statement.methods().items():
+                methods[method] = methods.get(method, False) or written
+    marks = {}
+    for mark in step.marks:
+        name, _, method = mark.partition(".")
+        for statement in (p.statement for p in answer.definitions if name in p.statement.binds):
+            if not method or not statement.is_definition:
+                marks[mark] = not statement.is_stub
+            elif method in methods:
+                marks[mark] = methods[method]
+    return marks
+
+
+def _needs_base(answer: Answer) -> bool:
+    statements = [p.statement for p in answer.statements]
+    return any("Base" in s.reads for s in statements) and not any(
+        "Base" in s.binds for s in statements
+    )
+
+
+def _shapes(answer: Answer) -> list[str]:
+    return list(dict.fromkeys(shape(p.statement) for p in answer.statements))
+
+
+def _notes(answer: Answer, step: Step) -> list[str]:
+    document = answer.code.document
+    if document.is_script:
+        return []
+    notes = []
+    text = "\n".join(cell.source for cell in document.cells if cell.kind == "code")
+    if document.name != f"{step.notebook}.ipynb":
+        notes.append(f"found in {document.name}")
+    if not all(p.cell.is_answer for p in answer.definitions):
+        notes.append("the answers were found by what they define, not by their cells' metadata")
+    if any(f'check("{t.id}")' not in text for t in TASKS.values() if t.step == step.number):
+        notes.append("a check cell was deleted or edited, which changes no mark")
+    if re.search(r"(?m)^\s*[!%]\w", text):
+        notes.append("lines that start with ! or % were not run")
+    if answer.on_reference:
+        notes.append("it asks to build on the reference, but marks come from the own earlier steps")
+    return notes
+
+
+def _imports(node: ast.stmt | None) -> list[str]:
+    if isinstance(node, ast.ImportFrom):
+        return [(node.module or "").rpartition(".")[2]]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+
+
+def _modules(files: Mapping[str, bytes], documents: list[Document]) -> dict[str, str]:
+    """The Python files beside the answers, and those that a `%%writefile` cell makes."""
+    modules = {}
+    for cell in (cell for document in documents for cell in document.cells):
+        if made := re.match(r"%%writefile +(\w+\.py) *\n", cell.source):
+            modules[made[1]] = cell.source[made.end() :]
+    folders = sorted({PurePosixPath(document.name).parent for document in documents})
+    for name in filter(is_script, sorted(files)):
+        path = PurePosixPath(name.removesuffix(".txt"))
+        inside = [path.relative_to(f) for f in folders if path.is_relative_to(f)]
+        for relative in inside or [PurePosixPath(path.name)]:
+            if all(part.isidentifier() for part in relative.with_suffix("").parts):
+                modules[str(relative)] = decode(files[name])[0]
+    return modules
