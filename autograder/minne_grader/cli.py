@@ -1,16 +1,274 @@
-"""The `minne` command."""
+"""The `minne` command. Each sub-command imports what it needs, so that all start quickly."""
+
+import io
+import re
+import secrets
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from minne_grader import kit
+from minne_grader.errors import GraderFault, UserError
+from minne_grader.reports.wording import printable
+from minne_lab.steps import STEPS
 
-@click.group()
+if TYPE_CHECKING:
+    from minne_grader.classroom.session import Options, Outcome
+    from minne_grader.intake.source import Source
+
+PATH = click.Path(path_type=Path, readable=False)
+STEP = click.IntRange(1, len(STEPS))
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line).rstrip())
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a name the terminal cannot show
+        try:
+            return super().invoke(context)
+        except (UserError, GraderFault) as error:
+            raise click.ClickException(printable(str(error))) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            message = f"{where}{error.strerror or error}. Mend that and run again; nothing is lost."
+            raise click.ClickException(printable(message)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped. Run the same command again to finish the rest.", err=True)
+            sys.exit(130)
+
+
+def parse_steps(context: Any, option: Any, text: str | None) -> tuple[int, ...]:
+    if text is None:
+        return tuple(STEPS)
+    spans = [re.fullmatch(r" *([1-6])(?:-([1-6]))? *", part) for part in text.split(",")]
+    ranges = [range(int(s[1]), int(s[2] or s[1]) + 1) if s else range(0) for s in spans]
+    if not all(ranges):
+        raise click.BadParameter("use steps from 1 to 6, as in 1-3, 4 or 1,2,5.")
+    return tuple(sorted({step for steps in ranges for step in steps}))
+
+
+steps_option = click.option(
+    "--steps", callback=parse_steps, metavar="1-3", help="Grade only these steps."
+)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="minne")
 def main() -> None:
     """A Jupyter course on agent memory, with an autograder."""
 
 
 @main.command()
-@click.option("--check", is_flag=True)
+@click.argument("path", type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", help="The class folder; made if need be.")
+@steps_option
+@click.option("--checks", metavar="DIR", help="Add private checks; kept until `--checks none`.")
+@click.option("--student", metavar="ID", help="Take all of PATH as this student's work.")
+@click.option("--workers", type=click.IntRange(1, 61), help="Processes; one a core by default.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
+@click.option("--require-sandbox", is_flag=True, help="Refuse to run code unconfined.")
+@click.option("--again", is_flag=True, help="Also grade the hand-ins that are unchanged.")
+def grade(path: Path, out: Path | None, student: str | None, **chosen: Any) -> None:
+    """Grade an LMS download, a folder for each student, or one student's work.
+
+    With a class folder as PATH, grade again what has changed in it.
+    One's own work without --out gets a report here, and no file is written.
+    """
+    from minne_grader.classroom.folder import is_class_folder
+    from minne_grader.classroom.session import Options
+    from minne_grader.intake.source import open_source
+
+    options = Options(**chosen)
+    if options.require_sandbox and not options.scheduler:
+        from minne_grader.sandbox.launcher import launcher
+
+        if gaps := launcher().unconfined:
+            raise UserError(f"--require-sandbox: this system does not confine {'; '.join(gaps)}.")
+    home = path.resolve().parent if path.resolve().name == "submitted" else path
+    if is_class_folder(home) and (out is None or out.resolve() == home.resolve()):
+        _grade_class(home, None, options)
+        return
+    with open_source(path / "submitted" if is_class_folder(path) else path, student) as source:
+        if out is None:
+            _grade_own(source, options)
+        else:
+            _grade_class(out, source, options)
+
+
+def _grade_class(root: Path, source: "Source | None", options: "Options") -> "Outcome":
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.session import grade_class
+    from minne_grader.intake.source import ONE_STUDENT
+    from minne_grader.reports.terminal import class_lines, download_lines
+
+    if source and source.download.kind == ONE_STUDENT and source.path.is_file():
+        from minne_grader.engine.grading import why_no_work
+
+        if reason := why_no_work(source.read(source.download.hand_ins[0].attempts[0])):
+            raise UserError(f"{source.path} is no hand-in: {reason}.")
+    with open_class(root, create=True) as folder:
+        say(*download_lines(source.download) if source else ())
+        outcome = grade_class(folder, source, options)
+        say(*class_lines(outcome, folder, root))
+        return outcome
+
+
+def _grade_own(source: "Source", options: "Options") -> None:
+    from minne_grader.classroom.folder import private_checks
+    from minne_grader.engine.grading import grade_attempts
+    from minne_grader.engine.model import Rules
+    from minne_grader.reports.terminal import learner_lines
+
+    if len(hand_ins := source.download.hand_ins) > 1:
+        raise UserError(f"{source.path} holds {len(hand_ins)} hand-ins: add --out CLASS_FOLDER.")
+    has_checks = options.checks and options.checks != "none"
+    checks = private_checks(Path(str(options.checks))) if has_checks else {}
+    rules = Rules("own work", options.steps or tuple(STEPS), private_checks=checks)
+    result, _ = grade_attempts([source.read(a) for a in hand_ins[0].attempts[::-1]], rules)
+    if result.scores is None:
+        raise UserError(f"{source.path} was not graded: {result.doubts[0]}.")
+    say(*learner_lines(result, rules))
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+def init(folder: Path) -> None:
+    """Make a class folder, with settings and a starter to hand out."""
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.session import Options, grade_class
+
+    with open_class(folder, create=True) as opened:
+        grade_class(opened, None, Options())
+    say(
+        f"The class folder is {folder}. Keep it to yourself: it holds the seed and the solution.",
+        f"Hand out:  {folder / 'starter.zip'}",
+        f"Settings:  {folder / 'minne.toml'}",
+        f"Then run:  minne grade DOWNLOAD.zip --out {folder}",
+    )
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option("--into", type=PATH, required=True, help="The gradebook exported from the LMS.")
+@click.option("--column", help="The column to fill, where there are several.")
+@click.option("--scale", is_flag=True, help="Rescale totals to the column's maximum.")
+@click.option("--out", type=PATH, help="The copy to write; NAME-filled by default.")
+def export(folder: Path, into: Path, column: str | None, scale: bool, out: Path | None) -> None:
+    """Fill the class's totals into a copy of the LMS's gradebook."""
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.disk import write_file
+    from minne_grader.lms.gradebook import Mark, fill_in
+    from minne_grader.reports.terminal import export_warnings
+
+    original = into.read_bytes()
+    out = out or into.with_stem(f"{into.stem}-filled")
+    if out.resolve() == into.resolve():
+        raise UserError("--out must be another file than --into, which is never changed.")
+    with open_class(folder) as opened:
+        rows = grade_class(opened, None, Options()).rows
+        if not rows:
+            raise UserError(f"{folder} has no hand-ins yet. Run `minne grade` first.")
+        marks = [Mark(row.record.student, row.total, row.max_total) for row in rows]
+        filled = fill_in(original, marks, column=column, scale=scale)
+        write_file(out, filled.data)
+        say(*filled.notes, *export_warnings(rows, opened))
+    say(f'Wrote {filled.written} marks to "{filled.column}" in {out}. Upload it to {filled.lms}.')
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="[DIR]", required=False)
+@click.option("--out", type=PATH, default="autograder.zip", show_default=True)
+@steps_option
+def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...]) -> None:
+    """Write an autograder zip for Gradescope.
+
+    With a class folder, it has that class's seed, points, limits and private checks.
+    """
+    from dataclasses import replace
+
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.disk import write_file
+    from minne_grader.engine.model import Rules
+    from minne_grader.gradescope.bundle import autograder_zip
+
+    rules = Rules(secrets.token_hex(16))
+    if folder:
+        with open_class(folder) as opened:
+            rules = opened.rules()
+    rules = replace(rules, steps=steps)
+    write_file(out, autograder_zip(rules))
+    say(f"Wrote {out}. In Gradescope, set the autograder's points to {rules.max_score:g}.")
+
+
+@main.command()
+@click.option("--out", type=PATH, default="minne-demo", show_default=True, metavar="DIR")
+def demo(out: Path) -> None:
+    """Grade a built-in sample class."""
+    import tempfile
+
+    from minne_grader.classroom.session import Options
+    from minne_grader.demo import write_sample_class
+    from minne_grader.intake.source import open_source
+
+    with tempfile.TemporaryDirectory() as temporary:
+        hand_ins = write_sample_class(Path(temporary, "samples"), out)
+        with open_source(hand_ins) as source:
+            _grade_class(out, source, Options(again=True))
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="[DIR]", default="minne-course")
+@click.option("--no-open", is_flag=True, help="Only copy the starter.")
+def learn(folder: Path, no_open: bool) -> None:
+    """Copy the starter to DIR and open JupyterLab. It never overwrites a file."""
+    from minne_grader import learning
+
+    added = learning.copy_starter(folder)
+    say(f"Added {added} files to {folder}." if added else f"Going on with your work in {folder}.")
+    if not no_open:
+        sys.exit(learning.open_jupyterlab(folder))
+
+
+@main.command()
+@click.argument("step", type=STEP)
+def solution(step: int) -> None:
+    """Show the reference solution of a step."""
+    from minne_grader import learning
+
+    click.echo(learning.solution_of(step))
+
+
+@main.command()
+@click.argument("step", type=STEP)
+@click.argument("folder", type=PATH, metavar="[DIR]", required=False)
+def reset(step: int, folder: Path | None) -> None:
+    """Start a step again. Your notebook is kept as a backup."""
+    from minne_grader import learning
+
+    backup = learning.reset(step, folder)
+    say(*[f"Your version is kept as {backup}."] if backup else ())
+    say(f"Step {step} is as new. If it is open in an editor, close it without saving.")
+
+
+@main.command()
+@click.option("--check", is_flag=True, help="Only compare, and fail if starter/ is out of date.")
 def build(check: bool) -> None:
+    """Make starter/ again from course/ and solution/."""
+    if not kit.IS_CHECKOUT and not check:
+        raise UserError("build changes the kit's source: run it in a checkout, after `make setup`.")
     from minne_grader.authoring import starter
 
-    print(starter.build(check))
+    stale = starter.build(check)
+    if stale and check:
+        raise UserError(f"starter/ is out of date ({', '.join(stale)}). Run `minne build`.")
+    say(f"Wrote {len(stale)} files in starter/." if stale else "starter/ is up to date.")

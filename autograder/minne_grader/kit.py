@@ -1,5 +1,7 @@
 """Where the kit's own files are, in a wheel and in an editable install."""
 
+import os
+import sysconfig
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -13,6 +15,11 @@ LAB = (COURSE if IS_CHECKOUT else PACKAGE.parent) / "minne_lab"
 SOLUTION = (ROOT / "solution" if IS_CHECKOUT else PACKAGE.parent) / "minne"
 
 ASSIGNMENT = "minne"  # its name in nbgrader
+
+
+def path_with_scripts() -> str:
+    """PATH, with the commands of the environment that the kit is installed in."""
+    return os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
 
 
 def files_under(folder: Path, pattern: str = "*") -> dict[str, bytes]:

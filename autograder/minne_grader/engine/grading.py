@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import cache
 
 from minne_grader.authoring.filling import filled_files
 from minne_grader.engine.model import Check, Files, Result, Rules, fault
@@ -49,7 +50,7 @@ def grade_attempts(attempts: Sequence[Files | str], rules: Rules) -> tuple[Resul
         return fault(f"{type(error).__name__}: {error}"), None
 
 
-def why_no_work(files: Files) -> str | None:
+def why_no_work(files: Files | str) -> str | None:
     work = _read(files)
     return work if isinstance(work, str) else None
 
@@ -105,9 +106,18 @@ def _grade(work: Work, rules: Rules) -> Result:
         failures=failures,
         rates=asdict(rates) if rates else None,
         written=written_answer(work),
-        shapes={step: shape for step, shape in shapes(work).items() if int(step) in rules.steps},
+        shapes={
+            step: "reference" if shape == _reference_shapes().get(step) else shape
+            for step, shape in shapes(work).items()
+            if int(step) in rules.steps
+        },
         unconfined=unconfined,
     )
+
+
+@cache
+def _reference_shapes() -> dict[str, str]:
+    return shapes(read_work(filled_files()))
 
 
 def _run(work: Work, rules: Rules) -> Run:

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from minne_grader.errors import Refused, UserError
+from minne_grader.errors import UserError
 from minne_grader.intake.entries import Entry, file_entry, folder_entries, zip_entries
-from minne_grader.intake.unpacking import gather, is_zip
+from minne_grader.intake.unpacking import is_zip, read_or_refuse
 from minne_grader.lms.downloads import recognise
 from minne_grader.lms.model import Attempt, Download, HandIn, Student
 from minne_lab.reading.files import HAND_IN_ZIP
@@ -29,11 +29,7 @@ class Source:
     entries: dict[str, Entry]
 
     def read(self, attempt: Attempt) -> dict[str, bytes] | str:
-        """An attempt's files, or the reason why they are refused."""
-        try:
-            return gather(attempt.files, self.entries)
-        except Refused as reason:
-            return str(reason)
+        return read_or_refuse(attempt.files, self.entries)
 
 
 @contextmanager
@@ -42,10 +38,8 @@ def open_source(path: Path, student: str | None = None) -> Iterator[Source]:
         entries = _entries(path, stack)
 
         def read(name: str) -> bytes:
-            try:
-                return gather({name: name}, entries).get(name, b"")
-            except Refused:
-                return b""
+            files = read_or_refuse({name: name}, entries)
+            return b"" if isinstance(files, str) else files.get(name, b"")
 
         names = list(entries)
         label = student or (path.resolve().name if path.is_dir() else path.name.partition(".")[0])

@@ -45,6 +45,16 @@ def gather(
     return files
 
 
+def read_or_refuse(
+    names: Mapping[str, str], entries: Mapping[str, Entry]
+) -> dict[str, bytes] | str:
+    """The files, or the reason why they are refused."""
+    try:
+        return gather(names, entries)
+    except Refused as reason:
+        return str(reason)
+
+
 def _followed(name: str, names: Mapping[str, str], entries: Mapping[str, Entry]) -> Entry:
     entry = entries[names[name]]
     if entry.link is None:

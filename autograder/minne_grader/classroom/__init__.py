@@ -1,0 +1,1 @@
+"""The class folder: an nbgrader course, with the originals and results beside it."""

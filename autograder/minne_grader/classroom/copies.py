@@ -1,0 +1,85 @@
+"""The repaired notebooks that nbgrader sees: the code that was graded, and a cell for each task."""
+
+import os
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from minne_grader.authoring.filling import Notebook, nbgrader_metadata, to_bytes
+from minne_grader.disk import digest
+from minne_grader.engine.model import Files, Result, Rules
+from minne_grader.engine.written import as_markdown
+from minne_grader.reports.wording import failure_lines
+from minne_lab.reading.documents import NOTEBOOK_FORMAT
+from minne_lab.reading.work import Work
+from minne_lab.steps import STEPS, TASKS, WRITTEN, Step
+
+SEAL = ".minne-copy"
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def copies(work: Work, result: Result, rules: Rules) -> tuple[Files, Files]:
+    """The files for submitted/ and for autograded/."""
+
+    def notebooks(graded: bool) -> Files:
+        return {
+            f"{step.notebook}.ipynb": to_bytes(notebook(step, work, result, rules, graded))
+            for step in STEPS.values()
+        }
+
+    modules = {name: source.encode("utf-8", "replace") for name, source in work.modules.items()}
+    return notebooks(False) | modules, notebooks(True)
+
+
+def notebook(step: Step, work: Work, result: Result, rules: Rules, graded: bool) -> Notebook:
+    cells = [_cell("title", f"# Step {step.number}: {step.title}", kind="markdown")]
+    statements = work.answers[step.number].statements if step.number in work.answers else []
+    for number, (_, group) in enumerate(groupby(statements, key=lambda placed: placed.cell.number)):
+        source = "\n\n\n".join(placed.statement.source.rstrip() for placed in group)
+        cells.append(_cell(f"answer-{number}", source))
+    for task in (task for task in TASKS.values() if task.step == step.number):
+        cells.append(_cell(task.cell_id, f'check("{task.id}")', rules.worth(task.id)))
+        if graded:
+            cells[-1]["outputs"] = _outputs(task.id, result)
+    if step.number == WRITTEN.step:
+        text = as_markdown(result.written)
+        cells.append(_cell(WRITTEN.cell_id, text, rules.worth(WRITTEN.id), "markdown"))
+    metadata = {"kernelspec": KERNEL, "minne": {"format": NOTEBOOK_FORMAT, "step": step.number}}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _cell(id: str, source: str, points: float | None = None, kind: str = "code") -> dict[str, Any]:
+    metadata = {} if points is None else {"nbgrader": nbgrader_metadata(id, points)}
+    cell = {"id": id, "cell_type": kind, "metadata": metadata, "source": source}
+    return cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+
+
+def _outputs(task_id: str, result: Result) -> list[dict[str, Any]]:
+    """nbgrader gives full marks to a cell without a number, so there always is one."""
+    scores = result.scores or {}
+    failures = [check for check in result.failures if check.task == task_id]
+    usual = "Every check passed." if task_id in scores else "This step was not graded."
+    text = "\n".join(failure_lines(failures) or [usual]) + "\n"
+    points = {"text/plain": str(scores.get(task_id, 0))}
+    return [
+        {"output_type": "stream", "name": "stdout", "text": text},
+        {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": points},
+    ]
+
+
+def sealed(files: Files, seed: str) -> Files:
+    """With a mark by which our own copy is told from a new hand-in. Students cannot forge it."""
+    return files | {SEAL: digest(files, seed).encode()}
+
+
+def is_our_copy(folder: Path, seed: str) -> bool:
+    if not (folder / SEAL).is_file():
+        return False
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            if not path.is_file() or path.is_symlink():
+                return False
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return (folder / SEAL).read_bytes() == digest(files, seed).encode()

@@ -1,0 +1,1 @@
+"""What people read: the terminal, the tables and the pages."""

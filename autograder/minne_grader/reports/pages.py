@@ -1,0 +1,75 @@
+"""The feedback page of a student, and the class report."""
+
+import statistics
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from minne_grader.engine.model import Rules
+from minne_grader.mistakes.catalogue import MISTAKES
+from minne_grader.reports.standing import Standing, likenesses
+from minne_grader.reports.tables import unconfined
+from minne_grader.reports.wording import printable, split_failures
+from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
+
+BINS = 10
+MOST_MISSED = 10
+
+
+def feedback_page(row: Standing) -> bytes:
+    failures = {
+        id: split_failures([check for check in row.result.failures if check.task == id])
+        for id in TASKS
+    }
+    return _render("feedback.html", row=row, failures=failures)
+
+
+def class_report(rows: list[Standing], rules: Rules, unassigned: dict[str, Any]) -> bytes:
+    scores = [row.result.score for row in rows if row.result.score is not None]
+    bins = [0] * BINS
+    for score in scores:
+        bins[min(BINS - 1, int(BINS * score / (rules.max_score or 1)))] += 1
+    missed, mistakes = defaultdict(list), defaultdict(list)
+    for row in rows:
+        for check in row.result.failures:
+            if not check.blocked_by and not check.not_started:
+                missed[check.task, check.title].append(row)
+        for name in row.result.causes:
+            mistakes[name].append(row)
+    return _render(
+        "report.html",
+        rows=rows,
+        rules=rules,
+        bins=bins,
+        median=statistics.median(scores) if scores else None,
+        measured=[row.result.passed for row in rows if row.result.passed is not None],
+        missed=sorted(missed.items(), key=lambda pair: (-len(pair[1]), pair[0]))[:MOST_MISSED],
+        mistakes=sorted(mistakes.items(), key=lambda pair: -len(pair[1])),
+        likenesses=likenesses(rows),
+        unassigned=[pair for files in unassigned.values() for pair in files],
+        unconfined=unconfined(rows),
+    )
+
+
+def _render(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(values).encode("utf-8", "replace")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("minne_grader.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["points"] = lambda value: "–" if value is None else f"{value:g}"
+    environment.filters["percent"] = lambda share: f"{share:.1%}".replace(".0%", "%")
+    environment.filters["printable"] = printable
+    environment.globals.update(
+        STEPS=STEPS, TASKS=TASKS, WRITTEN=WRITTEN, PASS_MARK=PASS_MARK, MISTAKES=MISTAKES
+    )
+    return environment

@@ -1,0 +1,120 @@
+"""Where each student stands: the automatic result, the instructor's marks, and lateness."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from minne_grader.classroom.records import Record
+from minne_grader.engine.model import Result, Rules
+from minne_lab.steps import TASKS, WRITTEN
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What the gradebook adds to a result."""
+
+    manual: dict[str, float] = field(default_factory=dict)  # by task; replaces the automatic score
+    comments: tuple[str, ...] = ()
+    late_penalty: float = 0
+    days_late: int = 0
+    written_changed: bool = False
+
+
+@dataclass(frozen=True)
+class Standing:
+    record: Record
+    result: Result
+    marks: Marks
+    rules: Rules
+
+    @property
+    def id(self) -> str:
+        return self.record.student.id
+
+    @property
+    def label(self) -> str:
+        name = self.record.student.name
+        return f"{name} ({self.id})" if name and name != self.id else self.id
+
+    @property
+    def feedback(self) -> str:
+        return f"feedback/{self.record.key}.html"
+
+    @property
+    def doubts(self) -> list[str]:
+        changed = "the written answer has changed since it was marked: mark or resolve it again"
+        return [*self.record.doubts, *self.result.doubts, *[changed] * self.marks.written_changed]
+
+    @property
+    def notes(self) -> list[str]:
+        notes, attempt = list(self.result.notes), self.record.graded
+        if attempt and attempt.time is None and len(self.record.attempts) > 1:
+            notes.append("this hand-in replaced an earlier one, which is kept in originals/")
+        if attempt and attempt.time is None and attempt.flagged_late:
+            notes.append("the download calls it late but gives no time, so there is no penalty")
+        return notes
+
+    @property
+    def status(self) -> str:
+        if self.result.scores is None:
+            return "not_graded"
+        return "needs_review" if self.doubts else "graded"
+
+    def step_score(self, step: int) -> tuple[float | None, float]:
+        """The automatic points of a step, and its maximum."""
+        tasks, scores = [t.id for t in TASKS.values() if t.step == step], self.result.scores
+        earned = None if scores is None else round(sum(scores[task] for task in tasks), 2)
+        return earned, round(sum(map(self.rules.worth, tasks)), 2)
+
+    @property
+    def written(self) -> float | None:
+        """None until it is marked. A blank answer needs no marking."""
+        unmarked = (
+            self.result.scores is None or self.result.written and self.rules.worth(WRITTEN.id)
+        )
+        return self.marks.manual.get(WRITTEN.id, None if unmarked else 0)
+
+    @property
+    def awaits_marking(self) -> bool:
+        return self.result.scores is not None and self.written is None
+
+    @property
+    def total(self) -> float | None:
+        if self.result.scores is None:
+            return None
+        earned = sum((self.result.scores | self.marks.manual).values())
+        return round(earned - self.marks.late_penalty, 2)
+
+    @property
+    def max_total(self) -> float:
+        return round(self.rules.max_score + self.rules.worth(WRITTEN.id), 2)
+
+
+def standings(records: dict[str, Record], marks: dict[str, Marks], rules: Rules) -> list[Standing]:
+    return [
+        Standing(record, record.result, marks.get(id, Marks()), rules)
+        for id, record in records.items()
+        if record.result
+    ]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    steps: list[str]
+    rows: list[Standing]
+    is_reference: bool
+
+
+def likenesses(rows: list[Standing]) -> list[Likeness]:
+    """Who has the same answers as the reference, or as each other. It never changes a mark."""
+    by_shape: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, row in enumerate(rows):
+        for step_and_shape in row.result.shapes.items():
+            by_shape[step_and_shape].append(number)
+    groups: dict[tuple[bool, tuple[int, ...]], list[str]] = defaultdict(list)
+    for (step, shape), members in sorted(by_shape.items()):
+        if shape == "reference" or len(members) > 1:
+            groups[shape == "reference", tuple(members)].append(step)
+    return [
+        Likeness(steps, [rows[number] for number in members], is_reference)
+        for (is_reference, members), steps in groups.items()
+    ]

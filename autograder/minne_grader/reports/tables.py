@@ -1,0 +1,88 @@
+"""grades.csv and results.json."""
+
+import csv
+import io
+from typing import Any
+
+from minne_grader.engine.model import Rules
+from minne_grader.reports.standing import Standing, likenesses
+from minne_grader.reports.wording import printable
+
+RESULTS_FORMAT = 1
+RATES = ("accuracy_with_memory", "accuracy_without_memory", "abstention")
+COLUMNS = "id name status score max_score passed accuracy_with_memory"
+COLUMNS += " written days_late late_penalty total max_total"
+
+
+def results_json(rows: list[Standing], rules: Rules, unassigned: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "format": RESULTS_FORMAT,
+        "steps": list(rules.steps),
+        "sandbox": {"confined": not unconfined(rows), "not_confined": unconfined(rows)},
+        "students": [_student(row) for row in rows],
+        "unassigned": [
+            {"download": download, "file": name, "reason": reason}
+            for download, files in unassigned.items()
+            for name, reason in files
+        ],
+        "equal_answers": [
+            {
+                "ids": [row.id for row in same.rows],
+                "steps": same.steps,
+                "reference": same.is_reference,
+            }
+            for same in likenesses(rows)
+        ],
+    }
+
+
+def unconfined(rows: list[Standing]) -> list[str]:
+    return sorted({gap for row in rows for gap in row.result.unconfined})
+
+
+def _student(row: Standing) -> dict[str, Any]:
+    result, attempt = row.result, row.record.graded
+    steps = {step: row.step_score(step) for step in row.rules.steps}
+    return {
+        "id": row.id,
+        "name": row.record.student.name,
+        "status": row.status,
+        "score": result.score,
+        "max_score": row.rules.max_score,
+        "passed": result.passed,
+        **{rate: (result.rates or {}).get(rate) for rate in RATES},
+        "steps": {
+            str(n): {"score": score, "max_score": most} for n, (score, most) in steps.items()
+        },
+        "tasks": result.scores,
+        "notes": row.doubts + row.notes,
+        "review": row.doubts,
+        "likely_mistakes": list(result.causes),
+        "handed_in": attempt.time if attempt else None,
+        "written": row.written,
+        "days_late": row.marks.days_late,
+        "late_penalty": row.marks.late_penalty,
+        "total": row.total,
+        "max_total": row.max_total,
+        "feedback": row.feedback,
+    }
+
+
+def grades_csv(rows: list[Standing], rules: Rules) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow([*COLUMNS.split(), *(f"step{step}" for step in rules.steps), "notes"])
+    for student in map(_student, rows):
+        cells = [student[column] for column in COLUMNS.split()]
+        cells += [step["score"] for step in student["steps"].values()]
+        writer.writerow(map(_cell, [*cells, "; ".join(student["notes"])]))
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads å, ä and ö
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:g}"
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet runs a cell that starts like this as a formula.
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)

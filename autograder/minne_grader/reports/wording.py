@@ -1,0 +1,54 @@
+"""Failures in plain words, and students' text made harmless."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from minne_grader.engine.model import Check, Result, Rules
+from minne_lab.steps import PASS_MARK
+
+
+def printable(text: str) -> str:
+    """One line, in which a terminal escape or a direction override shows as its code."""
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char
+        for char in text
+    )
+
+
+def split_failures(failures: Sequence[Check]) -> tuple[list[Check], dict[str, list[Check]]]:
+    """The failures that stand by themselves, and the others by what blocked them."""
+    blocked = sorted((c for c in failures if c.blocked_by), key=lambda check: check.blocked_by)
+    by_cause = {cause: list(group) for cause, group in groupby(blocked, lambda c: c.blocked_by)}
+    return [check for check in failures if not check.blocked_by], by_cause
+
+
+def failure_lines(failures: Sequence[Check], with_calls: bool = False) -> list[str]:
+    own, blocked = split_failures(failures)
+    lines = []
+    for check in own:
+        lines += [f"{'not started' if check.not_started else 'failed'}: {check.title}"]
+        lines += [f"    {call}" for call in check.calls if with_calls and not check.not_started]
+        lines += [f"    {check.message}"] if check.message else []
+        lines += [f"    {check.place}: {check.line}"] if check.place else []
+    for cause, checks in blocked.items():
+        lines += [f"blocked by {cause}:", *(f"    {check.title}" for check in checks)]
+    return [printable(line) for line in lines]
+
+
+def summary_lines(result: Result, rules: Rules) -> Iterator[str]:
+    from minne_grader.mistakes.catalogue import MISTAKES
+
+    yield from (f"Likely cause: {MISTAKES[name].cause}" for name in result.causes)
+    yield from (f"Note: {text}" for text in (*result.doubts, *result.notes))
+    yield from sandbox_lines(result.unconfined)
+    yield f"Score: {result.score:g} / {rules.max_score:g}"
+    if result.rates:
+        accuracy = result.rates["accuracy_with_memory"]
+        verdict = "passed" if result.passed else "not passed yet"
+        yield f"Accuracy with memory: {accuracy:.2f}, and {PASS_MARK} is needed: {verdict}."
+
+
+def sandbox_lines(gaps: Sequence[str]) -> Iterator[str]:
+    if gaps:
+        yield f"Student code had time limits, but this was not confined: {'; '.join(gaps)}."
