@@ -43,7 +43,9 @@ class Agent:
         print(f"--- {user} ends session {session}")
         if not self.long_term:
             self.memories.pop(user, None)
-        self._consolidate(user)
+            print("  act      drop the memory")
+        else:
+            self._consolidate(user)
 
     def forget(self, user: str, session: int) -> None:
         """Forget one session of one user."""
@@ -51,12 +53,14 @@ class Agent:
         with explained():
             memory = self._memory_of(user)
             memory.forget(session)
+            print(f"  act      forget({session})")
             self._consolidate(user)
 
     def _consolidate(self, user: str) -> None:
         with explained():
             memory = self._memory_of(user)
             memory.consolidate()
+            print("  act      consolidate()")
             facts = [f"{key} = {fact['value']}" for key, fact in plain(memory.facts).items()]
             print(f"  facts    {', '.join(facts) or 'none'}")
 

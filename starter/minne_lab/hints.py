@@ -35,20 +35,21 @@ HINTS = {
         "Call them inside remember: a default argument is worked out only once.",
     ),
     "3.2": (
-        "Start with tokenize: see re.findall. \\w matches å, ä and ö, and [a-z] does not.",
+        "In tokenize, turn each character that is no letter or digit into a space (see "
+        "str.isalnum). Or see re.findall, where \\w matches å, ä and ö, and [a-z] does not.",
         "Sets have an operator for what they share. Drop the episodes that share nothing.",
         "Tuples sort by their first item, then their second. Which two things decide the order?",
     ),
     "3.3": (
-        'Compare len("é") with len("e\\u0301"). \\w does not match the separate accent.',
+        'Compare len("é") with len("e\\u0301"). The separate accent counts as no letter.',
         "Read about unicodedata.normalize. Which form joins letter and accent, "
         "and must that happen before or after the split into words?",
     ),
     "4.1": (
         "Get fact_in right first, one row of the table at a time. Two rows are special cases "
         "of the last one.",
-        "Strip the closing punctuation, then use re.fullmatch with re.IGNORECASE. "
-        "The space after min is what makes it a whole word.",
+        "Lower the case and strip the closing punctuation. Then see startswith, removeprefix and "
+        "partition. The space after min is what makes it a whole word.",
         "Let consolidate start from no facts and walk the episodes from oldest to newest. "
         "What does a dict do when a key is set twice?",
     ),
@@ -70,7 +71,7 @@ HINTS = {
     "5.1": (
         "A session's words live in two attributes. Entries of both say where they came from.",
         "Build each anew from what stays, as in delete. Leave next_id alone.",
-        "If an older value does not come back, look at step 4: does consolidate start afresh?",
+        "If an older value does not come back, does lesson 4's consolidate read every episode?",
     ),
     "5.2": (
         "You need two sessions that each give a fact, and a consolidate before you forget one.",
@@ -83,13 +84,14 @@ HINTS = {
     ),
     "6.1": (
         "Write is_right first. Then one loop over the sessions, with the four actions in order.",
-        "For whole words, see \\b and re.escape, or compare runs of words from your tokenize.",
+        "Your tokenize gives the words of the reply and of the value. Do the value's words come "
+        "in a row among the reply's? With regular expressions, see \\b and re.escape.",
         "Keep three lists of True and False, one for each rate. Make one memory before the loop, "
         "and another inside it.",
     ),
     "6.2": (
         "There is nothing new to write. The check names the earlier task or the wrong answers.",
-        "Mend the earlier notebook, save it, then run this notebook's set-up cell again.",
+        "Mend the earlier notebook, save it, then run this notebook from the top.",
     ),
     "6.3": (
         "Compare SCRIPT with a real chat. What do people say that the script never does?",

@@ -83,14 +83,18 @@ BUGS = [
     ("3.2", '(scores[i], self.episodes[i]["id"])', "scores[i]"),
     ("3.2", "if set(words) & set(wanted)", ""),
     ("3.2", r'r"\w+"', '"[a-z0-9]+"'),
+    ("3.2", r'r"\w+"', r'r"[^\s.,!?()]+"'),
     ("3.2", "matches[:k]", "matches"),
     ("3.3", 'unicodedata.normalize("NFC", text).lower()', "text.lower()"),
     ("4.1", "for episode in self.episodes:", "for episode in reversed(self.episodes):"),
     ("4.1", '"(?:min |mitt |mina )?(.+?) är', '"(?:mina|min|mitt)? ?(.+?) är'),
+    ("4.1", "return key, match[1]", "return key, statement.lower().lstrip(opening + ' ')"),
     ("4.2", " if word not in STOP_WORDS", ""),
     ("4.2", 'if texts else "vet inte"', 'if texts else ""'),
     ("4.3", ' or clause.endswith("?")', ""),
     ("4.3", ' and self.facts[key]["value"].lower() == value.lower()', ""),
+    ("4.3", '["value"].lower() == value.lower()', '["value"].lower() in value.lower()'),
+    ("4.3", "self.recall(topic, k=len(self.episodes))", "self.recall(topic)"),
     ("5.1", ' if episode["session"] != session', ""),
     ("5.1", ' if fact["session"] != session', ""),
     ("5.1", '"id": self.next_id', '"id": len(self.episodes) + 1'),
@@ -146,6 +150,25 @@ def test_an_error_is_told_in_the_learners_terms(line, told):
     assert told in outcome.text and "Traceback" not in outcome.text
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("next_id += 1", "add `self.`"),
+        ("self.next_id += one", "any `self.`"),
+        ("{}.get('id')[0]", "Something was None"),
+        ("{}['id']", "no such key"),
+        ("1 / 0", "nothing to count"),
+        ("d = {1: 1}; [d.pop(key) for key in d]", "Loop over a copy"),
+        ("sorted([{}, {}])", "Dicts have no order"),
+        ("'id ' + 1", "f-string"),
+    ],
+)
+def test_a_crash_gets_advice_on_the_error_and_none_on_the_rule(line, advice):
+    heading, *_, nudge = run_task("3.1", reference_with("self.next_id += 1", line)).text.split("\n")
+    assert re.fullmatch("Task 3.1  remember +failed", heading)
+    assert advice in nudge and "four keys" not in nudge
+
+
 def test_an_unwritten_helper_is_named():
     assert "tokenize is not written yet" in run_task("3.2", reference_with(stubs=["tokenize"])).text
 
@@ -154,6 +177,7 @@ def test_the_stretch_helper_may_stay_a_stub():
     names = runpy.run_path(str(ROOT / "tests/solutions/unmarked.py"))
     names["claims_in"] = reference_with(stubs=["claims_in"])["claims_in"]
     assert tasks_in("passed", names) == set(TASKS) - STRETCH
+    assert run_task("4.3", names).state == "not started"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs an alarm signal")

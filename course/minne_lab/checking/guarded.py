@@ -14,6 +14,18 @@ CPU_SECONDS = 1.0
 WALL_SECONDS = 5.0  # longer, so that a busy machine does not fail right code
 LIBRARIES = (__file__.rpartition("checking")[0], os.__file__.rpartition("os.py")[0], "<frozen")
 
+# What to try after the errors that beginners meet most, by a part of the error's text.
+ADVICE = {
+    "NameError": "Check the spelling, any `self.`, and that the cell which defines it has run.",
+    "UnboundLocalError": "That name has no value yet. Set it earlier, or add `self.`.",
+    "NoneType": "Something was None there. What should happen when nothing is found?",
+    "KeyError": "The dict has no such key. Is it misspelt, or can it be absent?",
+    "ZeroDivisionError": "What should happen when there is nothing to count or to rank?",
+    "changed size during iteration": "Loop over a copy, or build a new dict.",
+    "instances of 'dict' and 'dict'": "Dicts have no order. Say what to compare them by.",
+    "can only concatenate str": "+ joins only strings. An f-string takes any value.",
+}
+
 
 class TimeUp(BaseException):
     """Not an Exception, so that the learner's `except Exception` lets it through."""
@@ -42,6 +54,11 @@ def time_limit() -> Iterator[None]:
 
 def is_stub(code: CodeType) -> bool:
     return code.co_names == ("NotImplementedError",)
+
+
+def advice_on(error: BaseException) -> str:
+    told = f"{type(error).__name__}: {error}"
+    return next((advice for sign, advice in ADVICE.items() if sign in told), "")
 
 
 def explain(error: BaseException) -> list[str]:

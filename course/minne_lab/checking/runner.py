@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from minne_lab.checking.glossary import translations
-from minne_lab.checking.guarded import explain, is_stub, time_limit
+from minne_lab.checking.guarded import advice_on, explain, is_stub, time_limit
 from minne_lab.checking.trial import CHECKS, Check, Mismatch, Trial, show
 from minne_lab.steps import STEPS, TASKS, WRITTEN
 
@@ -31,6 +31,13 @@ WORK = {
 class Outcome:
     state: State
     text: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    check: Check
+    lines: list[str]
+    crash: BaseException | None  # None if the code ran, and gave a wrong result
 
 
 def check(task_id: str) -> None:
@@ -65,22 +72,30 @@ def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
     if not any(_is_written(name, namespace) for name in work):
         advice = f"Write {' and '.join(work)}, run that cell, then run this one again."
         if task_id == "6.2":
-            advice = "This needs your Memory from steps 3 to 5. Save them, then run set-up again."
+            advice = "Finish and save lessons 3 to 5, then run this notebook from the top."
         return _outcome(task_id, task.title, "not started", [advice])
     failure = _first_failure(task_id, namespace)
     if failure is None:
         return _outcome(task_id, task.title, "passed", [])
-    failed, lines = failure
-    if cause := _cause(failed, namespace):
+    if cause := _cause(failure.check, namespace):
         advice = f'Get check("{cause}") to pass first.'
         if TASKS[cause].step != task.step:
             notebook = STEPS[TASKS[cause].step].notebook
             advice = f"Mend it in {notebook}.ipynb, save, then run this notebook from the top."
         reason = f"This leans on task {cause} ({TASKS[cause].title}), which does not pass."
         return _outcome(task_id, task.title, "blocked", [reason, advice])
-    lines += translations(lines) if task.step >= 4 else []
-    nudge = f'{failed.run.__doc__ or ""}   more: hint("{task_id}")'.strip()
-    return _outcome(task_id, failed.run.__name__.replace("_", " "), "failed", [*lines, nudge])
+    # 4.3 can be solved without claims_in, so its absence counts only until a check passes.
+    at_first_check = failure.check is CHECKS[task_id][0]
+    if task_id == "4.3" and at_first_check and not _is_written("claims_in", namespace):
+        advice = "Write claims_in, let consolidate use it, run both cells, then run this one again."
+        return _outcome(task_id, task.title, "not started", [advice])
+    title, nudge = failure.check.run.__name__.replace("_", " "), failure.check.run.__doc__ or ""
+    if failure.crash is not None:  # it seldom has to do with the rule that was being checked
+        title, nudge = task.title, advice_on(failure.crash)
+    lines = failure.lines + (translations(failure.lines) if task.step >= 4 else [])
+    return _outcome(
+        task_id, title, "failed", [*lines, f'{nudge}   more: hint("{task_id}")'.strip()]
+    )
 
 
 def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
@@ -89,10 +104,10 @@ def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
     return found is not None and not (hasattr(found, "__code__") and is_stub(found.__code__))
 
 
-def _first_failure(task_id: str, namespace: Mapping[str, Any]) -> tuple[Check, list[str]] | None:
+def _first_failure(task_id: str, namespace: Mapping[str, Any]) -> Failure | None:
     import_module(f"minne_lab.checking.step{TASKS[task_id].step}")
     for one in CHECKS[task_id]:
-        trial, printed = Trial(namespace), io.StringIO()
+        trial, printed, crash = Trial(namespace), io.StringIO(), None
         try:
             with redirect_stdout(printed), redirect_stderr(printed), time_limit():
                 one.run(trial)
@@ -101,8 +116,10 @@ def _first_failure(task_id: str, namespace: Mapping[str, Any]) -> tuple[Check, l
             pass
         except BaseException as error:
             trial.lines += explain(error)
+            crash = error
         last_printed = printed.getvalue()[-500:].splitlines()[-5:]
-        return one, trial.lines + [f"your code printed: {line}" for line in last_printed]
+        trial.lines += [f"your code printed: {line}" for line in last_printed]
+        return Failure(one, trial.lines, crash)
     return None
 
 
@@ -110,7 +127,7 @@ def _cause(failed: Check, namespace: Mapping[str, Any]) -> str | None:
     """The earliest failing task that this check leans on."""
     for task_id in failed.needs:
         if failure := _first_failure(task_id, namespace):
-            return _cause(failure[0], namespace) or task_id
+            return _cause(failure.check, namespace) or task_id
     return None
 
 

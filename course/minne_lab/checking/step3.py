@@ -52,7 +52,7 @@ def the_time_defaults_to_now(trial: Trial) -> None:
 
 @visible("3.2", needs="3.1")
 def a_match_is_found_in_a_tiny_memory(trial: Trial) -> None:
-    """Shared words decide what matches. A BM25 score can be 0 or less for a match."""
+    """Return the episodes themselves. A shared word makes a match, whatever its score."""
     MemorySpy(trial, "my cat sleeps").expect_recall("cat", ["my cat sleeps"])
     MemorySpy(trial, "my cat sleeps", "my cat sleeps").expect_recall("cat", ["my cat sleeps"] * 2)
     MemorySpy(trial, "my cat sleeps", "trains run late").expect_recall("cat", ["my cat sleeps"])
@@ -69,13 +69,15 @@ def no_shared_word_means_no_result(trial: Trial) -> None:
 
 @visible("3.2", needs="3.1")
 def case_and_punctuation_do_not_matter(trial: Trial) -> None:
-    """Do the query and the episode go through the same tokenize?"""
+    """Give both query and episode to tokenize, and let it split at every kind of mark."""
     for query in ("lund", "HELLO?", "(again)"):
         MemorySpy(trial, "Hello,Lund! Again.").expect_recall(query, ["Hello,Lund! Again."])
+    for text in ('Say "tea" twice', "Tea: hot", "tea; cake", "(tea)", "[tea]", "'tea'"):
+        MemorySpy(trial, text).expect_recall("tea", [text])
 
 
 @visible("3.2", needs="3.1")
-def swedish_letters_are_letters_of_their_own(trial: Trial) -> None:
+def dots_and_rings_make_letters_of_their_own(trial: Trial) -> None:
     """får (sheep) is not far (father), här (here) is not har (has), and ö (island) is a word."""
     memory = MemorySpy(trial, "får", "far", "här", "har", "ö", "för")
     for word in ("FÅR", "far", "här", "Ö"):
@@ -84,7 +86,7 @@ def swedish_letters_are_letters_of_their_own(trial: Trial) -> None:
 
 @visible("3.2", needs="3.1")
 def the_best_match_comes_first(trial: Trial) -> None:
-    """Sort by score, highest first, and only then cut to k."""
+    """Sort by score, highest first, then cut to k. With BM25, get_scores takes a list of words."""
     best, second, third = "red bicycle bell", "red bicycle lock", "red winter coat"
     memory = MemorySpy(trial, second, best, third, *OTHERS)
     memory.expect_recall("red bicycle bell", [best, second, third])

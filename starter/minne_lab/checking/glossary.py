@@ -5,8 +5,8 @@ import textwrap
 _PAIRS = """
 aldrig=never, bagare=baker, bil=car, blå=blue, blåbär=blueberry, bra=good, choklad=chocolate,
 cykel=bicycle, den=it, det=it, dig=you, du=you, där=there, eller=or, en=a, fotboll=football,
-färg=colour, gamla=old, grå=grey, grön=green, grönsaker=vegetables, gul=yellow, hej=hello,
-helt=completely, himlen=the sky, hundar=dogs, här=here, kaffe=coffee, kallt=cold,
+färg=colour, gamla=old, glass=ice cream, grå=grey, grön=green, grönsaker=vegetables, gul=yellow,
+hej=hello, helt=completely, himlen=the sky, hundar=dogs, här=here, kaffe=coffee, kallt=cold,
 kanelbullar=cinnamon buns, kanske=maybe, katter=cats, klockan=the time, kod=code, längre=any longer,
 lösenord=password, men=but, mörkblå=dark blue, mörkt=dark, nya=new, när=when, och=and,
 portkod=door code, ren=clean, rostar=rusts, röd=red, skor=shoes, snön=the snow, som=like,

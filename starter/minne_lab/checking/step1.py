@@ -21,7 +21,7 @@ def store_with(trial: Trial, *records: tuple[str, str, Any, int, int]) -> Spy:
 
 @visible("1.1")
 def a_value_comes_back(trial: Trial) -> None:
-    """recall returns the value alone, not the whole record."""
+    """recall returns the value alone: not printed, and not the whole record."""
     trial.expect(store_with(trial, ENGLISH).recall("alex", "language", 5), "English")
 
 
@@ -36,7 +36,7 @@ def an_empty_looking_value_comes_back(trial: Trial) -> None:
 
 @visible("1.1")
 def two_stores_share_nothing(trial: Trial) -> None:
-    """Are the records kept on self, and made anew in __init__?"""
+    """Are the records kept on self, and made anew in __init__? With none, recall gives None."""
     Spy(trial, "RecordStore", "first").add("kim", "pet", "cat", 1, 10)
     trial.expect(Spy(trial, "RecordStore", "second").recall("kim", "pet", 5), None)
 
@@ -93,6 +93,7 @@ def delete_removes_every_version(trial: Trial) -> None:
 def other_keys_and_users_stay(trial: Trial) -> None:
     """A record goes only when both its user and its key match. No match is no error."""
     store_with(trial).delete("kim", "city")
+    trial.lines.clear()
     store = store_with(trial, FRENCH, SPANISH, LUND)
     for user, key in [("alex", "language"), ("alex", "language"), ("alex", "age"), ("kim", "city")]:
         store.delete(user, key)
@@ -134,7 +135,7 @@ class OtherStore:
 
 @visible("1.3", needs="1.1 1.2")
 def your_test_passes_on_a_right_store(trial: Trial) -> None:
-    """Use only add, recall and delete: other stores keep their records in other ways."""
+    """Call make_store(), use only add, recall and delete, and assert only what the rules say."""
     right = partial(OtherStore, trial.names["RecordStore"])
     trial.try_test("test_delete", right, "a right store", broken=False)
 

@@ -19,10 +19,13 @@ FORMS = [
 
 @visible("4.1", needs="3.1")
 def each_statement_gives_its_fact(trial: Trial) -> None:
-    """See the table. Case does not matter, and a value has no closing punctuation."""
+    """See the table. The value is all the rest, in any case, without closing punctuation."""
     for statement, key, value, _ in FORMS:
         for text in (f"{statement}.", f"{statement.upper()}!", statement.lower()):
             consolidated(trial, text).expect_fact(key, value)
+    # str.strip("jag bor i ") would eat into these values.
+    consolidated(trial, "Jag bor i Bergen.").expect_fact("bor", "Bergen")
+    consolidated(trial, "Jag gillar glass.").expect_fact("gillar", "glass")
     for texts in ([], ["Hej!"]):
         trial.expect(consolidated(trial, *texts).facts, {}, of="facts")
 
@@ -50,7 +53,7 @@ def a_later_statement_replaces_an_earlier_one(trial: Trial) -> None:
 
 @visible("4.1", needs="3.1")
 def what_others_do_changes_no_fact_of_yours(trial: Trial) -> None:
-    """syster is sister. Does your pattern match the whole statement, or only a part?"""
+    """Does your pattern match the whole statement, or only a part?"""
     memory = consolidated(trial, LUND, "Jag gillar te.", BLUE, "Min syster bor i Umeå.")
     memory.remember(5, "Mitt namn är Astrid.")
     for text in ("syster gillar katter", "systers favoritfärg är gul", "systers namn är Pia"):
@@ -89,7 +92,7 @@ def consolidating_again_adds_only_what_is_new(trial: Trial) -> None:
 
 @visible("4.2", needs="4.1")
 def each_question_finds_its_fact(trial: Trial) -> None:
-    """See the table. Case does not matter, nor does the question mark."""
+    """Return the fact's value. The question's case does not matter, nor its question mark."""
     for statement, _, value, question in FORMS:
         memory = consolidated(trial, f"{statement}.")
         for text in (f"{question}?", question.lower(), f"{question.upper()}?"):
@@ -168,6 +171,7 @@ def denying_the_held_value_removes_the_fact(trial: Trial) -> None:
     consolidated(trial, "Jag bor i Umeå.", LUND, NOT_LUND).expect_no_fact("bor")
     consolidated(trial, "Jag gillar Te.", "Jag gillar inte te.").expect_no_fact("gillar")
     consolidated(trial, LUND, "Jag bor inte i Umeå.").expect_fact("bor", "Lund")
+    consolidated(trial, "Jag gillar te.", "Jag gillar inte kallt te.").expect_fact("gillar", "te")
     both = consolidated(trial, "Jag gillar te och kaffe.", "Jag gillar inte te.")
     both.expect_fact("gillar", "te och kaffe")
     consolidated(trial, LUND, NOT_LUND, LUND).expect_fact("bor", "Lund")
@@ -181,8 +185,9 @@ def a_denied_statement_is_never_the_answer(trial: Trial) -> None:
         ("Min bil är röd.", "Min bil är inte röd längre.", "Vad är min bil?"),
         ("Min bil är röd.", "Min bil är inte röd.", "Vilken är min bil?"),
     ]:
-        memory = consolidated(trial, "Min bil är blå.", statement)
-        memory.remember(3, denial)
-        memory.consolidate()
-        reply = memory.answer(question)
-        trial.require(reply in ("vet inte", denial), reply, '"vet inte" or the denial')
+        for repeats in (1, 4):  # four are more than recall gives by default
+            memory = consolidated(trial, "Min bil är blå.", *[statement] * repeats)
+            memory.remember(repeats + 2, denial)
+            memory.consolidate()
+            reply = memory.answer(question)
+            trial.require(reply in ("vet inte", denial), reply, '"vet inte" or the denial')

@@ -13,7 +13,7 @@ LUND, UMEA, TEA = "Jag bor i Lund.", "Jag bor i Umeå.", "Jag gillar te."
 
 @visible("5.1", needs="4.1")
 def the_session_goes_at_once_and_others_stay(trial: Trial) -> None:
-    """Both episodes and facts name their session. Removing while looping skips items."""
+    """Remove this session's episodes and facts, and no others. Removing in a loop skips items."""
     memory = MemorySpy(trial, LUND, TEA)
     memory.remember(2, "Min kod är 4711.")
     memory.remember(3, "Hej!")

@@ -83,7 +83,7 @@ def a_session_asks_then_remembers_forgets_and_consolidates(trial: Trial) -> None
 
 @visible("6.1")
 def the_expected_value_counts_as_whole_words_in_any_case(trial: Trial) -> None:
-    """blåbär (blueberry) is not blå (blue), and a value may be several words."""
+    """Look at is_right: a part of a word is no match, and a value may be several words."""
     expect_of_reply(trial, "Den är BLÅ!", ask(COLOUR, "blå"), 1.0)
     expect_of_reply(trial, "i nya zeeland.", ask("Var?", "Nya Zeeland"), 1.0)
     for reply in ("grön", "blåbär", "mörkblå"):
@@ -114,8 +114,9 @@ def each_rate_is_over_its_own_questions(trial: Trial) -> None:
     )
     script = [session(1, says=["blå"]), second, third]
     trial.lines = [
-        "Sessions 2 and 3 have 1 and 3 asks with an answer. The memory gets 1 and 2 of them right,",
-        'and a new memory gets 0 and 1. Of 2 asks with no answer, the memory says "vet inte" to 1.',
+        "Session 2 has 1 ask with an answer: the long-lived memory gets it right, a new one not.",
+        'It also has 2 with no answer: the long-lived memory says "vet inte" to 1.',
+        "Session 3 has 3 asks with an answer: the long-lived memory gets 2 right, a new one 1.",
     ]
     expect_rates(trial, script, {WITH: 0.75, WITHOUT: 0.25, ABSTENTION: 0.5})
 

@@ -3,7 +3,8 @@
 from pathlib import PurePosixPath
 
 HAND_IN_ZIP = "minne-hand-in.zip"
-CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "minne_lab"}
+BACKUPS = "minne-backups"
+CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "minne_lab", BACKUPS}
 
 
 def is_clutter(name: str) -> bool:
