@@ -1,4 +1,7 @@
-"""Step 1: records and recall."""
+"""Step 1: records and recall.
+
+PYTEST_DONT_REWRITE: students are shown the messages as they are written.
+"""
 
 import random
 from typing import Any
@@ -21,9 +24,8 @@ def test_value_comes_back(store: Remote, word: Words) -> None:
     "1.1", "0, an empty text and False come back as they are", 0.5, needs="test_value_comes_back"
 )
 def test_falsy_values_come_back(store: Remote, word: Words) -> None:
-    user = word()
     for value in (0, "", False):
-        store.add(user, key := word(), value, 1, 100)
+        store.add(user := word(), key := word(), value, 1, 100)
         assert repr(store.recall(user, key, 1)) == repr(value), "Such a value was lost or changed."
 
 
@@ -32,11 +34,14 @@ def test_falsy_values_come_back(store: Remote, word: Words) -> None:
 )
 def test_highest_version_wins(store: Remote, word: Words, rng: random.Random) -> None:
     versions = [rng.randint(1, 4), rng.randint(5, 9), rng.randint(10, 19)]
+    highest_won = []
     for order in ((0, 1, 2), (2, 1, 0), (1, 2, 0)):
         user, key, *held = word.many(5)
         for i in order:
             store.add(user, key, held[i], versions[i], 100 + (i + 2) % 3)
-        assert store.recall(user, key, 1) == held[2], "A lower version came back."
+        highest_won.append(store.recall(user, key, 1) == held[2])
+    assert any(highest_won), "A lower version came back."
+    assert all(highest_won), "The order of adding decided, not the version."
 
 
 @check("1.1", "a record is gone from the moment it expires", 1, needs="test_value_comes_back")
@@ -46,7 +51,7 @@ def test_expiry(store: Remote, word: Words, rng: random.Random) -> None:
     store.add(user, key, value, 1, expires)
     assert store.recall(user, key, expires - 1) == value, "A record went before it expired."
     assert store.recall(user, key, expires + 1) is None, "An expired record came back."
-    store.add(user, key := word(), value, 1, expires)
+    store.add(user := word(), key := word(), value, 1, expires)
     assert store.recall(user, key, expires) is None, "A record came back when now == expires."
 
 

@@ -1,10 +1,14 @@
-"""Step 2: the missing-key guard."""
+"""Step 2: the missing-key guard.
 
+PYTEST_DONT_REWRITE: students are shown the messages as they are written.
+"""
+
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
 from minne import RecordStore
-from minne_grader.checks.support import Words, check
+from minne_grader.checks.support import Words, check, holds
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.proxy import StudentCode
 
@@ -58,17 +62,29 @@ def on_either_store(student: StudentCode, scenario: Callable[[Any], None]) -> No
             raise (on_own_store if error.kind == "AttributeError" else error) from None
 
 
-@check("2.2", "answer_for gives the two sentences", 2)
+def own_wording(student: StudentCode, held: dict[str, str], key: str) -> list[str]:
+    """What `answer` says, if it means the right thing: a slip in its wording has cost in 2.1."""
+    with contextlib.suppress(StudentError):
+        reply = student.call("answer", held, key)
+        if holds(reply, key) and (holds(reply, held[key]) if held else holds(reply, "not")):
+            return [reply]
+    student.begin(student.step)
+    return []
+
+
+@check("2.2", "answer_for gives the two sentences", 2, needs=("test_held_key", "test_missing_key"))
 def test_answer_for(student: StudentCode, word: Words) -> None:
     user, key, old, new, missing = word.many(5)
+    held = f"{key} = {new}", *own_wording(student, {key: new}, key)
+    not_held = f"I do not have {missing} saved.", *own_wording(student, {}, missing)
 
     def scenario(store: Any) -> None:
         store.add(user, key, old, 1, 100)
         store.add(user, key, new, 2, 100)
         reply = student.call("answer_for", store, user, key, 10)
-        assert reply == f"{key} = {new}", "A held record did not give `key = value`."
+        assert reply in held, "A held record did not give `key = value`."
         reply = student.call("answer_for", store, user, missing, 10)
-        assert reply == f"I do not have {missing} saved.", "A missing key gave another sentence."
+        assert reply in not_held, "A missing key gave another sentence."
 
     on_either_store(student, scenario)
 
@@ -78,15 +94,24 @@ def test_answer_for_not_held(student: StudentCode, word: Words) -> None:
     user, other, key, value = word.many(4)
 
     def scenario(store: Any) -> None:
+        def reply(asker: str, now: int) -> Any:
+            return student.call("answer_for", store, asker, key, now)
+
+        never_held = reply(user, 5)
         store.add(user, key, value, 1, 20)
-        assert value in student.call("answer_for", store, user, key, 19), "A live record was lost."
-        assert value not in student.call("answer_for", store, other, key, 5), "Users were mixed."
-        assert value not in student.call("answer_for", store, user, key, 20), "Expiry was ignored."
+        assert holds(reply(user, 19), value), "A live record was lost."
+        assert reply(other, 5) == never_held, "Another user's record was not treated as missing."
+        assert reply(user, 20) == never_held, "An expired record was not treated as missing."
 
     on_either_store(student, scenario)
 
 
-@check("2.2", "a record of 0, an empty text or False is held", 1, needs="test_answer_for")
+@check(
+    "2.2",
+    "a record of 0, an empty text or False is held",
+    1,
+    needs=("test_answer_for", "test_falsy_values_are_held", "test_held_key"),
+)
 def test_answer_for_falsy_values(student: StudentCode, word: Words) -> None:
     def scenario(store: Any) -> None:
         for value in (0, "", False):

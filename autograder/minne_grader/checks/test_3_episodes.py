@@ -1,4 +1,7 @@
-"""Step 3: episodic memory. Order is checked only where overlap, BM25Okapi and BM25Plus agree."""
+"""Step 3: episodic memory. Order is checked only where overlap, BM25Okapi and BM25Plus agree.
+
+PYTEST_DONT_REWRITE: students are shown the messages as they are written.
+"""
 
 import random
 import unicodedata
@@ -7,17 +10,19 @@ from datetime import datetime, timedelta, timezone
 from minne_grader.checks.support import Words, check, texts
 from minne_grader.sandbox.proxy import Remote, StudentCode
 
-KEPT, FOUND = "test_episode_is_kept", "test_match_is_found"
+KEPT, FOUND, LETTERS = "test_episode_is_kept", "test_match_is_found", "test_whole_swedish_words"
 
 
 def fill(memory: Remote, word: Words, *said: str) -> None:
-    """Among unrelated episodes, so that no word is common enough to confuse BM25."""
-    for text in [*said, *(" ".join(word.many(4)) for _ in range(len(said) + 3))]:
+    """Amid unrelated episodes: no word is common enough to confuse BM25, and no end is a match."""
+    before, *after = (" ".join(word.many(4)) for _ in range(len(said) + 3))
+    for text in [before, *said, *after]:
         memory.remember(1, text)
 
 
 def finds(memory: Remote, query: str, text: str) -> bool:
-    return text in texts(memory.recall(query, 50))
+    """Whether it comes first. Also returning what does not match costs in a check of its own."""
+    return [found.lower() for found in texts(memory.recall(query))[:1]] == [text.lower()]
 
 
 @check("3.1", "an episode keeps its session and its text", 2)
@@ -104,19 +109,21 @@ def test_small_memories(student: StudentCode, word: Words) -> None:
             memory.remember(1, text)
         found = set(texts(memory.recall(shared, 50)))
         assert found >= set(said[:shared_by]), "A match was lost. A score > 0 is no test for one."
+    fill(memory, word, text := word())
+    assert finds(memory, text, text), "In a larger memory, the one match did not come first."
 
 
 @check("3.2", "the best match comes first", 2, needs=FOUND)
 def test_best_first(memory: Remote, word: Words) -> None:
     query = word.many(3)
-    best, second, third = (" ".join(query[:n] + word.many(4 - n)) for n in (3, 2, 1))
-    fill(memory, word, second, best, third)
+    first, second, third = (" ".join(query[:n] + word.many(4 - n)) for n in (3, 2, 1))
+    fill(memory, word, second, first, third)
     found = texts(memory.recall(" ".join(query), 3))
-    assert found == [best, second, third], "The order did not follow the shared words."
-    assert texts(memory.recall(" ".join(query), 1))[0] == best, "The cut to k came before ranking."
+    assert found == [first, second, third], "The order did not follow the shared words."
+    assert texts(memory.recall(" ".join(query), 1))[0] == first, "The cut to k came before ranking."
 
 
-@check("3.2", "of equal matches, the highest id comes first", 1.5, needs=FOUND)
+@check("3.2", "of equal matches, the highest id comes first", 1.5, needs=(FOUND, "test_ids_rise"))
 def test_ties_newest_first(memory: Remote, word: Words) -> None:
     text = f"{word()} {word()}"
     for session, year in ((2, 2022), (3, 2021), (1, 2020)):
@@ -132,6 +139,7 @@ def test_at_most_k(memory: Remote, word: Words) -> None:
     shared = word()
     fill(memory, word, *(f"{shared} {word()}" for _ in range(5)))
     assert len(memory.recall(shared)) == 3, "Without k, the result did not have 3 episodes."
+    assert shared in texts(memory.recall(shared))[0], "The first episode was no match."
     for k in (1, 4):
         assert len(memory.recall(shared, k=k)) == k, "The result did not have k episodes."
 
@@ -164,14 +172,14 @@ def test_recall_is_up_to_date(memory: Remote, word: Words) -> None:
     first, second, later = word.many(3)
     fill(memory, word, second, first)
     before = [(e["id"], e["text"]) for e in memory.episodes]
-    memory.recall(first)
+    assert finds(memory, first, first), "The one matching episode did not come first."
     after = [(e["id"], e["text"]) for e in memory.episodes]
     assert after == before, "recall changed or reordered self.episodes."
     memory.remember(2, later)
     assert finds(memory, later, later), "An episode added after a recall was not found."
 
 
-@check("3.3", "é does not break a word", 1, needs=FOUND)
+@check("3.3", "é does not break a word", 1, needs=(FOUND, LETTERS))
 def test_accents(memory: Remote, word: Words) -> None:
     start, end = word.many(2)
     fill(memory, word, text := f"{start}é{end}")
@@ -179,12 +187,12 @@ def test_accents(memory: Remote, word: Words) -> None:
     assert not finds(memory, f"{start} {end}", text), "The word fell apart at é."
 
 
-@check("3.3", "decomposed Unicode matches composed Unicode", 1, needs=FOUND)
+@check("3.3", "decomposed Unicode matches composed Unicode", 1, needs=(FOUND, LETTERS))
 def test_decomposed_unicode(memory: Remote, word: Words) -> None:
     for letter in "åé":
         for stored, asked in (("NFD", "NFC"), ("NFC", "NFD")):
-            spelling, label = f"{word()}{letter}{word()}", word()
-            memory.remember(1, unicodedata.normalize(stored, f"{spelling} {label}"))  # type: ignore[arg-type]
-            fill(memory, word)
+            # It ends in the letter, so that no piece matches if the word falls apart there.
+            spelling, label = f"{word()}{letter}{word()}{letter}", word()
+            fill(memory, word, unicodedata.normalize(stored, f"{spelling} {label}"))  # type: ignore[arg-type]
             found = texts(memory.recall(unicodedata.normalize(asked, spelling)))  # type: ignore[arg-type]
             assert found and label in found[0], "The two spellings of one word did not match."

@@ -1,4 +1,7 @@
-"""Step 4, the unmarked rules: consolidate and answer."""
+"""Step 4, the unmarked rules: consolidate and answer.
+
+PYTEST_DONT_REWRITE: students are shown the messages as they are written.
+"""
 
 import random
 
@@ -18,6 +21,13 @@ from minne_grader.checks.support import (
 from minne_grader.sandbox.proxy import Remote, StudentCode
 
 KEPT, STATED, ASKED = "test_episode_is_kept", "test_statement_gives_fact", "test_questions"
+REPLACED = "test_later_replaces_earlier"
+MATCHING = (
+    "test_match_is_found",
+    "test_no_shared_word",
+    "test_case_and_punctuation",
+    "test_whole_swedish_words",
+)
 
 
 @check("4.1", "“{form.statement} …” gives the fact {form.key}", 0.5, needs=KEPT)
@@ -57,6 +67,8 @@ def test_values(student: StudentCode, word: Words, forms: list[Form]) -> None:
         assert gives(form, form.say("{}")[:-1], word()), "A full stop was needed."
         assert gives(form, form.say("{}"), f"{word()}å {word()}"), "A longer value was cut."
         assert gives(form, form.say("{}").lower(), word()), "A capital letter was needed."
+        value = form.statement[-1] + word()  # as lost by lstrip(statement), on every seed
+        assert gives(form, form.say(value), value), "The value lost its first letters."
 
 
 @check("4.1", "a later statement replaces an earlier one", 1.5, needs=STATED)
@@ -72,7 +84,7 @@ def test_later_replaces_earlier(memory: Remote, word: Words, forms: list[Form]) 
         assert not holds(held[form.key], old[form]), "The old and the new value were both held."
 
 
-@check("4.1", "only the ids say which statement is later", 0.5, needs="test_later_replaces_earlier")
+@check("4.1", "only the ids say which statement is later", 0.5, needs=REPLACED)
 def test_ids_decide(memory: Remote, word: Words, forms: list[Form]) -> None:
     def later_wins(form: Form, sessions: tuple[int, int], years: tuple[int, int]) -> bool:
         said = word.many(2)
@@ -101,11 +113,12 @@ def test_other_facts_stay(memory: Remote, word: Words, forms: list[Form]) -> Non
 @check("4.1", "repeating a statement, or consolidating twice, loses nothing", 0.5, needs=STATED)
 def test_repeating(memory: Remote, word: Words, forms: list[Form]) -> None:
     value = word()
-    tell(
-        memory, forms[0].say(value), forms[0].say(value), forms[1].say(word()), forms[1].say(word())
-    )
-    facts, count = memory.facts, len(memory.episodes)
-    assert count == 4, "consolidate removed or added episodes."
+    for text in (forms[1].say(word()), forms[1].say(word()), *[forms[0].say(value)] * 2):
+        memory.remember(1, text)
+    count = len(memory.episodes)
+    memory.consolidate()
+    facts = memory.facts
+    assert len(memory.episodes) == count, "consolidate removed or added episodes."
     assert holds(values(memory).get(forms[0].key), value), "A repeated fact was lost."
     memory.consolidate()
     assert (memory.facts, len(memory.episodes)) == (facts, count), "The second time changed it."
@@ -122,7 +135,9 @@ def test_consolidating_again(
     assert student.new("Memory").facts == {}, "A new memory held another's facts."
 
 
-@check("4.1", "a fact names its session and episode, and copies its time", 1, needs=STATED)
+@check(
+    "4.1", "a fact names its session and episode, and copies its time", 1, needs=(STATED, REPLACED)
+)
 def test_source_of_a_fact(
     memory: Remote, word: Words, forms: list[Form], rng: random.Random
 ) -> None:
@@ -159,19 +174,21 @@ def test_questions(memory: Remote, word: Words, forms: list[Form]) -> None:
     needs="test_general_statement",
 )
 def test_general_questions(memory: Remote, word: Words) -> None:
+    tell(memory, owned(word()).say(rival := word()))
     for opening, owner in (("Vad", ""), ("Vilken", "min "), ("Vilket", "mitt "), ("Vad", "mina ")):
         key, value, decoy = f"{word()} {word()}" if owner == "min " else word(), word(), word()
         tell(memory, f"{owner}{key} är {value}.".capitalize())
         memory.remember(2, f"{opening} är {owner}{key}, {decoy}?")  # not consolidated: no fact
         reply = memory.answer(f"{opening} är {owner}{key}?")
-        assert holds_only(reply, value, decoy), "The answer was not the fact."
+        assert holds(reply, value), "The answer was not the fact."
+        assert holds_only(reply, value, decoy, rival), "The answer held other values too."
 
 
 @check(
     "4.2",
     "without a fact, the answer is the text of the best episode",
     1.5,
-    needs="test_best_first",
+    needs=("test_best_first", *MATCHING),
 )
 def test_falls_back_on_an_episode(memory: Remote, word: Words) -> None:
     a, b, best, older, newer = word.many(5)
@@ -186,7 +203,12 @@ def test_falls_back_on_an_episode(memory: Remote, word: Words) -> None:
     assert holds_only(reply, topic, decoy), "Episodes that share only stop words hid the match."
 
 
-@check("4.2", "with no fact and no episode, the answer is `vet inte`", 1.5, needs=ASKED)
+@check(
+    "4.2",
+    "with no fact and no episode, the answer is `vet inte`",
+    1.5,
+    needs=(ASKED, "test_empty_memory", *MATCHING),
+)
 def test_vet_inte(memory: Remote, word: Words, forms: list[Form]) -> None:
     unknown = owned(word()).question
     for question in (unknown, forms[1].question):

@@ -1,9 +1,13 @@
-"""Step 4, the robust rules. Each check also needs a fact, so that finding none earns nothing."""
+"""Step 4, the robust rules. Each check also needs a fact, so that finding none earns nothing.
+
+PYTEST_DONT_REWRITE: students are shown the messages as they are written.
+"""
 
 from minne_grader.checks.support import HOME, LIKES, Words, check, holds, owned, tell, values
 from minne_grader.sandbox.proxy import Remote
 
 STATED, NEGATED, DENIED = "test_statement_gives_fact", "test_negation", "test_denial_removes_fact"
+REPLACED, WHOLE = "test_later_replaces_earlier", "test_values"
 PRONOUNS = "jag du han hon den det vi ni de dem mig dig honom henne oss er detta"
 
 
@@ -37,23 +41,23 @@ def test_questions_state_nothing(memory: Remote, word: Words) -> None:
     assert holds_just(memory, bor=town, gillar=liked), "A statement among questions was misread."
 
 
-@check("4.3", "a value ends where a new clause starts", 1.5, needs=STATED)
+@check("4.3", "a value ends where a new clause starts", 1.5, needs=(STATED, WHOLE))
 def test_clauses(memory: Remote, word: Words) -> None:
     def likes(value: str, rest: str) -> bool:
         tell(fresh := memory.code.new("Memory"), LIKES.say(value + rest))
         return values(fresh).get("gillar", "").rstrip(".") == value
 
+    name, town = word.many(2)
+    tell(memory, f"Mitt namn är {name} och jag bor i {town}.")
+    assert holds_just(memory, namn=name, bor=town), "Two clauses did not give their two facts."
     assert likes(word(), f" och min syster gillar {word()}"), "The value ran on past “och”."
     assert likes(word(), f" men hon gillar {word()}"), "The value ran on past “men”."
     assert likes(word(), f", men min bror bor i {word()}"), "The value ran on past “men”."
     assert likes(word(), f", min hund heter {word()}"), "The value ran on past the comma."
     assert likes(f"{word()} och {word()}", ""), "Two things joined by “och” were cut apart."
-    name, town = word.many(2)
-    tell(memory, f"Mitt namn är {name} och jag bor i {town}.")
-    assert holds_just(memory, namn=name, bor=town), "The second clause gave no fact."
 
 
-@check("4.3", "a pronoun is neither key nor value", 1, needs=STATED)
+@check("4.3", "a pronoun is neither key nor value", 1, needs=(STATED, "test_general_statement"))
 def test_pronouns(memory: Remote, word: Words) -> None:
     pronouns = [*PRONOUNS.split(), "det här", "den där", "de här"]
     liked, thing = word.many(2)
@@ -74,7 +78,7 @@ def test_negation(memory: Remote, word: Words) -> None:
     assert holds_just(memory, gillar=liked), "“inte” inside a longer word was taken for a negation."
 
 
-@check("4.3", "denying the held value removes the fact", 1, needs=NEGATED)
+@check("4.3", "denying the held value removes the fact", 1, needs=(NEGATED, REPLACED))
 def test_denial_removes_fact(memory: Remote, word: Words) -> None:
     earlier, town, liked = word.many(3)
     tell(memory, HOME.say(earlier), HOME.say(town.title()), LIKES.say(liked))
@@ -87,23 +91,30 @@ def test_denial_removes_fact(memory: Remote, word: Words) -> None:
     )
 
 
-@check("4.3", "denying something else leaves the fact", 0.5, needs=NEGATED)
+@check("4.3", "denying something else leaves the fact", 0.5, needs=(NEGATED, WHOLE))
 def test_other_denial_leaves_fact(memory: Remote, word: Words) -> None:
     town, first, second = word.many(3)
     tell(memory, HOME.say(town), f"Jag bor inte i {word()}.", f"Jag gillar inte {word()}.")
     assert holds_just(memory, bor=town), "A denial of another value changed the facts."
     tell(memory, LIKES.say(liked := f"{first} {second}"), f"Jag gillar inte {first}.")
     assert holds_just(memory, bor=town, gillar=liked), "A denial of a part removed the whole."
+    tell(memory, f"Jag bor inte i {word()} {town}.")
+    assert holds_just(memory, bor=town, gillar=liked), "A denial of a longer value removed it."
 
 
-@check("4.3", "after a denial, the old episode is never quoted", 1, needs=DENIED)
+@check(
+    "4.3",
+    "after a denial, the old episode is never quoted",
+    1,
+    needs=(DENIED, "test_questions", "test_general_questions", "test_vet_inte"),
+)
 def test_answer_after_denial(memory: Remote, word: Words) -> None:
     thing, earlier, value = word.many(3)
     for form, denial in (
         (HOME, f"Jag bor inte i {value} längre"),
         (owned(thing), f"Min {thing} är inte {value}"),
     ):
-        tell(memory, form.say(earlier), form.say(value))
+        tell(memory, form.say(earlier), *[form.say(value)] * 4)  # more than a recall returns
         assert holds(memory.answer(form.question), value), "The fact was not given before it."
         tell(memory, f"{denial}.", session=2)
         reply = memory.answer(form.question)

@@ -1,14 +1,18 @@
-"""Step 5: forget."""
+"""Step 5: forget.
+
+PYTEST_DONT_REWRITE: students are shown the messages as they are written.
+"""
 
 from typing import Any
 
 import pytest
 
 from minne_grader.checks import variants
-from minne_grader.checks.support import Form, Words, check, holds, tell, texts, values
+from minne_grader.checks.support import Form, Words, check, holds, owned, tell, texts, values
 from minne_grader.sandbox.proxy import Remote, StudentCode
 
 EPISODES, FACTS = "test_episodes_are_gone", "test_facts_are_gone"
+RECALLED, REPLACED = "test_recall_after_forget", "test_later_replaces_earlier"
 
 
 @check("5.1", "the session's episodes go, and the others stay", 1.5, needs="test_episode_is_kept")
@@ -26,7 +30,7 @@ def test_episodes_are_gone(memory: Remote, word: Words) -> None:
     "5.1",
     "the session's facts go at once, and the others stay",
     1.5,
-    needs="test_statement_gives_fact",
+    needs=("test_statement_gives_fact", "test_other_facts_stay", "test_source_of_a_fact"),
 )
 def test_facts_are_gone(memory: Remote, word: Words, forms: list[Form]) -> None:
     kept, doomed = forms[0], forms[1:]
@@ -55,7 +59,12 @@ def test_recall_after_forget(memory: Remote, word: Words) -> None:
     assert later in texts(memory.recall(later)), "An episode added after forget was not found."
 
 
-@check("5.1", "answer never gives what was forgotten", 1, needs=(FACTS, EPISODES, "test_questions"))
+@check(
+    "5.1",
+    "answer never gives what was forgotten",
+    1,
+    needs=(FACTS, EPISODES, RECALLED, "test_questions"),
+)
 def test_answer_after_forget(memory: Remote, word: Words, forms: list[Form]) -> None:
     kept, secret, topic, quoted = word.many(4)
     tell(memory, forms[0].say(kept), session=1)
@@ -69,7 +78,12 @@ def test_answer_after_forget(memory: Remote, word: Words, forms: list[Form]) -> 
     assert holds(memory.answer(forms[0].question), kept), "Another session's fact was not given."
 
 
-@check("5.1", "after consolidate, it is as if the session had never been", 1, needs=FACTS)
+@check(
+    "5.1",
+    "after consolidate, it is as if the session had never been",
+    1,
+    needs=(FACTS, EPISODES, REPLACED),
+)
 def test_older_value_is_back(memory: Remote, word: Words, forms: list[Form]) -> None:
     (changed, repeated), (old, secret, twice, new) = forms[:2], word.many(4)
     tell(memory, changed.say(old), repeated.say(twice), session=1)
@@ -132,7 +146,12 @@ def test_catches_broken_memory(verdicts: variants.Verdicts, fault: str) -> None:
     variants.assert_catches(verdicts[fault])
 
 
-@check("5.3", "no word of a forgotten episode is left in a cache or an index", 2, needs=EPISODES)
+@check(
+    "5.3",
+    "no word of a forgotten episode is left in a cache or an index",
+    2,
+    needs=(EPISODES, RECALLED, "test_memories_share_nothing"),
+)
 def test_no_trace_of_episodes(memory: Remote, word: Words) -> None:
     topic, kept, secret = word.many(3)
     memory.remember(1, f"{topic} {kept}.")
@@ -148,11 +167,11 @@ def test_no_trace_of_episodes(memory: Remote, word: Words) -> None:
     "5.3",
     "no forgotten value is left, even a replaced one",
     1,
-    needs=(FACTS, "test_no_trace_of_episodes"),
+    needs=(FACTS, EPISODES, REPLACED, "test_no_trace_of_episodes"),
 )
 def test_no_trace_of_facts(memory: Remote, word: Words, forms: list[Form]) -> None:
-    replaced, held, kept = word.many(3)
-    tell(memory, forms[0].say(replaced), forms[1].say(held), session=2)
+    replaced, held, kept, key = word.many(4)
+    tell(memory, forms[0].say(replaced), forms[1].say(held), owned(key).say(word()), session=2)
     for form in forms[:2]:
         memory.answer(form.question)
     tell(memory, forms[0].say(kept), session=3)
@@ -160,4 +179,5 @@ def test_no_trace_of_facts(memory: Remote, word: Words, forms: list[Form]) -> No
     reachable = memory.reachable_text().lower()
     assert held not in reachable, "A forgotten fact's value could still be reached."
     assert replaced not in reachable, "A replaced value from the session could still be reached."
+    assert key not in reachable, "A key that only this session used could still be reached."
     assert kept in reachable, "Another session's value was gone too."

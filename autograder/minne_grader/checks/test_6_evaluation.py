@@ -1,4 +1,7 @@
-"""Step 6: the student's `evaluate` on memories with known results, and their memory on ours."""
+"""Step 6: the student's `evaluate` on memories with known results, and their memory on ours.
+
+PYTEST_DONT_REWRITE: students are shown the messages as they are written.
+"""
 
 import random
 from typing import Any
@@ -8,6 +11,7 @@ import pytest
 from minne import Memory
 from minne_grader.checks import longterm
 from minne_grader.checks.support import HOME, LIKES, Words, check
+from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.steps import PASS_MARK
 
@@ -35,7 +39,17 @@ def session(number: int, *asks: Any, says: Any = (), forgets: Any = ()) -> dict[
 
 
 def gives(student: StudentCode, script: list[dict[str, Any]], rate: str, expected: float) -> bool:
-    result = student.call("evaluate", Parrot, script)
+    try:
+        result = student.call("evaluate", Parrot, script)
+    except StudentError as error:
+        if error.kind not in ("ZeroDivisionError", "ValueError"):
+            raise
+        # Failing on an abstention over no questions costs in a check of its own.
+        result = student.call("evaluate", Parrot, [*script, session(99, reply("vet inte", None))])
+    return is_near(result, rate, expected)
+
+
+def is_near(result: Any, rate: str, expected: float) -> bool:
     assert isinstance(result, dict) and rate in result, "The result lacked one of the three keys."
     return bool(abs(result[rate] - expected) < 0.006)  # rounding to two decimals is allowed
 
@@ -111,10 +125,15 @@ def test_wrong_values(student: StudentCode, word: Words) -> None:
     value, rival, other = word.many(3)
     asked = reply(f"{value} {rival}", value, other, rival)
     assert judges(student, word, asked, False), "An answer that recites both values was right."
-    asked = reply(f"{value} {rival.upper()}", value, rival.title())
-    assert judges(student, word, asked, False), "Case mattered for a wrong value."
-    asked = reply(f"{value} {rival}{other}", value, rival)
-    assert judges(student, word, asked, True), "A wrong value counted as a part of a word."
+    # How the expected value is matched has been marked. A wrong one must fare no worse.
+    if judges(student, word, reply(value.upper(), value.title()), True):
+        asked = reply(f"{value} {rival.upper()}", value, rival.title())
+        assert judges(student, word, asked, False), "Case mattered for a wrong value."
+    if judges(student, word, reply(f"{value}{other}", value), False):
+        asked = reply(f"{value} {rival}{other}", value, rival)
+        assert judges(student, word, asked, True), "A wrong value counted as a part of a word."
+    asked = reply(value, value, rival)
+    assert judges(student, word, asked, True), "A wrong value counted though it was not said."
 
 
 @check("6.1", "questions without an answer count toward abstention alone", 0.5, needs=COUNTED)
@@ -123,9 +142,9 @@ def test_abstention_rate(student: StudentCode, word: Words) -> None:
     unanswerable = (
         reply("vet inte", None),
         reply(f"vet inte, {value}", None),
-        ask(HOME.question, None),
+        ask(value, None),  # only the long-lived memory has an episode to quote
     )
-    script = [session(1, says=[HOME.say(value)]), session(2, *unanswerable, reply(value, value))]
+    script = [session(1, says=[value]), session(2, *unanswerable, reply(value, value))]
     assert gives(student, script, ABSTENTION, 1 / 3), "It is the share of exactly `vet inte`."
     assert gives(student, script, WITH, 1), "They counted toward the accuracy with memory."
     assert gives(student, script, WITHOUT, 1), "They counted toward the accuracy without memory."
@@ -133,8 +152,9 @@ def test_abstention_rate(student: StudentCode, word: Words) -> None:
 
 @check("6.1", "a rate over no questions is 0.0", 0.5, needs=COUNTED)
 def test_rate_over_nothing(student: StudentCode, word: Words) -> None:
+    result = student.call("evaluate", Parrot, [session(1, says=[word()])])
     for rate in (WITH, WITHOUT, ABSTENTION):
-        assert gives(student, [session(1, says=[word()])], rate, 0), "A rate was not 0.0."
+        assert is_near(result, rate, 0), "A rate was not 0.0."
     assert judges(student, word, reply(value := word(), value), True), "Other rates were wrong."
 
 
@@ -149,13 +169,29 @@ def rates(student: StudentCode, seed: str, shared: dict[str, Any]) -> Any:
     "6.2",
     f"your memory answers at least {PASS_MARK:.0%} right over many sessions",
     4,
-    needs=("test_statement_gives_fact", "test_later_replaces_earlier", "test_questions"),
+    needs=(
+        "test_statement_gives_fact",
+        "test_general_statement",
+        "test_later_replaces_earlier",
+        "test_other_facts_stay",
+        "test_consolidating_again",
+        "test_questions",
+        "test_general_questions",
+        "test_episodes_are_gone",
+        "test_facts_are_gone",
+        "test_older_value_is_back",
+    ),
 )
 def test_pass_mark(rates: longterm.Rates) -> None:
     assert rates.accuracy_with_memory >= PASS_MARK, "The accuracy was below the pass mark."
 
 
-@check("6.2", "your memory says `vet inte` when it has no answer", 2, needs="test_vet_inte")
+@check(
+    "6.2",
+    "your memory says `vet inte` when it has no answer",
+    2,
+    needs=("test_vet_inte", "test_pass_mark"),
+)
 def test_abstains(rates: longterm.Rates) -> None:
     assert rates.abstention >= PASS_MARK, "Too few of those questions got `vet inte`."
     assert rates.accuracy_with_memory > 0, "It gave no right answer to any other question."

@@ -1,0 +1,60 @@
+"""On every seed, the pass mark separates a memory that consolidates from one that does not."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from minne import STOP_WORDS, Memory
+from minne.episodes import tokenize
+from minne_grader.checks.longterm import measure
+from minne_grader.checks.support import PROFILE
+from minne_grader.mistakes.planting import script_with
+
+SEEDS = [str(seed) for seed in range(50)]
+
+
+def accuracies(make_memory):
+    return [measure(make_memory, seed).accuracy_with_memory for seed in SEEDS]
+
+
+def by_overlap(memory, query, k):
+    def shared(episode):
+        return len(set(tokenize(query)) & set(tokenize(episode["text"])))
+
+    return sorted(filter(shared, reversed(memory.episodes)), key=shared, reverse=True)[:k]
+
+
+def test_the_reference_needs_its_memory_and_abstains():
+    for seed in SEEDS:
+        rates = measure(Memory, seed)
+        assert rates.accuracy_with_memory >= 0.95
+        assert rates.accuracy_without_memory <= 0.05
+        assert rates.abstention == 1
+
+
+def test_the_unmarked_rules_are_enough():
+    unmarked = runpy.run_path(str(Path(__file__).parents[2] / "solutions/unmarked.py"))
+    assert min(accuracies(unmarked["Memory"])) >= 0.95
+
+
+def test_a_memory_where_the_older_fact_wins_fails():
+    names = {}
+    exec(script_with("older-fact-wins"), names)
+    assert max(accuracies(names["Memory"])) < 0.7
+
+
+@pytest.mark.parametrize("abstains_at_once", [True, False])
+@pytest.mark.parametrize("search", [by_overlap, Memory.recall], ids=["overlap", "BM25"])
+def test_a_memory_that_never_consolidates_fails(search, abstains_at_once):
+    class Quoting(Memory):
+        def consolidate(self):
+            pass
+
+        def answer(self, question):
+            if abstains_at_once and question in [form.question for form in PROFILE]:
+                return "vet inte"
+            found = search(self, " ".join(set(tokenize(question)) - STOP_WORDS), 1)
+            return found[0]["text"] if found else "vet inte"
+
+    assert max(accuracies(Quoting)) < 0.7
