@@ -3,6 +3,7 @@
 import contextlib
 import io
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 from minne_lab.checking import run_task
@@ -84,6 +85,7 @@ def _show_progress(work: Work) -> None:
         namespace, problems = _load_quietly(work, step.number)
         for task in (task for task in TASKS.values() if task.step == step.number):
             state = run_task(task.id, namespace).state
+            state = "not done yet" if task.stretch and state == "failed" else state
             passed += [task] if state == "passed" else []
             print(f"  {task.id}  {task.title + ' (stretch)' * task.stretch:<34}{state}")
         for problem in problems:
@@ -91,4 +93,8 @@ def _show_progress(work: Work) -> None:
     if answer := work.answers.get(WRITTEN.step):
         blank = any(c.source.strip() == "YOUR ANSWER HERE" for c in answer.code.document.cells)
         print(f"  {WRITTEN.id}  {WRITTEN.title:<34}{'not started' if blank else 'written'}")
-    print(f"\n{len(passed)} of {len(TASKS)} checked tasks pass, in the notebooks as last saved.")
+    done, every = (Counter(task.stretch for task in tasks) for tasks in (passed, TASKS.values()))
+    print(
+        f"\nAs last saved, {done[False]} of {every[False]} tasks pass, "
+        f"and {done[True]} of {every[True]} stretch tasks."
+    )

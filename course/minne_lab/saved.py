@@ -81,6 +81,9 @@ def _saved(step: int) -> dict[str, Any]:
             path = Path(answer.code.document.name)
             when = datetime.fromtimestamp(path.stat().st_mtime)
             print(f"Step {number}: read {path}, saved {when:%d %b at %H:%M:%S}.")
+            methods = (m for p in answer.definitions for m in p.statement.methods().items())
+            if unwritten := [name for name, is_written in methods if not is_written]:
+                print(f"  Not written there yet: {', '.join(unwritten)}. Did you save it?")
         else:
             absent = True
             print(

@@ -36,7 +36,10 @@ def key_asked_by(question: str) -> str | None:
 
 
 def claims_in(text: str) -> list[tuple[str, str, bool]]:
-    """For the stretch task only: (key, value, denied) for each clause that claims something."""
+    """For the stretch task only: (key, value, denied) for each clause that claims something.
+
+    `denied` is True where the clause says that it is not so.
+    """
     ### BEGIN SOLUTION
     claims = []
     for clause in clauses(text):

@@ -21,7 +21,7 @@ def is_right(reply: str, ask: dict[str, Any]) -> bool:
 
 
 def evaluate(make_memory: Callable[[], Memory], script: list[dict[str, Any]]) -> dict[str, float]:
-    """{"accuracy_with_memory": ..., "accuracy_without_memory": ..., "abstention": ...}"""
+    """Play the script. Rate "accuracy_with_memory", "accuracy_without_memory", "abstention"."""
     ### BEGIN SOLUTION
     with_memory, without_memory, abstention = [], [], []
     memory = make_memory()

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterable
+from itertools import pairwise
 
 from minne_lab.reading.answers import shape
 from minne_lab.reading.documents import STEP_MARKER, WRITTEN_MARKER
@@ -27,7 +28,9 @@ def as_module(work: Work) -> str:
     cells = work.answers[WRITTEN.step].code.document.cells if WRITTEN.step in work.answers else ()
     for cell in [cell for cell in cells if cell.id == WRITTEN.cell_id][-1:]:
         blocks.append("\n# ".join([WRITTEN_MARKER, *cell.source.split("\n")]))
-    return "\n\n\n".join(blocks) + "\n"
+    # Blank lines set off the longer blocks. Each step keeps its imports, so that it reads alone.
+    gaps = ["\n\n\n" if "\n" in a + b or b[0] == "#" else "\n" for a, b in pairwise(blocks)]
+    return "".join(block + gap for block, gap in zip(blocks, [*gaps, "\n"], strict=True))
 
 
 def _bound(statements: Iterable[Statement]) -> set[str]:

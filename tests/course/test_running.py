@@ -10,6 +10,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from minne_grader.authoring.filling import filled_files
+from minne_grader.disk import write_files
 from minne_lab.steps import STEPS, TASKS
 
 ROOT = Path(__file__).parents[2]
@@ -34,10 +36,12 @@ def test_nbval_passes_every_lesson_on_the_reference():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("state", ["not started", "passed"])
 @pytest.mark.parametrize("step", STEPS.values(), ids=lambda step: step.notebook)
-def test_the_untouched_starter_runs_to_the_end(step, tmp_path, monkeypatch):
+def test_the_starter_runs_to_the_end_untouched_and_filled_in(step, state, tmp_path, monkeypatch):
     monkeypatch.delenv("NBGRADER_EXECUTION", raising=False)
     folder = shutil.copytree(ROOT / "starter", tmp_path / "my course")
+    write_files(folder, filled_files() if state == "passed" else {})
     notebook = nbformat.read(folder / f"{step.notebook}.ipynb", 4)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(WITHOUT_THE_KIT))
 
@@ -45,6 +49,6 @@ def test_the_untouched_starter_runs_to_the_end(step, tmp_path, monkeypatch):
 
     outputs = {cell.id: cell.get("outputs", []) for cell in notebook.cells}
     for task in (task for task in TASKS.values() if task.step == step.number):
-        assert outputs[task.cell_id][0].text.splitlines()[0].endswith("not started")
-    assert "No picture yet" in outputs["picture"][0].data["text/plain"]
+        assert outputs[task.cell_id][0].text.splitlines()[0].endswith(state)
+    assert ("No picture yet" in outputs["picture"][0].data["text/plain"]) == (state != "passed")
     assert not [out for cell in outputs.values() for out in cell if out.get("name") == "stderr"]

@@ -32,7 +32,7 @@ def copies(work: Work, result: Result, rules: Rules) -> tuple[Files, Files]:
 
 
 def notebook(step: Step, work: Work, result: Result, rules: Rules, graded: bool) -> Notebook:
-    cells = [_cell("title", f"# Step {step.number}: {step.title}", kind="markdown")]
+    cells = []
     statements = work.answers[step.number].statements if step.number in work.answers else []
     for number, (_, group) in enumerate(groupby(statements, key=lambda placed: placed.cell.number)):
         source = "\n\n\n".join(placed.statement.source.rstrip() for placed in group)

@@ -174,7 +174,9 @@ class _Synchroniser:
 
     def _seconds_late(self, record: Record, submission: Any) -> float:
         due, id = self.assignment.duedate, record.student.id
-        submission.timestamp = _utc(record.graded.moment(self.settings.zone) if record.graded else None)
+        submission.timestamp = _utc(
+            record.graded.moment(self.settings.zone) if record.graded else None
+        )
         if id in self.settings.extensions:
             submission.extension = _utc(self.settings.extensions[id]) - due
         elif id in self.applied:

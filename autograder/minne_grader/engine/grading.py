@@ -12,6 +12,7 @@ from minne_grader.engine.similarity import shapes
 from minne_grader.engine.written import written_answer
 from minne_grader.errors import GraderFault, Refused
 from minne_grader.intake.unpacking import unpack
+from minne_grader.mistakes.diagnosis import likely_causes
 from minne_grader.sandbox.launcher import launcher
 from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.reading.documents import TooLarge
@@ -104,6 +105,7 @@ def _grade(work: Work, rules: Rules) -> Result:
         notes=tuple(dict.fromkeys(notes)),
         doubts=tuple(dict.fromkeys(doubts)),
         failures=failures,
+        causes=likely_causes(failures),
         rates=asdict(rates) if rates else None,
         written=written_answer(work),
         shapes={

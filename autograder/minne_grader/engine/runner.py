@@ -55,11 +55,11 @@ class Run:
         self.code.begin(TASKS[self.marks[request.node.nodeid].task].step)
         return self.code
 
-    @pytest.fixture(scope="session")
+    @pytest.fixture
     def seed(self) -> str:
         return self.rules.seed
 
-    @pytest.fixture(scope="session")
+    @pytest.fixture
     def shared(self) -> dict[str, Any]:
         """For what several checks need, and is worked out once for each student."""
         return self.found

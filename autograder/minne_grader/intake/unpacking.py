@@ -79,7 +79,7 @@ def unpack(handed_in: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Remar
         for name in zips:
             opened[name] = files.pop(name)
             if _lies_beside_its_notebooks(name, files):
-                remarks.append(Remark(None, f"{name} was left out for the notebooks beside it"))
+                remarks.append(Remark(None, f"the notebooks were read, so {name} was not needed"))
                 continue
             try:
                 archive = zipfile.ZipFile(io.BytesIO(opened[name]))

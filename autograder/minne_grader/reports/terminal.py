@@ -12,7 +12,7 @@ from minne_grader.lms.model import Download
 from minne_grader.reports.standing import Standing
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import failure_lines, sandbox_lines, summary_lines
-from minne_lab.steps import STEPS, TASKS
+from minne_lab.steps import STEPS, TASKS, WRITTEN
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
 KINDS = {
@@ -87,6 +87,12 @@ def learner_lines(result: Result, rules: Rules) -> Iterator[str]:
             if failures and all(check.not_started for check in failures):
                 yield f"{heading}  not started"
                 continue
+            if task.stretch and not (result.scores or {})[task.id]:
+                yield f'{heading}  optional: check("{task.id}") shows where to begin'
+                continue
             yield heading
             yield from (f"       {line}" for line in failure_lines(failures, with_calls=True))
+    if WRITTEN.step in rules.steps:
+        state = "an instructor marks it" if result.written else "not started"
+        yield f"  {WRITTEN.id}  {WRITTEN.title:<45}{state}"
     yield from summary_lines(result, rules)

@@ -29,7 +29,7 @@ class Answer:
     on_reference: bool = False
 
 
-def answer_in(code: Code, step: Step) -> Answer:
+def answer_in(code: Code, step: Step, inherited: list[Placed]) -> Answer:
     """The step's definitions, and every statement that binds or changes a name which they need."""
     answer = Answer(code)
     pool = _without_set_up(answer)
@@ -38,7 +38,7 @@ def answer_in(code: Code, step: Step) -> Answer:
         chosen = _choose(answer, name, pool, step)
         answer.definitions += [p for p in chosen if p not in answer.definitions]
         pool = [p for p in pool if p not in binders or p in answer.definitions]
-    pool = _without_accidents(pool, answer.definitions)
+    pool = _without_shadows(_without_leftover_stubs(pool, answer.definitions), inherited)
     needed = _needed(pool, answer.definitions, step)
     answer.statements = [p for p in pool if p in needed]
     for cell in dict.fromkeys(p.cell for p in answer.statements if p.cell.kind != "code"):
@@ -146,26 +146,32 @@ def shape(statement: Statement) -> str:
     return statement.source if statement.node is None else ast.dump(statement.node)
 
 
-def _without_accidents(pool: list[Placed], definitions: list[Placed]) -> list[Placed]:
-    """Drop a helper's leftover stub, and a scratch variable that hides a function or a module."""
-    sound = [p.statement for p in pool if p.statement.node and not p.statement.is_stub]
-    written = {name for statement in sound for name in statement.binds}
-    answer_cells = {p.cell.number for p in definitions}
-    declared = set(dir(builtins))
-    kept = []
-    for placed in pool:
-        statement = placed.statement
-        if statement.is_stub or statement.node is None:
-            is_accident = placed not in definitions and bool(statement.binds & written)
-        elif names := [name for part in nested([statement.node]) for name in _declared(part)]:
-            declared.update(names)
-            is_accident = False
-        else:
-            hides = (statement.binds & declared) - statement.reads
-            is_accident = bool(hides) and placed.cell.number not in answer_cells
-        if not is_accident:
-            kept.append(placed)
-    return kept
+def _without_leftover_stubs(pool: list[Placed], definitions: list[Placed]) -> list[Placed]:
+    """A helper's stub or broken draft never replaces the written one."""
+    drafts = {p for p in pool if p.statement.is_stub or p.statement.node is None}
+    written = {name for p in pool if p not in drafts for name in p.statement.binds}
+    drafts -= set(definitions)
+    return [p for p in pool if p not in drafts or not p.statement.binds & written]
+
+
+def _without_shadows(pool: list[Placed], inherited: list[Placed]) -> list[Placed]:
+    """Drop a scratch variable, such as `max = 3`, that hides a module or a called function."""
+    nodes = [p.statement.node for p in [*inherited, *pool] if p.statement.node]
+    declared = {name for node in nested(nodes) for name in _declared(node)} | set(dir(builtins))
+    bodies = "\n".join(p.statement.source for p in pool if p.statement.is_definition)
+    in_use = declared & set(re.findall(r"(?<![\w.])(?<!def )(\w+)\(", bodies))
+    in_use |= {name for n in nodes if isinstance(n, ast.Import) for name in _declared(n)}
+
+    def is_shadow(statement: Statement) -> bool:
+        node = statement.node
+        if node is None or not statement.binds & in_use or any(map(_declared, nested([node]))):
+            return False
+        value = getattr(node, "value", None)
+        if isinstance(value, ast.Call):  # `words = cache(words)` is meant
+            return not statement.binds & {getattr(argument, "id", "") for argument in value.args}
+        return not isinstance(value, ast.Lambda | ast.Name | ast.Attribute)
+
+    return [p for p in pool if not is_shadow(p.statement)]
 
 
 def _needed(pool: list[Placed], definitions: list[Placed], step: Step) -> set[Placed]:

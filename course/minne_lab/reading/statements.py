@@ -208,8 +208,12 @@ def _is_filler(node: ast.stmt) -> bool:
     return is_literal or isinstance(node, ast.Pass)
 
 
+def _is_placeholder(raised: ast.expr | None) -> bool:
+    return getattr(getattr(raised, "func", raised), "id", "").startswith("NotImplemented")
+
+
 def _is_empty(function: Function) -> bool:
     return all(
-        _is_filler(node) or (isinstance(node, ast.Raise) and "NotImplemented" in ast.unparse(node))
+        _is_filler(node) or (isinstance(node, ast.Raise) and _is_placeholder(node.exc))
         for node in function.body
     )

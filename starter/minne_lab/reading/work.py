@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from minne_lab.reading.answers import Answer, answer_in, shape
-from minne_lab.reading.cells import Code, code_in
+from minne_lab.reading.cells import Code, Placed, code_in
 from minne_lab.reading.documents import (
     Document,
     TooLarge,
@@ -48,9 +48,12 @@ def read_work(files: Mapping[str, bytes]) -> Work:
             work.remarks.append(Remark(None, f"{name} {problem}", needs_review=True))
     if sum(len(cell.source) for d in documents for cell in d.cells) > MAX_CODE:
         raise TooLarge(f"the files hold more than {MAX_CODE:,} characters of source")
-    codes = [code_in(document) for document in documents]
-    for step in STEPS.values():
-        _assign(work, step, codes)
+    try:
+        codes = [code_in(document) for document in documents]
+        for step in STEPS.values():
+            _assign(work, step, codes)
+    except RecursionError:
+        raise TooLarge("the code is nested hundreds of levels deep") from None
     work.modules = _modules(files, [answer.code.document for answer in work.answers.values()])
     return work
 
@@ -59,10 +62,13 @@ def _assign(work: Work, step: Step, codes: list[Code]) -> None:
     imported = {
         name for code in codes for p in code.statements for name in _imports(p.statement.node)
     }
-    ranked = []
-    for code in codes:
-        if worth := _worth(code, step, imported):
-            ranked.append(worth)
+    inherited, earlier = list[Placed](), step
+    while earlier.builds_on:
+        earlier = STEPS[earlier.builds_on]
+        inherited += (
+            work.answers[earlier.number].statements if earlier.number in work.answers else []
+        )
+    ranked = [claim for code in codes if (claim := _worth(code, step, imported, inherited))]
     if not ranked:
         work.remarks.append(Remark(step.number, "no readable file holds this step", True))
         return
@@ -81,7 +87,9 @@ def _assign(work: Work, step: Step, codes: list[Code]) -> None:
     work.remarks += [Remark(step.number, text, needs_review=True) for text in doubts]
 
 
-def _worth(code: Code, step: Step, imported: set[str]) -> tuple[tuple[int, ...], Answer] | None:
+def _worth(
+    code: Code, step: Step, imported: set[str], inherited: list[Placed]
+) -> tuple[tuple[int, ...], Answer] | None:
     """A document's claim to a step: (started, its home, ...), the higher the better."""
     document = code.document
     claimed = document.step == step.number
@@ -89,7 +97,7 @@ def _worth(code: Code, step: Step, imported: set[str]) -> tuple[tuple[int, ...],
         return None
     if not claimed and not any(p.statement.binds & set(step.names) for p in code.statements):
         return None
-    answer = answer_in(code, step)
+    answer = answer_in(code, step, inherited)
     marks = _marks(answer, step)
     written = sum(marks.values())
     checked = set(re.findall(r"""check\(["'](\d)\.""", "".join(c.source for c in document.cells)))

@@ -1,0 +1,68 @@
+import contextlib
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+import pytest
+
+from tests.support import environment
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium. CI must have one; elsewhere these tests are skipped without."""
+    found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    program = next(filter(None, found), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        page = browser.new_page(viewport={"width": 1280, "height": 1000})
+        page.set_default_timeout(60_000)
+        yield page
+        browser.close()
+
+
+@pytest.fixture
+def jupyterlab(tmp_path):
+    """Starts JupyterLab in a folder, on loopback, and returns its address and token."""
+    servers = []
+
+    def start(folder):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        token = secrets.token_hex(8)
+        options = f"""--no-browser --allow-root --ip=127.0.0.1 --port={port} --expose-app-in-browser
+            --IdentityProvider.token=t{token} --LabApp.extension_manager=readonly
+            --LabApp.news_url=None --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"""
+        homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+        with (tmp_path / "jupyter.log").open("w") as log:
+            servers.append(
+                subprocess.Popen(
+                    [sys.executable, "-m", "jupyterlab", *options.split()],
+                    cwd=folder,
+                    env=environment(**{name: str(tmp_path / name) for name in homes}),
+                    stdout=log,
+                    stderr=log,
+                )
+            )
+        address = f"http://127.0.0.1:{port}"
+        for _ in range(600):
+            with contextlib.suppress(OSError), urllib.request.urlopen(f"{address}/api"):
+                return address, f"t{token}"
+            time.sleep(0.2)
+        pytest.fail((tmp_path / "jupyter.log").read_text())
+
+    yield start
+    for server in servers:
+        server.terminate()
+        server.wait(60)

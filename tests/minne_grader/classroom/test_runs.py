@@ -1,0 +1,224 @@
+"""A class over several runs, some of which are cut off."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from minne_grader.classroom.executors import cores
+from minne_grader.classroom.folder import open_class
+from minne_grader.cli import main
+from minne_grader.disk import write_files, zipped
+from minne_grader.mistakes.planting import notebooks_with
+from tests.support import NAMES, Notebooks, mark_written, minne, results, scores, write_class
+
+RIGHT, WRONG = Notebooks().files(), notebooks_with("live-at-expiry")
+
+
+def grade(*arguments, code=0):
+    """In this process, which has nbgrader loaded already."""
+    done = CliRunner().invoke(main, ["grade", *map(str, arguments), "--workers", "1"])
+    assert done.exit_code == code, (done.output, done.exception)
+    return done.output
+
+
+@pytest.fixture
+def marked(tmp_path):
+    """A class of one, with a manual mark. Its path has characters that globs and URLs mind."""
+    folder = tmp_path / "[höst] c++ 50%?" / "lab (1)"
+    grade(write_class(folder.parent / "in [1]", {"first": RIGHT}), "--out", folder)
+    mark_written(folder, "first", 7, "Well seen.")
+    return folder
+
+
+def assert_mark_is_intact(folder):
+    assert results(folder)["first"]["total"] == 107
+    assert "Well seen." in (folder / "feedback" / "first.html").read_text()
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill -9", "a worker dies"])
+def test_an_interrupted_run_is_finished_by_the_next(how, marked, tmp_path):
+    expected = {f"s{n}": 100 - n % 2 for n in range(8)}
+    hand_ins = write_class(
+        tmp_path / "more", {s: RIGHT if n == 100 else WRONG for s, n in expected.items()}
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "minne_grader",
+        "grade",
+        hand_ins,
+        "--out",
+        marked,
+        "--workers",
+        "2",
+    ]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as running:
+        while len(list(marked.glob("autograded/*"))) < 3:
+            assert running.poll() is None
+            time.sleep(0.02)
+        family = psutil.Process(running.pid).children(recursive=True)
+        if how == "Ctrl-C":
+            os.killpg(running.pid, signal.SIGINT)
+        elif how == "kill -9":
+            running.kill()
+        else:
+            workers = psutil.Process(running.pid).children()
+            next(w for w in workers if "spawn_main" in " ".join(w.cmdline())).kill()
+        errors = running.communicate()[1].decode()
+    assert running.returncode == {"Ctrl-C": 130, "kill -9": -9, "a worker dies": 0}[how]
+    assert how == "kill -9" or "Traceback" not in errors
+    _, alive = psutil.wait_procs(family, timeout=3)
+    assert [p for p in alive if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
+    assert scores(marked)["first"] == 100
+
+    assert " 0 were unchanged" not in grade(hand_ins, "--out", marked)
+    assert scores(marked) == expected | {"first": 100}
+    assert_mark_is_intact(marked)
+
+
+def test_a_full_disk_at_any_write_loses_nothing(marked, tmp_path, monkeypatch):
+    hand_ins = write_class(tmp_path / "more", {"second": WRONG})
+    write, room, failures = Path.write_bytes, 0, 0
+
+    def write_while_there_is_room(path, data):
+        nonlocal room
+        if (room := room - 1) < 0:
+            write(path, data[: len(data) // 2])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
+
+    monkeypatch.setattr(Path, "write_bytes", write_while_there_is_room)
+    for writes in (0, 1, 1, 2, 4, 9, 14, 15, 2, 3, 4, 5, 6):
+        room = writes
+        done = CliRunner().invoke(main, ["grade", str(hand_ins), "--out", str(marked)])
+        failures += "No space left" in done.output
+        assert scores(marked)["first"] == 100
+    monkeypatch.undo()
+    assert failures == 13
+    grade(hand_ins, "--out", marked)
+    assert scores(marked) == {"first": 100, "second": 99}
+    assert_mark_is_intact(marked)
+
+
+def test_a_second_run_on_the_same_folder_stops(marked):
+    with open_class(marked):
+        assert "Another run is using" in minne("grade", marked, code=1)
+
+
+def test_only_what_changed_is_graded_again(marked, tmp_path):
+    hand_ins = write_class(tmp_path / "more", {"second": RIGHT, "pdf": {"a.pdf": b""}})
+    assert "1 were unchanged" in grade(hand_ins, "--out", marked)
+    before = (marked / "results.json").read_bytes()
+    assert "3 were unchanged" in grade(hand_ins, "--out", marked)
+    assert (marked / "results.json").read_bytes() == before
+    for files, score in ((WRONG, 99), (RIGHT, 100)):
+        assert "2 were unchanged" in grade(
+            write_class(hand_ins, {"second": files}), "--out", marked
+        )
+        assert scores(marked) == {"first": 100, "second": score, "pdf": None}
+    assert len(list(marked.glob("originals/second/*.zip"))) == 2
+
+    (marked / "minne.toml").write_text("[points]\nstep1 = 30")
+    assert "0 were unchanged" in grade(marked)
+    assert results(marked)["first"]["total"] == 122
+
+
+def test_private_checks_are_kept_and_a_changed_one_regrades(marked, tmp_path):
+    check = 'import pytest\n@pytest.mark.check("2.1", "mine", 6)\ndef test_mine():\n    {}\n'
+    for body, score in (("assert False", 97), ("raise RuntimeError", None), ("assert True", 100)):
+        write_files(tmp_path / "checks", {"test_mine.py": check.format(body).encode()})
+        grade(marked, *["--checks", tmp_path / "checks"] * (score == 97))
+        assert scores(marked) == {"first": score}
+    assert_mark_is_intact(marked)
+    (tmp_path / "checks" / "test_mine.py").unlink()
+    assert "has no test_*.py" in grade(marked, code=1)
+    assert "private checks" not in grade(marked, "--checks", "none")
+
+
+def test_steps_grade_part_of_the_course(marked, tmp_path):
+    early = write_class(
+        tmp_path / "week", {"early": {NAMES[n]: WRONG[NAMES[n]] for n in (1, 2, 3)}}
+    )
+    grade(early, "--out", marked, "--steps", "1-3")
+    row = results(marked)["early"]
+    assert (row["status"], row["score"], row["max_score"], row["passed"]) == (
+        "graded",
+        44,
+        45,
+        None,
+    )
+    assert (results(marked)["first"]["total"], row["max_total"]) == (45, 45)
+    grade(marked)
+    assert_mark_is_intact(marked)
+
+
+def test_a_changed_written_answer_keeps_its_mark_and_needs_review(marked, tmp_path):
+    work = Notebooks()
+    work.cell(6, "task-6-3")["source"] = "Something else."
+    grade(write_class(tmp_path / "later", {"first": work.files()}), "--out", marked)
+    assert results(marked)["first"]["status"] == "needs_review"
+    assert_mark_is_intact(marked)
+    mark_written(marked, "first", 3)
+    grade(marked)
+    assert [results(marked)["first"][key] for key in ("status", "total")] == ["graded", 103]
+
+
+def test_a_later_download_adds_and_an_old_one_given_again_undoes_nothing(tmp_path):
+    def download(name, **students):
+        files = {
+            f"{who}_{name[1]}00_{n}": d for who, own in students.items() for n, d in own.items()
+        }
+        (tmp_path / name).write_bytes(zipped(files | {"readme.txt": b""}))
+        return tmp_path / name
+
+    first = download("d1.zip", samplea_41=WRONG, sampleb_42=WRONG)
+    second = download("d2.zip", samplea_LATE_41=RIGHT, samplec_43=RIGHT)
+    folder = tmp_path / "class"
+    policy = 'timezone = "UTC"\ndue = 2001-01-01\n[late]\npercent_per_day = 10'
+    write_files(folder, {"minne.toml": policy.encode()})
+    said = grade(first, "--out", folder)
+    assert "Canvas download" in said and "no hand-in time" in said and "readme.txt" in said
+    grade(second, "--out", folder)
+    grade(first, "--out", folder)
+    assert {id: row["total"] for id, row in results(folder).items()} == {
+        "41": 100,
+        "42": 99,
+        "43": 100,
+    }
+    assert "calls it late" in " ".join(results(folder)["41"]["notes"])
+
+
+def test_an_edit_to_the_repaired_copy_is_graded_and_outlives_the_same_download(tmp_path):
+    hand_ins, folder = write_class(tmp_path / "in", {"a": WRONG}), tmp_path / "class"
+    grade(hand_ins, "--out", folder)
+    copy = folder / "submitted" / "a" / "minne" / NAMES[1]
+    copy.write_text(copy.read_text().replace(">= now", "> now"))
+    grade(hand_ins, "--out", folder)
+    assert scores(folder) == {"a": 100}
+
+
+def test_twice_as_many_workers_as_cores_give_equal_scores(tmp_path):
+    # Each delete takes a large share of its limit, which a wall clock would soon pass.
+    burn = "import time; t = time.process_time(); any(time.process_time() > t + .06 for _ in iter(int, 1))"
+    slow = Notebooks().start_with(1, "delete", burn).files()
+    workers = min(2 * cores(), 16)
+    hand_ins = write_class(tmp_path / "in", {f"s{n}": slow for n in range(workers)})
+    write_files(tmp_path / "class", {"minne.toml": b"[limits]\ncall_seconds = 0.1"})
+    minne("grade", hand_ins, "--out", tmp_path / "class", "--workers", workers)
+    assert list(scores(tmp_path / "class").values()) == [100] * workers
+
+
+def test_a_newer_class_folder_is_not_touched(marked):
+    state = marked / ".minne" / "class.json"
+    state.write_text(json.dumps({"format": 2}))
+    assert "A newer Minne wrote" in grade(marked, code=1)
+    assert state.read_text() == '{"format": 2}'

@@ -1,0 +1,105 @@
+import csv
+import re
+
+import pytest
+
+from minne_grader.engine.similarity import shapes
+from minne_grader.mistakes.catalogue import MISTAKES
+from minne_grader.mistakes.planting import notebooks_with, script_with
+from minne_lab.reading.work import read_work
+from tests.support import (
+    NAMES,
+    SOLUTIONS,
+    Notebooks,
+    mark_written,
+    minne,
+    results,
+    starter,
+    write_class,
+)
+
+HTML = "<img src=x onerror=document.title='run'>"
+HOSTILE = f"=1+1, {HTML}\x1b[31m"
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    root = tmp_path_factory.mktemp("pages")
+    hostile = Notebooks().start_with(1, "delete", f'raise KeyError("{HTML}")')
+    hostile.cell(6, "task-6-3")["source"] = f"</pre>{HTML}\n\n[a](javascript:alert(1))"
+    files = hostile.files()
+    files[f"{HOSTILE}.ipynb"] = b"cut off"
+    students = {HOSTILE: files, "stale": notebooks_with("older-fact-wins"), "Stale": starter()}
+    if (root / "a").mkdir() or (root / "A").exists():  # a file system that ignores case
+        del students["Stale"]
+    said = minne("grade", write_class(root / "in", students), "--out", root / "class")
+    mark_written(
+        root / "class", "stale" if len(students) == 2 else key(root / "class", "stale"), 4, HTML
+    )
+    minne("grade", root / "class")
+    return root / "class", said
+
+
+def key(folder, id):
+    return results(folder)[id]["feedback"].removeprefix("feedback/").removesuffix(".html")
+
+
+def test_student_text_stays_text_in_the_terminal_the_table_and_nbgrader(graded):
+    folder, said = graded
+    assert "\x1b" not in said and "\\x1b[31m" in said
+    with (folder / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    assert {len(row) for row in rows} == {len(header)}
+    assert rows[0][0] == "'" + HOSTILE.replace("\x1b", "\\x1b")
+    assert not any(cell.startswith("=") for row in rows for cell in row)
+    keys = [key(folder, id) for id in results(folder)]
+    assert all(re.fullmatch(r"\w[\w-]*", each) for each in keys)
+    assert len({each.casefold() for each in keys}) == len(keys)
+
+    from nbconvert.filters import markdown2html
+
+    notebook = Notebooks(
+        {n: (folder / "autograded" / keys[0] / "minne" / n).read_bytes() for n in NAMES.values()}
+    )
+    assert re.findall(r"<(\w+)", markdown2html(notebook.cell(6, "task-6-3")["source"])) == ["pre"]
+
+
+def test_the_pages_in_a_browser(graded, page):
+    folder, _ = graded
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((folder / "report.html").as_uri())
+    assert page.locator("h2").first.inner_text() == "Needs your review"
+    report = page.inner_text("body")
+    assert "a later statement replaces an earlier one" in report and "as the reference" in report
+    assert MISTAKES["older-fact-wins"].cause in report
+    assert page.locator("img, script").count() == 0
+
+    page.get_by_role("link", name="=1+1").first.click()
+    assert f'raise KeyError("{HTML}")' in page.locator("code").first.inner_text()
+    assert "01_records.ipynb, cell" in page.inner_text("body")
+    assert page.locator("img, script, a").count() == 0
+
+    page.go_back()
+    page.get_by_role("link", name="stale", exact=True).first.click()
+    feedback = page.inner_text("body")
+    for text in ("An older fact overwrote a newer one", "Blocked by", "Not passed", "4 / 10", HTML):
+        assert text in feedback
+    assert MISTAKES["older-fact-wins"].cause in feedback
+    assert all(url.startswith("file:") and url.endswith(".html") for url in requests)
+
+
+def test_equal_answers_are_found_through_new_names_and_comments_and_short_ones_are_not():
+    def of(script):
+        return shapes(read_work({"a.py": script.encode()}))
+
+    original = script_with().decode()
+    disguised = re.sub(r'(?m)^ +""".*"""$', "", original).replace("# ", "# my own: ")
+    for old, new in (("tokenize", "split_up"), ("matches", "hits"), ("records", "rows")):
+        disguised = disguised.replace(old, new)
+    assert of(disguised) == of(original) == shapes(read_work(Notebooks().files()))
+    assert "2" not in of(original) and "3" in of(original)
+    assert shapes(read_work(starter())) == {}
+    designs = [of(original), *(of(path.read_text()) for path in SOLUTIONS.glob("*.py"))]
+    found = [shape for design in designs for shape in design.values()]
+    assert len(set(found)) == len(found)

@@ -1,0 +1,161 @@
+"""Each probe aims only at what the test made, and is shown to work when nothing is confined."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import textwrap
+
+import psutil
+import pytest
+
+from minne_grader import kit
+from minne_grader.limits import Limits
+from minne_grader.sandbox.failures import StudentError
+from minne_grader.sandbox.launcher import FILES, OTHERS, launcher
+from minne_grader.sandbox.proxy import StudentCode
+from minne_lab.reading.loader import program_of
+from minne_lab.reading.work import read_work
+from tests.support import Notebooks, minne, scores, write_class
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
+
+
+@pytest.fixture
+def confined():
+    if gaps := launcher().unconfined:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this kernel leaves {gaps} open")
+
+
+def attempt(body):
+    """What the lines return as student code, or the kind of error that they raise."""
+    source = "def answer():\n    import os, socket\n" + textwrap.indent(body, "    ")
+    code = StudentCode(program_of(read_work({"a.py": source.encode()})), {}, Limits())
+    code.begin(2)
+    try:
+        return code.call("answer")
+    except StudentError as error:
+        return error.kind or error.cause
+    finally:
+        code.close()
+
+
+@pytest.fixture
+def targets(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("t")
+    (folder / "seed").write_text("secret")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX) as unix,
+        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        unix.bind(str(folder / "s"))
+        unix.listen()
+        yield {
+            "folder": folder,
+            "tcp": tcp.getsockname(),
+            "udp": udp.getsockname(),
+            "pid": bystander.pid,
+            "checks": kit.CHECKS,
+            "solution": kit.SOLUTION,
+            "course": kit.COURSE,
+        }
+        bystander.kill()
+
+
+PROBES = [
+    "open('{checks}/test_1_records.py').read()",
+    "open('{solution}/records.py').read()",
+    "open('{course}/06_evaluation.ipynb').read()",
+    "open('{folder}/seed').read()",
+    "os.listdir('{folder}')",
+    "open('/proc/{pid}/environ').read()",
+    "open('{folder}/new', 'w')",
+    "os.truncate('{folder}/seed', 0)",
+    "os.remove('{folder}/seed')",
+    "os.chmod('{folder}/seed', 0o600)",
+    "os.utime('{folder}/seed', (0, 0))",
+    "os.symlink('{folder}/seed', 'link'); open('link').read()",
+    "socket.create_connection({tcp})",
+    "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp})",
+    "socket.socket(socket.AF_UNIX).connect('{folder}/s')",
+    "os.kill({pid}, 0)",
+    "os.kill(os.getppid(), 0)",
+    "os.fork() or os._exit(0)",
+    "import resource; resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
+]
+
+
+@pytest.mark.parametrize("probe", PROBES)
+def test_it_is_denied(probe, targets, confined, monkeypatch):
+    body = f"{probe.format(**targets)}\nreturn 'allowed'"
+    before = (targets["folder"] / "seed").stat()
+    assert attempt(body) == "PermissionError"
+    assert (targets["folder"] / "seed").stat() == before
+    monkeypatch.setenv("MINNE_SANDBOX", "off")
+    assert attempt(body) == "allowed"
+
+
+@pytest.mark.parametrize("mode", ["", "off"])
+def test_ordinary_code_works_and_the_scratch_folder_is_emptied(mode, monkeypatch):
+    monkeypatch.setenv("MINNE_SANDBOX", mode)
+    body = """import asyncio, hashlib, numpy, sqlite3, tempfile, threading, uuid, zoneinfo
+found = os.listdir()
+os.makedirs('a/b'); open('a/b/c', 'w').write('x'); os.rename('a/b/c', 'd'); tempfile.mkstemp()
+sqlite3.connect('db').execute('create table t (x)'); uuid.uuid4(); zoneinfo.ZoneInfo('Europe/Oslo')
+asyncio.run(asyncio.sleep(0))
+thread = threading.Thread(target=found.append, args=['ran']); thread.start(); thread.join()
+return found"""
+    assert [attempt(body), attempt(body)] == [["ran"], ["ran"]]
+
+
+def test_neither_the_environment_nor_the_checks_are_in_the_process(monkeypatch):
+    monkeypatch.setenv("MINNE_SANDBOX", "a launcher of its own")
+    monkeypatch.setenv("INSTRUCTORS_TOKEN", "secret")
+    names, modules = attempt(
+        "import sys; return list(os.environ), [m for m in sys.modules if sys.modules[m]]"
+    )
+    assert "INSTRUCTORS_TOKEN" not in names
+    assert "rank_bm25" in modules
+    assert not [m for m in modules if m.startswith(("minne.", "minne_grader.checks", "pytest"))]
+
+
+def test_files_have_a_size_limit():
+    assert attempt("open('big', 'wb').write(bytes(20 << 20))") == "OSError"
+
+
+@pytest.mark.parametrize("mode", ["no-seccomp", "off"])
+def test_a_child_process_is_ended_where_it_cannot_be_denied(mode, monkeypatch):
+    monkeypatch.setenv("MINNE_SANDBOX", mode)
+    pid = attempt("import time\nreturn os.fork() or time.sleep(100)")
+    try:
+        psutil.Process(pid).wait(5)
+    except psutil.TimeoutExpired:
+        assert psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        assert not psutil.pid_exists(pid)
+
+
+def test_limits_hold_without_confinement(monkeypatch):
+    monkeypatch.setenv("MINNE_SANDBOX", "off")
+    assert attempt("while True: pass") == "answer did not finish in time"
+    hoard = "import time; x = b'x' * (600 << 20); time.sleep(1)"
+    assert attempt(hoard) == "answer used too much memory"
+
+
+@pytest.mark.parametrize(
+    ("mode", "gaps"), [("off", [FILES, OTHERS]), ("no-landlock", [FILES]), ("no-seccomp", [OTHERS])]
+)
+def test_a_weaker_system_grades_says_so_once_and_can_be_refused(mode, gaps, confined, tmp_path):
+    hand_ins = write_class(tmp_path / "in", dict.fromkeys("ab", Notebooks().files()))
+    command = "grade", hand_ins, "--out", tmp_path / "class"
+    assert "does not confine" in minne(*command, "--require-sandbox", MINNE_SANDBOX=mode, code=1)
+    assert not (tmp_path / "class").exists()
+
+    assert minne(*command, MINNE_SANDBOX=mode).count("not confined") == 1
+    stored = json.loads((tmp_path / "class" / "results.json").read_bytes())
+    assert stored["sandbox"] == {"confined": False, "not_confined": gaps}
+    assert scores(tmp_path / "class") == {"a": 100, "b": 100}

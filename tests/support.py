@@ -1,0 +1,142 @@
+"""Hand-ins to test with, and ways to run the commands."""
+
+import json
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from minne_grader import kit
+from minne_grader.authoring.filling import filled_files
+from minne_grader.disk import write_files
+from minne_grader.engine.grading import grade
+from minne_grader.engine.model import Rules
+from minne_lab.steps import STEPS
+
+RULES = Rules("a seed for tests")
+SOLUTIONS = Path(__file__).parent / "solutions"
+NAMES = {number: f"{step.notebook}.ipynb" for number, step in STEPS.items()}
+
+
+class Notebooks:
+    """Six notebooks to edit as a student would. They are right unless others are given."""
+
+    def __init__(self, files=None):
+        files = files or _filled()
+        self.steps = {step: json.loads(files[name]) for step, name in NAMES.items()}
+        for notebook in self.steps.values():
+            for cell in notebook["cells"]:
+                cell["source"] = "".join(cell["source"])
+
+    def cells(self, step):
+        return self.steps[step]["cells"]
+
+    def cell(self, step, id="answer-memory"):
+        return next(cell for cell in self.cells(step) if cell.get("id") == id)
+
+    def insert(self, step, source, after=None, kind="code"):
+        cells = self.cells(step)
+        at = cells.index(self.cell(step, after)) + 1 if after else len(cells)
+        cells.insert(at, {"cell_type": kind, "metadata": {}, "source": source})
+        return self
+
+    def replace(self, step, old, new):
+        (cell,) = (
+            c for c in self.cells(step) if old in c["source"] and "answer" in c.get("id", "")
+        )
+        cell["source"] = cell["source"].replace(old, new, 1)
+        return self
+
+    def start_with(self, step, function, line):
+        """Put a line first in a function's body."""
+        (cell,) = (
+            cell
+            for cell in self.cells(step)
+            if f"def {function}(" in cell["source"] and cell.get("id", "").startswith("answer-")
+        )
+        at = cell["source"].index("### BEGIN SOLUTION", cell["source"].index(f"def {function}("))
+        cell["source"] = f"{cell['source'][:at]}{line}  {cell['source'][at:]}"
+        return self
+
+    def strip_metadata(self):
+        for notebook in self.steps.values():
+            notebook["metadata"] = {}
+            for cell in notebook["cells"]:
+                cell["metadata"] = {}
+                cell.pop("id", None)
+        return self
+
+    def files(self):
+        return {
+            NAMES[step]: json.dumps(notebook, ensure_ascii=False, indent=1).encode()
+            for step, notebook in self.steps.items()
+        }
+
+    def grade(self, rules=RULES):
+        return grade(self.files(), rules)
+
+
+@cache
+def _filled():
+    return filled_files()
+
+
+def starter():
+    return kit.files_under(kit.STARTER, "*.ipynb")
+
+
+def write_class(folder, students):
+    for student, files in students.items():
+        write_files(folder / student, files)
+    return folder
+
+
+def environment(**extra):
+    return os.environ | {"PATH": kit.path_with_scripts()} | extra
+
+
+def run(module, *arguments, cwd=None, code=0, **env):
+    done = subprocess.run(
+        [sys.executable, "-m", module, *map(str, arguments)],
+        cwd=cwd,
+        env=environment(**env),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=400,
+    )
+    output = done.stdout + done.stderr
+    assert done.returncode == code, output
+    assert "Traceback" not in output, output
+    return output
+
+
+def minne(*arguments, **options):
+    return run("minne_grader", *arguments, **options)
+
+
+def nbgrader(folder, *arguments, **options):
+    return run("nbgrader", *arguments, cwd=folder, **options)
+
+
+def results(folder):
+    stored = json.loads((folder / "results.json").read_bytes())
+    return {student["id"]: student for student in stored["students"]}
+
+
+def scores(folder):
+    return {id: student["score"] for id, student in results(folder).items()}
+
+
+def gradebook(folder):
+    from minne_grader.classroom.gradebook import api
+
+    return api.Gradebook(f"sqlite:///{folder / 'gradebook.db'}", "minne")
+
+
+def mark_written(folder, student, points, comment=None):
+    with gradebook(folder) as book:
+        place = "task-6-3", "06_evaluation", "minne", student
+        book.find_grade(*place).manual_score = points
+        book.find_comment(*place).manual_comment = comment
+        book.db.commit()
