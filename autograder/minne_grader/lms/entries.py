@@ -1,0 +1,83 @@
+"""Single files whose owner is known, and how they add up to hand-ins."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
+from zoneinfo import ZoneInfo
+
+from minne_grader.lms.model import Attempt, HandIn, Student
+
+Read = Callable[[str], bytes]
+WORK = (".ipynb", ".py", ".zip")
+TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.(\d+))?\s*(\S*)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str  # in the download
+    file: str  # as the student named it
+    student: Student
+    attempt: str = ""  # shared by the files that were handed in together
+    time: datetime | None = None
+    late: bool = False
+    doubt: str = ""
+    telling: bool = True  # False where an ordinary file could have this name by chance
+
+
+def hand_ins(entries: Sequence[Entry]) -> tuple[HandIn, ...]:
+    owners: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        owners[entry.student.id, entry.student.name].append(entry)
+    names_with_id = Counter(id_ for id_, _ in owners)
+    result = []
+    for (id_, name), own in sorted(owners.items()):
+        student, attempts = own[0].student, _attempts(own)
+        doubts = [entry.doubt for entry in own if entry.doubt]
+        if names_with_id[id_] > 1:
+            student = replace(student, id=f"{id_} {name}")
+            doubts.append(f"the download has the id {id_} under more than one name")
+        if len(attempts) > 1 and any(attempt.time is None for attempt in attempts):
+            doubts.append("the order of the attempts is unknown")
+        result.append(HandIn(student, attempts, tuple(dict.fromkeys(doubts))))
+    return tuple(result)
+
+
+def _attempts(entries: list[Entry]) -> tuple[Attempt, ...]:
+    attempts: dict[str, Attempt] = {}
+    late = any(entry.late for entry in entries)
+    for entry in entries:
+        files = attempts.setdefault(entry.attempt, Attempt({}, entry.time, late)).files
+        files[entry.path if entry.file in files else entry.file] = entry.path
+    return tuple(sorted(attempts.values(), key=lambda a: (a.time is not None, a.time or 0)))
+
+
+def read_text(read: Read, path: str) -> str:
+    """The text of a metadata file, or "" if it cannot be had."""
+    try:
+        data = read(path)
+    except Exception:  # a damaged zip member raises many kinds, and must not cost the batch
+        return ""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def aware_time(text: str) -> datetime | None:
+    """Read a time as nbgrader and Gradescope write it. Both mean UTC by no zone."""
+    if not (match := TIMESTAMP.fullmatch(text.strip())):
+        return None
+    day, clock, fraction, zone = match.groups("")
+    try:
+        time = datetime.fromisoformat(f"{day} {clock}.{fraction[:6]:0<6}")
+        if zone in ("", "Z", "UTC"):
+            return time.replace(tzinfo=timezone.utc)
+        if zone[0] in "+-":
+            return time.replace(tzinfo=datetime.strptime(zone.ljust(5, "0"), "%z").tzinfo)
+        return time.replace(tzinfo=ZoneInfo(zone))
+    except (ValueError, KeyError, OSError):
+        return None

@@ -1,0 +1,67 @@
+"""A CSV file that is written back byte for byte, but for the cells that were set."""
+
+import re
+from dataclasses import dataclass
+
+from minne_grader.errors import UserError
+
+
+@dataclass
+class Row:
+    raw: list[str]  # the cells as the file spells them, with their quotes
+    end: str
+
+    def __getitem__(self, column: int) -> str:
+        cell = self.raw[column].strip() if column < len(self.raw) else ""
+        if len(cell) > 1 and cell[0] == cell[-1] == '"':
+            return cell[1:-1].replace('""', '"').strip()
+        return cell
+
+    def cells(self) -> list[str]:
+        return [self[column] for column in range(len(self.raw))]
+
+
+class Table:
+    def __init__(self, data: bytes, separator: str) -> None:
+        self.separator = separator
+        self.encoding, text = _decode(data)
+        self.bom = "\ufeff" if text.startswith("\ufeff") else ""
+        self.rows: list[Row] = []
+        # The csv module forgets which cells were quoted, and how each line ended.
+        cell = rf'((?: *"[^"]*(?:""[^"]*)*")?[^{separator}\r\n]*)({separator}|\r*\n|\r|\Z)'
+        raw: list[str] = []
+        for spelling, end in re.findall(cell, text.removeprefix(self.bom)):
+            raw.append(spelling)
+            if end != separator:
+                self.rows.append(Row(raw, end))
+                raw = []
+
+    def set(self, row: Row, column: int, value: str) -> None:
+        row.raw += [""] * (column + 1 - len(row.raw))  # Excel drops empty cells at the end
+        quoted = '"' in row.raw[column] or self.separator in value
+        row.raw[column] = f'"{value}"' if quoted else value
+
+    def to_bytes(self) -> bytes:
+        text = "".join(self.separator.join(row.raw) + row.end for row in self.rows)
+        return (self.bom + text).encode(self.encoding)
+
+
+def _decode(data: bytes) -> tuple[str, str]:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UserError(
+            "The gradebook is a workbook (.xlsx, .xls or .ods) or a zip; "
+            "export it from the LMS as CSV."
+        )
+    encodings = ["utf-8", "cp1252", "latin-1"]
+    if data.startswith(b"\xff\xfe") or data[1:2] == b"\0":
+        encodings = ["utf-16-le"]
+    elif data.startswith((b"\xfe\xff", b"\0")):
+        encodings = ["utf-16-be"]
+    elif data.startswith(b"\xef\xbb\xbf"):
+        encodings = ["utf-8"]
+    for encoding in encodings:
+        try:
+            return encoding, data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    raise UserError(f"The gradebook is damaged {encodings[0]} text; export it from the LMS again.")
