@@ -102,7 +102,12 @@ def test_delete_removes_every_version(store: Remote, word: Words) -> None:
     assert store.recall(user, key, 1) == value, "A record added after delete did not come back."
 
 
-@check("1.2", "delete leaves other keys and users", 1, needs="test_delete_removes_every_version")
+@check(
+    "1.2",
+    "delete leaves other keys and users",
+    1,
+    needs=("test_delete_removes_every_version", "test_users_and_keys_apart"),
+)
 def test_delete_leaves_others(store: Remote, word: Words) -> None:
     def survives(user: str, key: str, other_user: str, other_key: str) -> bool:
         doomed, value = word.many(2)

@@ -40,7 +40,7 @@ def test_falsy_values_are_held(student: StudentCode, word: Words) -> None:
     assert student.call("answer", {key: None}, key) == f"{key} = None", "None was not given."
 
 
-@check("2.1", "asking never changes the store", 1, needs="test_missing_key")
+@check("2.1", "asking never changes the store", 1, needs=("test_held_key", "test_missing_key"))
 def test_asking_changes_nothing(student: StudentCode, word: Words) -> None:
     key, value, missing = word.many(3)
     for with_default in (False, True):
@@ -89,7 +89,12 @@ def test_answer_for(student: StudentCode, word: Words) -> None:
     on_either_store(student, scenario)
 
 
-@check("2.2", "an expired record, or another user's, is not held", 1, needs="test_answer_for")
+@check(
+    "2.2",
+    "an expired record, or another user's, is not held",
+    1,
+    needs=("test_answer_for", "test_expiry", "test_users_and_keys_apart"),
+)
 def test_answer_for_not_held(student: StudentCode, word: Words) -> None:
     user, other, key, value = word.many(4)
 

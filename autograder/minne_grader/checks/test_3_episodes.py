@@ -109,7 +109,7 @@ def test_small_memories(student: StudentCode, word: Words) -> None:
             memory.remember(1, text)
         found = set(texts(memory.recall(shared, 50)))
         assert found >= set(said[:shared_by]), "A match was lost. A score > 0 is no test for one."
-    fill(memory, word, text := word())
+    fill(memory := student.new("Memory"), word, text := word())
     assert finds(memory, text, text), "In a larger memory, the one match did not come first."
 
 
@@ -123,7 +123,9 @@ def test_best_first(memory: Remote, word: Words) -> None:
     assert texts(memory.recall(" ".join(query), 1))[0] == first, "The cut to k came before ranking."
 
 
-@check("3.2", "of equal matches, the highest id comes first", 1.5, needs=(FOUND, "test_ids_rise"))
+@check(
+    "3.2", "of equal matches, the highest id comes first", 1.5, needs=(KEPT, FOUND, "test_ids_rise")
+)
 def test_ties_newest_first(memory: Remote, word: Words) -> None:
     text = f"{word()} {word()}"
     for session, year in ((2, 2022), (3, 2021), (1, 2020)):
@@ -144,7 +146,7 @@ def test_at_most_k(memory: Remote, word: Words) -> None:
         assert len(memory.recall(shared, k=k)) == k, "The result did not have k episodes."
 
 
-@check("3.2", "case and punctuation do not matter", 1, needs=FOUND)
+@check("3.2", "case and punctuation do not matter", 1, needs=(KEPT, FOUND))
 def test_case_and_punctuation(memory: Remote, word: Words) -> None:
     upper, lower, stopped, quoted, bare = word.many(5)
     fill(memory, word, text := f'{upper.upper()} {lower} {stopped}, ("{quoted}"): {bare} {word()}!')
@@ -188,11 +190,12 @@ def test_accents(memory: Remote, word: Words) -> None:
 
 
 @check("3.3", "decomposed Unicode matches composed Unicode", 1, needs=(FOUND, LETTERS))
-def test_decomposed_unicode(memory: Remote, word: Words) -> None:
+def test_decomposed_unicode(student: StudentCode, word: Words) -> None:
     for letter in "åé":
         for stored, asked in (("NFD", "NFC"), ("NFC", "NFD")):
             # It ends in the letter, so that no piece matches if the word falls apart there.
             spelling, label = f"{word()}{letter}{word()}{letter}", word()
+            memory = student.new("Memory")
             fill(memory, word, unicodedata.normalize(stored, f"{spelling} {label}"))  # type: ignore[arg-type]
             found = texts(memory.recall(unicodedata.normalize(asked, spelling)))  # type: ignore[arg-type]
             assert found and label in found[0], "The two spellings of one word did not match."

@@ -21,7 +21,8 @@ from minne_grader.checks.support import (
 from minne_grader.sandbox.proxy import Remote, StudentCode
 
 KEPT, STATED, ASKED = "test_episode_is_kept", "test_statement_gives_fact", "test_questions"
-REPLACED = "test_later_replaces_earlier"
+REPLACED, AGAIN = "test_later_replaces_earlier", "test_consolidating_again"
+STAYING = "test_other_facts_stay"
 MATCHING = (
     "test_match_is_found",
     "test_no_shared_word",
@@ -38,11 +39,27 @@ def test_statement_gives_fact(memory: Remote, word: Words, form: Form) -> None:
 
 
 @check(
+    "4.1",
+    "consolidate also reads what was said since last time",
+    0.5,
+    needs=(STATED, "test_ids_rise"),
+)
+def test_consolidating_again(
+    student: StudentCode, memory: Remote, word: Words, forms: list[Form]
+) -> None:
+    memory.consolidate()
+    for session, form in enumerate(forms, 1):
+        tell(memory, form.say(value := word()), session=session)
+        assert holds(values(memory).get(form.key), value), "A new episode gave no fact."
+    assert student.new("Memory").facts == {}, "A new memory held another's facts."
+
+
+@check(
     "4.1", "“X är Y” gives the key X, in lower case and without min, mitt or mina", 1.5, needs=KEPT
 )
-def test_general_statement(memory: Remote, word: Words) -> None:
+def test_general_statement(student: StudentCode, word: Words) -> None:
     def gives(subject: str, key: str) -> bool:
-        tell(memory, f"{subject} är {(value := word())}.")
+        tell(memory := student.new("Memory"), f"{subject} är {(value := word())}.")
         return holds(values(memory).get(key), value)
 
     assert gives((key := word()).title(), key), "The key was missing, or not in lower case."
@@ -80,11 +97,13 @@ def test_later_replaces_earlier(memory: Remote, word: Words, forms: list[Form]) 
     memory.consolidate()
     held = values(memory)
     for form in forms:
-        assert holds(held.get(form.key), new[form]), "An older fact overwrote a newer one."
-        assert not holds(held[form.key], old[form]), "The old and the new value were both held."
+        has_old, has_new = (holds(held.get(form.key), said[form]) for said in (old, new))
+        assert has_old or has_new, "Of several statements, one gave no fact."
+        assert has_new, "An older fact overwrote a newer one."
+        assert not has_old, "The old and the new value were both held."
 
 
-@check("4.1", "only the ids say which statement is later", 0.5, needs=REPLACED)
+@check("4.1", "only the ids say which statement is later", 0.5, needs=(REPLACED, AGAIN))
 def test_ids_decide(memory: Remote, word: Words, forms: list[Form]) -> None:
     def later_wins(form: Form, sessions: tuple[int, int], years: tuple[int, int]) -> bool:
         said = word.many(2)
@@ -124,17 +143,6 @@ def test_repeating(memory: Remote, word: Words, forms: list[Form]) -> None:
     assert (memory.facts, len(memory.episodes)) == (facts, count), "The second time changed it."
 
 
-@check("4.1", "consolidate also reads what was said since last time", 0.5, needs=STATED)
-def test_consolidating_again(
-    student: StudentCode, memory: Remote, word: Words, forms: list[Form]
-) -> None:
-    memory.consolidate()
-    for session, form in enumerate(forms, 1):
-        tell(memory, form.say(value := word()), session=session)
-        assert holds(values(memory).get(form.key), value), "A new episode gave no fact."
-    assert student.new("Memory").facts == {}, "A new memory held another's facts."
-
-
 @check(
     "4.1", "a fact names its session and episode, and copies its time", 1, needs=(STATED, REPLACED)
 )
@@ -152,7 +160,7 @@ def test_source_of_a_fact(
     assert fact.get("time") == sources[0]["time"], "The time was not the episode's."
 
 
-@check("4.2", "the four fixed questions give their facts", 2, needs=STATED)
+@check("4.2", "the four fixed questions give their facts", 2, needs=(STATED, STAYING))
 def test_questions(memory: Remote, word: Words, forms: list[Form]) -> None:
     said, decoy = {form: word() for form in forms}, word()
     tell(memory, *(form.say(value) for form, value in said.items()))
@@ -171,7 +179,7 @@ def test_questions(memory: Remote, word: Words, forms: list[Form]) -> None:
     "4.2",
     "“vad är X”, “vilken är X” and “vilket är X” give the fact",
     1,
-    needs="test_general_statement",
+    needs=("test_general_statement", AGAIN, ASKED),
 )
 def test_general_questions(memory: Remote, word: Words) -> None:
     tell(memory, owned(word()).say(rival := word()))
@@ -188,7 +196,7 @@ def test_general_questions(memory: Remote, word: Words) -> None:
     "4.2",
     "without a fact, the answer is the text of the best episode",
     1.5,
-    needs=("test_best_first", *MATCHING),
+    needs=("test_best_first", "test_recall_is_up_to_date", *MATCHING),
 )
 def test_falls_back_on_an_episode(memory: Remote, word: Words) -> None:
     a, b, best, older, newer = word.many(5)

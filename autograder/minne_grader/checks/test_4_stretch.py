@@ -3,11 +3,28 @@
 PYTEST_DONT_REWRITE: students are shown the messages as they are written.
 """
 
-from minne_grader.checks.support import HOME, LIKES, Words, check, holds, owned, tell, values
+from minne_grader.checks.support import (
+    HOME,
+    LIKES,
+    Words,
+    check,
+    holds,
+    holds_only,
+    owned,
+    tell,
+    values,
+)
 from minne_grader.sandbox.proxy import Remote
 
-STATED, NEGATED, DENIED = "test_statement_gives_fact", "test_negation", "test_denial_removes_fact"
-REPLACED, WHOLE = "test_later_replaces_earlier", "test_values"
+BASICS = (
+    "test_episode_is_kept",
+    "test_statement_gives_fact",
+    "test_consolidating_again",
+    "test_values",
+    "test_other_facts_stay",
+)
+SENTENCES, NEGATED, DENIED = "test_several_sentences", "test_negation", "test_denial_removes_fact"
+REPLACED = "test_later_replaces_earlier"
 PRONOUNS = "jag du han hon den det vi ni de dem mig dig honom henne oss er detta"
 
 
@@ -16,7 +33,7 @@ def holds_just(memory: Remote, **expected: str) -> bool:
     return held == expected
 
 
-@check("4.3", "“jag heter X” and “nu bor jag i X” give facts", 1, needs=STATED)
+@check("4.3", "“jag heter X” and “nu bor jag i X” give facts", 1, needs=BASICS)
 def test_more_forms(memory: Remote, word: Words) -> None:
     name, town = word.many(2)
     tell(memory, f"Jag heter {name.title()}.", f"Nu bor jag i {town.title()}.")
@@ -24,14 +41,14 @@ def test_more_forms(memory: Remote, word: Words) -> None:
     assert holds(values(memory).get("bor"), town), "“Nu bor jag i” gave no home."
 
 
-@check("4.3", "an episode may hold several sentences", 1.5, needs=STATED)
+@check("4.3", "an episode may hold several sentences", 1.5, needs=BASICS)
 def test_several_sentences(memory: Remote, word: Words) -> None:
     name, town, liked = word.many(3)
     tell(memory, f"Hej! Mitt namn är {name}. Jag gillar {liked}! Jag bor i {town}.")
     assert holds_just(memory, namn=name, gillar=liked, bor=town), "A sentence was lost or ran on."
 
 
-@check("4.3", "a question states no fact", 1, needs=STATED)
+@check("4.3", "a question states no fact", 1, needs=(*BASICS, SENTENCES))
 def test_questions_state_nothing(memory: Remote, word: Words) -> None:
     town, liked = word.many(2)
     tell(memory, HOME.say(town), f"Vad är {word()}?", f"Jag bor i {word()}?")
@@ -41,7 +58,7 @@ def test_questions_state_nothing(memory: Remote, word: Words) -> None:
     assert holds_just(memory, bor=town, gillar=liked), "A statement among questions was misread."
 
 
-@check("4.3", "a value ends where a new clause starts", 1.5, needs=(STATED, WHOLE))
+@check("4.3", "a value ends where a new clause starts", 1.5, needs=(*BASICS, SENTENCES))
 def test_clauses(memory: Remote, word: Words) -> None:
     def likes(value: str, rest: str) -> bool:
         tell(fresh := memory.code.new("Memory"), LIKES.say(value + rest))
@@ -57,7 +74,7 @@ def test_clauses(memory: Remote, word: Words) -> None:
     assert likes(f"{word()} och {word()}", ""), "Two things joined by “och” were cut apart."
 
 
-@check("4.3", "a pronoun is neither key nor value", 1, needs=(STATED, "test_general_statement"))
+@check("4.3", "a pronoun is neither key nor value", 1, needs=(*BASICS, "test_general_statement"))
 def test_pronouns(memory: Remote, word: Words) -> None:
     pronouns = [*PRONOUNS.split(), "det här", "den där", "de här"]
     liked, thing = word.many(2)
@@ -67,7 +84,7 @@ def test_pronouns(memory: Remote, word: Words) -> None:
     assert holds_just(memory, gillar=liked), "A pronoun became a value."
 
 
-@check("4.3", "a negated statement gives no fact", 1.5, needs=STATED)
+@check("4.3", "a negated statement gives no fact", 1.5, needs=BASICS)
 def test_negation(memory: Remote, word: Words) -> None:
     liked = f"{word()}inte{word()}"
     tell(memory, f"Jag gillar inte {word()}.", f"Min {word()} är inte {word()}.")
@@ -78,7 +95,7 @@ def test_negation(memory: Remote, word: Words) -> None:
     assert holds_just(memory, gillar=liked), "“inte” inside a longer word was taken for a negation."
 
 
-@check("4.3", "denying the held value removes the fact", 1, needs=(NEGATED, REPLACED))
+@check("4.3", "denying the held value removes the fact", 1, needs=(*BASICS, NEGATED, REPLACED))
 def test_denial_removes_fact(memory: Remote, word: Words) -> None:
     earlier, town, liked = word.many(3)
     tell(memory, HOME.say(earlier), HOME.say(town.title()), LIKES.say(liked))
@@ -91,7 +108,7 @@ def test_denial_removes_fact(memory: Remote, word: Words) -> None:
     )
 
 
-@check("4.3", "denying something else leaves the fact", 0.5, needs=(NEGATED, WHOLE))
+@check("4.3", "denying something else leaves the fact", 0.5, needs=(*BASICS, NEGATED))
 def test_other_denial_leaves_fact(memory: Remote, word: Words) -> None:
     town, first, second = word.many(3)
     tell(memory, HOME.say(town), f"Jag bor inte i {word()}.", f"Jag gillar inte {word()}.")
@@ -109,14 +126,14 @@ def test_other_denial_leaves_fact(memory: Remote, word: Words) -> None:
     needs=(DENIED, "test_questions", "test_general_questions", "test_vet_inte"),
 )
 def test_answer_after_denial(memory: Remote, word: Words) -> None:
-    thing, earlier, value = word.many(3)
+    thing, value, *earlier = word.many(6)  # more statements than a recall returns
     for form, denial in (
         (HOME, f"Jag bor inte i {value} längre"),
         (owned(thing), f"Min {thing} är inte {value}"),
     ):
-        tell(memory, form.say(earlier), *[form.say(value)] * 4)  # more than a recall returns
+        tell(memory, *map(form.say, [*earlier, value]))
         assert holds(memory.answer(form.question), value), "The fact was not given before it."
         tell(memory, f"{denial}.", session=2)
         reply = memory.answer(form.question)
-        is_quote = holds(reply, denial) and not holds(reply, earlier)
+        is_quote = holds_only(reply, denial, *earlier)
         assert reply == "vet inte" or is_quote, "It was neither `vet inte` nor the denial."

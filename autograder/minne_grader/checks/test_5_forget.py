@@ -30,7 +30,12 @@ def test_episodes_are_gone(memory: Remote, word: Words) -> None:
     "5.1",
     "the session's facts go at once, and the others stay",
     1.5,
-    needs=("test_statement_gives_fact", "test_other_facts_stay", "test_source_of_a_fact"),
+    needs=(
+        "test_episode_is_kept",
+        "test_statement_gives_fact",
+        "test_other_facts_stay",
+        "test_source_of_a_fact",
+    ),
 )
 def test_facts_are_gone(memory: Remote, word: Words, forms: list[Form]) -> None:
     kept, doomed = forms[0], forms[1:]
@@ -43,7 +48,10 @@ def test_facts_are_gone(memory: Remote, word: Words, forms: list[Form]) -> None:
 
 
 @check(
-    "5.1", "recall never returns a forgotten episode", 1, needs=(EPISODES, "test_match_is_found")
+    "5.1",
+    "recall never returns a forgotten episode",
+    1,
+    needs=(EPISODES, "test_match_is_found", "test_recall_is_up_to_date"),
 )
 def test_recall_after_forget(memory: Remote, word: Words) -> None:
     topic = word()
@@ -82,7 +90,7 @@ def test_answer_after_forget(memory: Remote, word: Words, forms: list[Form]) -> 
     "5.1",
     "after consolidate, it is as if the session had never been",
     1,
-    needs=(FACTS, EPISODES, REPLACED),
+    needs=(FACTS, EPISODES, REPLACED, "test_consolidating_again"),
 )
 def test_older_value_is_back(memory: Remote, word: Words, forms: list[Form]) -> None:
     (changed, repeated), (old, secret, twice, new) = forms[:2], word.many(4)

@@ -106,7 +106,12 @@ def test_without_memory(student: StudentCode, word: Words, rng: random.Random) -
         )
 
 
-@check("6.1", "the expected value counts as whole words, in any case", 1, needs=COUNTED)
+@check(
+    "6.1",
+    "the expected value counts as whole words, in any case",
+    1,
+    needs=(COUNTED, "test_whole_swedish_words"),
+)
 def test_whole_words(student: StudentCode, word: Words) -> None:
     a, b = word.many(2)
     assert judges(student, word, reply(f"Det är {a}.", a), True), (

@@ -1,6 +1,7 @@
 """Name the known mistakes that a student's failures match, and none when unsure."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -14,18 +15,29 @@ def likely_causes(failures: Sequence[Check]) -> tuple[str, ...]:
     """Names from the catalogue, in its order."""
     seen = symptoms(failures)
     matches = {name: signs for name, signs in signatures().items() if signs <= seen}
-    # A match says nothing if another one explains the same failures, or those and more.
+    # Beside a failure that nothing explains, a match in the same task may be its side effect.
+    unsure = _tasks(seen.difference(*matches.values()))
+    # Nor does a match say anything if another one explains the same failures, or those and more.
     return tuple(
         name
         for name, signs in matches.items()
-        if not any(signs <= others for rival, others in matches.items() if rival != name)
+        if not _tasks(signs) & unsure
+        and not any(signs <= others for rival, others in matches.items() if rival != name)
     )
 
 
 def symptoms(failures: Sequence[Check]) -> frozenset[str]:
     """Which checks failed with which message. A blocked one only echoes an earlier failure."""
     own = (check for check in failures if not check.blocked_by and not check.not_started)
-    return frozenset(f"{check.name}: {check.message}" for check in own)
+    # Which exception a mistake raises depends on the student's design.
+    return frozenset(
+        f"{check.task} {check.name}: {re.sub(r' raised [A-Z].*', ' raised', check.message)}"
+        for check in own
+    )
+
+
+def _tasks(signs: frozenset[str]) -> set[str]:
+    return {sign.split()[0] for sign in signs}
 
 
 @cache

@@ -9,8 +9,8 @@ from minne_grader.engine.model import Check
 from minne_grader.mistakes import diagnosis
 
 
-def failed(*names, message="no", **more):
-    return [Check(name, "1.1", "", 1, False, message, **more) for name in names]
+def failed(*names, message="no", task="1.1", **more):
+    return [Check(name, task, "", 1, False, message, **more) for name in names]
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +28,8 @@ def signatures(monkeypatch):
         pytest.param(failed("a", "c"), ("small", "other"), id="two mistakes"),
         pytest.param(failed("a", "b"), ("large",), id="the fuller explanation"),
         pytest.param(failed("b"), (), id="half a signature"),
+        pytest.param(failed("a", "z"), (), id="beside an unknown failure"),
+        pytest.param(failed("a") + failed("z", task="3.1"), ("small",), id="one in another task"),
         pytest.param(failed("d"), (), id="two equal explanations"),
         pytest.param(failed("a", message="else"), (), id="another message"),
         pytest.param(failed("a", blocked_by="1.1 earlier"), (), id="blocked"),
