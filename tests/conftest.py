@@ -41,9 +41,10 @@ def jupyterlab(tmp_path):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         token = secrets.token_hex(8)
-        options = f"""--no-browser --allow-root --ip=127.0.0.1 --port={port} --expose-app-in-browser
-            --IdentityProvider.token=t{token} --LabApp.extension_manager=readonly
-            --LabApp.news_url=None --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"""
+        options = f"""--no-browser --allow-root --ip=127.0.0.1 --port={port}
+            --expose-app-in-browser --IdentityProvider.token=t{token}
+            --LabApp.extension_manager=readonly --LabApp.news_url=None
+            --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"""
         homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
         with (tmp_path / "jupyter.log").open("w") as log:
             servers.append(

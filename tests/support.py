@@ -7,6 +7,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from sqlalchemy import URL
+
 from minne_grader import kit
 from minne_grader.authoring.filling import filled_files
 from minne_grader.disk import write_files
@@ -131,7 +133,7 @@ def scores(folder):
 def gradebook(folder):
     from minne_grader.classroom.gradebook import api
 
-    return api.Gradebook(f"sqlite:///{folder / 'gradebook.db'}", "minne")
+    return api.Gradebook(URL.create("sqlite", database=str(folder / "gradebook.db")), "minne")
 
 
 def mark_written(folder, student, points, comment=None):

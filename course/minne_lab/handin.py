@@ -84,7 +84,7 @@ def _show_progress(work: Work) -> None:
         print(f"Step {step.number}  {step.title}{missing}")
         namespace, problems = _load_quietly(work, step.number)
         for task in (task for task in TASKS.values() if task.step == step.number):
-            state = run_task(task.id, namespace).state
+            state: str = run_task(task.id, namespace).state
             state = "not done yet" if task.stretch and state == "failed" else state
             passed += [task] if state == "passed" else []
             print(f"  {task.id}  {task.title + ' (stretch)' * task.stretch:<34}{state}")

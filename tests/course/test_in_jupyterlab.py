@@ -34,7 +34,8 @@ def test_fail_take_a_hint_fix_save_and_build_on_it(tmp_path, page, jupyterlab):
             }""",
             cell_id,
         )
-        cell = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell.jp-mod-active")
+        panel = page.evaluate("jupyterapp.shell.currentWidget.id")
+        cell = page.locator(f"#{panel} .jp-Cell.jp-mod-active")
         cell.locator(".cm-content").click()
         if source:
             page.keyboard.press("ControlOrMeta+a")

@@ -57,8 +57,10 @@ def test_checks_that_python_has_turned_off_give_no_points(tmp_path):
 
 
 def test_a_name_that_the_terminal_cannot_show(tmp_path):
-    hand_ins = write_class(tmp_path / "in", {"åsa-🧠": Notebooks().files()})
-    assert "\\xe5sa" in minne("grade", hand_ins, "--out", tmp_path / "c", PYTHONIOENCODING="ascii")
+    hand_ins = write_class(tmp_path / "in", {"sample-🧠": Notebooks().files()})
+    assert "\\U0001f9e0" in minne(
+        "grade", hand_ins, "--out", tmp_path / "c", PYTHONIOENCODING="cp1252"
+    )
 
 
 def test_a_learner_grades_resets_and_never_loses_work(tmp_path):

@@ -44,7 +44,9 @@ def test_from_download_to_upload(tmp_path, page, jupyterlab):
     with gradebook(folder) as book:
         submission = book.find_submission_notebook("06_evaluation", "minne", "bo").id
     page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-    page.goto(f"{address}/formgrader/manage_submissions/minne?token={token}")
+    page.goto(f"{address}/lab?token={token}")
+    page.wait_for_selector(".jp-Launcher")
+    page.goto(f"{address}/formgrader/manage_submissions/minne")
     with page.expect_response(lambda r: r.url.endswith("/bo/autograde")) as button:
         page.locator("tr", has_text="bo").locator(".autograde a").click()
     assert button.value.json()["success"], button.value.json()

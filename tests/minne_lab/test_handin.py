@@ -65,7 +65,8 @@ def test_the_export_grades_to_the_same_score(files, folder):
     assert (both.scores, both.doubts) == (first.scores, ())
     if first.score:
         use = "m = Memory(); m.remember(1, 'Jag bor i Lund'); m.consolidate(); m.forget(2)"
-        program = f"from memory import *; {use}; print(m.answer('Var bor jag?'), m.recall('lund')[0]['id'])"
+        show = "print(m.answer('Var bor jag?'), m.recall('lund')[0]['id'])"
+        program = f"from memory import *; {use}; {show}"
         assert subprocess.check_output([sys.executable, "-c", program], text=True) == "Lund 1\n"
 
 

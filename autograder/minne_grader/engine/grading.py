@@ -20,7 +20,7 @@ from minne_lab.reading.loader import chain, program_of
 from minne_lab.reading.work import Work, read_work
 from minne_lab.steps import STEPS, TASKS
 
-_one_at_a_time = threading.Lock()  # neither pytest nor the launcher is made for threads
+_one_at_a_time = threading.Lock()  # pytest, the parser and the launcher are not for threads
 
 
 def grade(files: Files, rules: Rules) -> Result:
@@ -31,24 +31,28 @@ def grade(files: Files, rules: Rules) -> Result:
 def grade_attempts(attempts: Sequence[Files | str], rules: Rules) -> tuple[Result, Work | None]:
     """Grade the newest whole attempt. They come newest first; a text is a reason for refusal."""
     try:
-        works = [_read(attempt) for attempt in attempts]
-        readable = {i: work for i, work in enumerate(works) if isinstance(work, Work)}
-        if not readable:
-            return Result(None, doubts=(str(works[0]),)), None
-        chosen = max(readable, key=lambda i: len(readable[i].answers.keys() & set(rules.steps)))
         with _one_at_a_time:
-            result = _grade(readable[chosen], rules)
-        if chosen > 0:
-            why = works[0] if isinstance(works[0], str) else "it lacks a step"
-            doubt = f"an earlier attempt was graded, not the newest: {why}"
-            result = replace(result, doubts=(*result.doubts, doubt), attempt=chosen)
-        elif len(attempts) > 1:
-            result = replace(result, notes=(*result.notes, "the newest attempt was graded"))
-        return result, readable[chosen]
+            return _grade_newest(attempts, rules)
     except GraderFault as cause:
         return fault(cause), None
     except Exception as error:
         return fault(f"{type(error).__name__}: {error}"), None
+
+
+def _grade_newest(attempts: Sequence[Files | str], rules: Rules) -> tuple[Result, Work | None]:
+    works = [_read(attempt) for attempt in attempts]
+    readable = {i: work for i, work in enumerate(works) if isinstance(work, Work)}
+    if not readable:
+        return Result(None, doubts=(str(works[0]),)), None
+    chosen = max(readable, key=lambda i: len(readable[i].answers.keys() & set(rules.steps)))
+    result = _grade(readable[chosen], rules)
+    if chosen > 0:
+        why = works[0] if isinstance(works[0], str) else "it lacks a step"
+        doubt = f"an earlier attempt was graded, not the newest: {why}"
+        result = replace(result, doubts=(*result.doubts, doubt), attempt=chosen)
+    elif len(attempts) > 1:
+        result = replace(result, notes=(*result.notes, "the newest attempt was graded"))
+    return result, readable[chosen]
 
 
 def why_no_work(files: Files | str) -> str | None:

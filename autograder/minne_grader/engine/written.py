@@ -1,10 +1,12 @@
 """Find the written answer, wherever in the last notebook the student put it."""
 
 import html
+from collections.abc import Iterable
 from functools import cache
+from itertools import dropwhile, takewhile
 
 from minne_grader import kit
-from minne_lab.reading.documents import read_documents
+from minne_lab.reading.documents import Cell, read_documents
 from minne_lab.reading.work import Work
 from minne_lab.steps import STEPS, WRITTEN
 
@@ -14,17 +16,25 @@ OPENING, CLOSING = '<pre style="white-space: pre-wrap">\n', "\n</pre>"
 
 
 def written_answer(work: Work) -> str:
-    """Its own cell, and any prose that the lesson does not have."""
+    """Its own cell and new prose right under it. Failing that, any new prose."""
     if WRITTEN.step not in work.answers:
         return ""
+    cells = work.answers[WRITTEN.step].code.document.cells
+    from_own = dropwhile(lambda cell: cell.id != WRITTEN.cell_id, cells)
+    return _text(takewhile(_is_students, from_own)) or _text(filter(_is_students, cells))
+
+
+def _is_students(cell: Cell) -> bool:
+    is_new_prose = cell.kind != "code" and cell.source.strip() not in _lesson_prose()
+    return cell.id == WRITTEN.cell_id or is_new_prose
+
+
+def _text(cells: Iterable[Cell]) -> str:
     parts = []
-    for cell in work.answers[WRITTEN.step].code.document.cells:
-        if cell.id != WRITTEN.cell_id and cell.kind == "code":
-            continue
-        text = cell.source.strip()
+    for text in (cell.source.strip() for cell in cells):
         if text.startswith(OPENING) and text.endswith(CLOSING):
             parts.append(html.unescape(text[len(OPENING) : -len(CLOSING)]))
-        elif text not in _lesson_prose():
+        else:
             parts.append(text.replace(BLANK, "").strip())
     return "\n\n".join(dict.fromkeys(filter(None, parts)))
 

@@ -61,10 +61,9 @@ def _followed(name: str, names: Mapping[str, str], entries: Mapping[str, Entry])
         return entry
     if entry.link in names.values():
         return entries[entry.link]
-    folder = names[name].removesuffix(name)
-    if any(n.startswith(f"{entry.link}/") for n in names.values()) and entry.link.startswith(
-        folder
-    ):
+    target = f"{entry.link}/".removeprefix("./")
+    is_own = target.startswith(names[name].removesuffix(name))
+    if is_own and any(other.startswith(target) for other in names.values()):
         return Entry()  # one of the student's own folders, which is read under its real name
     return Entry(problem="is a link that points outside the hand-in")
 

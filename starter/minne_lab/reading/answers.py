@@ -183,9 +183,9 @@ def _needed(pool: list[Placed], definitions: list[Placed], step: Step) -> set[Pl
     for placed in pool:
         for name in placed.statement.binds | _changes(placed.statement, functions, modules):
             providers[name].append(placed)
-    # A definition in an answer cell may be reached by a name that is put together at run time.
+    # What an answer cell defines may be used by a later step, or by a name made at run time.
     answer_cells = {p.cell.number for p in definitions}
-    todo = [p for p in pool if p.cell.number in answer_cells and p.statement.is_definition]
+    todo = [p for p in pool if p.cell.number in answer_cells and _only_names(p.statement)]
     todo += [p for name in (*step.names, "*") for p in providers.pop(name, [])]
     needed: set[Placed] = set()
     while todo:
@@ -194,6 +194,12 @@ def _needed(pool: list[Placed], definitions: list[Placed], step: Step) -> set[Pl
         for name in placed.statement.reads | placed.statement.reads_later:
             todo += providers.pop(name, [])
     return needed
+
+
+def _only_names(statement: Statement) -> bool:
+    node = statement.node
+    is_alias = isinstance(node, ast.Assign) and isinstance(node.value, ast.Name)
+    return statement.is_definition or is_alias
 
 
 def _changes(statement: Statement, functions: dict[str, Function], modules: set[str]) -> set[str]:

@@ -172,13 +172,13 @@ def _modules(files: Mapping[str, bytes], documents: list[Document]) -> dict[str,
     """The Python files beside the answers, and those that a `%%writefile` cell makes."""
     modules = {}
     for cell in (cell for document in documents for cell in document.cells):
-        if made := re.match(r"%%writefile +(\w+\.py) *\n", cell.source):
+        if made := re.match(r"%%writefile +(\w{1,59}\.py) *\n", cell.source):
             modules[made[1]] = cell.source[made.end() :]
     folders = sorted({PurePosixPath(document.name).parent for document in documents})
     for name in filter(is_script, sorted(files)):
         path = PurePosixPath(name.removesuffix(".txt"))
         inside = [path.relative_to(f) for f in folders if path.is_relative_to(f)]
         for relative in inside or [PurePosixPath(path.name)]:
-            if all(part.isidentifier() for part in relative.with_suffix("").parts):
+            if all(p.isidentifier() and len(p) < 60 for p in relative.with_suffix("").parts):
                 modules[str(relative)] = decode(files[name])[0]
     return modules

@@ -162,7 +162,8 @@ def test_a_test_that_hangs_or_crashes_catches_nothing():
 def test_a_test_may_use_pytest_and_any_values():
     work = Notebooks().insert(1, "import pytest\nfrom datetime import date")
     body = (
-        "s, v = make_store(), object(); s.add(('a', 1), 'k', v, version=1, expires=date(2030, 1, 1)); "
+        "s, v = make_store(), object(); "
+        "s.add(('a', 1), 'k', v, version=1, expires=date(2030, 1, 1)); "
         "assert s.recall(('a', 1), 'k', date(2029, 1, 1)) is v; s.delete(('a', 1), 'k'); "
         "s.recall(('a', 1), 'k', date(2029, 1, 1)) is None or pytest.fail('left')"
     )

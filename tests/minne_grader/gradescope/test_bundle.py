@@ -54,6 +54,6 @@ def test_setup_and_run_autograder(tmp_path):
 
     if "not confined" not in found["output"]:
         path = root / "source" / "kit" / "minne" / "records.py"
-        thief = f"RecordStore = (exec(open({str(path)!r}).read(), globals()), RecordStore)[1]"
+        thief = f"import runpy\nRecordStore = runpy.run_path({str(path)!r}).get('RecordStore')"
         assert sum(test["score"] for test in run({"a.py": thief.encode()})["tests"]) == 0
     assert "Not graded" in run({"work.pdf": b""})["output"]

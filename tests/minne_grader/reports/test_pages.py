@@ -53,7 +53,7 @@ def test_student_text_stays_text_in_the_terminal_the_table_and_nbgrader(graded):
     assert rows[0][0] == "'" + HOSTILE.replace("\x1b", "\\x1b")
     assert not any(cell.startswith("=") for row in rows for cell in row)
     keys = [key(folder, id) for id in results(folder)]
-    assert all(re.fullmatch(r"\w[\w-]*", each) for each in keys)
+    assert all(re.fullmatch(r"\w[\w.-]*", each) for each in keys)
     assert len({each.casefold() for each in keys}) == len(keys)
 
     from nbconvert.filters import markdown2html

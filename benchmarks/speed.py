@@ -1,0 +1,138 @@
+"""Time Minne beside stock nbgrader, on the same notebooks and in one run. Linux only."""
+
+import ctypes
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import psutil
+
+from minne_grader import kit
+from minne_grader.authoring.filling import filled_files
+from minne_grader.classroom.executors import cores
+from minne_grader.disk import write_files
+from minne_grader.mistakes.catalogue import MISTAKES
+from minne_grader.mistakes.planting import notebooks_with
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+@dataclass
+class Cost:
+    seconds: float = 0
+    cpu: float = 0
+    memory_mb: float = 0
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu:.1f} s of CPU"
+
+
+def timed(module: str, *arguments: object, cwd: Path, watch_memory: bool = False) -> Cost:
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    environment = os.environ | {"PATH": kit.path_with_scripts()}
+    with measuring() as cost, tempfile.TemporaryFile() as log:
+        process = psutil.Popen(command, cwd=cwd, env=environment, stdout=log, stderr=log)
+        while watch_memory and process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                held = sum(member.memory_info().rss for member in family) / 2**20
+                cost.memory_mb = max(cost.memory_mb, held)
+            time.sleep(0.25)
+        if process.wait():
+            log.seek(0)
+            raise subprocess.CalledProcessError(process.returncode, command, log.read())
+    return cost
+
+
+@contextmanager
+def measuring() -> Iterator[Cost]:
+    def cpu() -> float:
+        with suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    cost, used, started = Cost(), cpu(), time.perf_counter()
+    yield cost
+    cost.seconds, cost.cpu = time.perf_counter() - started, cpu() - used
+
+
+def hand_in(number: int) -> dict[str, bytes]:
+    """Every other one has a mistake. No answer cell equals another's, so no cache can help."""
+    mistakes = [list(MISTAKES)[number // 2 % len(MISTAKES)]] * (number % 2)
+    files = {}
+    for name, data in notebooks_with(*mistakes).items():
+        notebook = json.loads(data)
+        for cell in notebook["cells"]:
+            if cell["id"].startswith("answer-"):
+                cell["source"] = cell["source"].replace("BEGIN SOLUTION", f"sample {number}")
+        files[name] = json.dumps(notebook, indent=1).encode()
+    return files
+
+
+def minne_class(root: Path, size: int) -> Cost:
+    for number in range(size):
+        write_files(root / f"in-{size}" / f"sample-{number}", hand_in(number))
+    arguments = "grade", f"in-{size}", "--out", f"class-{size}", "--require-sandbox"
+    cost = timed("minne_grader", *arguments, cwd=root, watch_memory=True)
+    rows = json.loads((root / f"class-{size}" / "results.json").read_bytes())["students"]
+    full = sum(row["score"] == 100 for row in rows)
+    if [row["status"] for row in rows] != ["graded"] * size or full != (size + 1) // 2:
+        raise click.ClickException("the class was not graded rightly, so its time means nothing")
+    return cost
+
+
+def stock_class(root: Path, size: int) -> Cost:
+    """An ordinary nbgrader course, in which the notebooks' visible checks run in kernels."""
+    course = root / "stock"
+    write_files(course / "source" / "minne", kit.files_under(kit.STARTER) | filled_files())
+    timed("nbgrader", "generate_assignment", "minne", cwd=course)
+    for number in range(size):
+        write_files(course / "submitted" / f"sample-{number}" / "minne", hand_in(number))
+    return timed("nbgrader", "autograde", "minne", cwd=course)
+
+
+@click.command(help=__doc__)
+@click.option("--size", default=100, help="Hand-ins for Minne.")
+@click.option("--sample", default=10, help="Hand-ins for stock nbgrader.")
+@click.option("--large", default=1000, help="Hand-ins in the large class; 0 leaves it out.")
+def main(size: int, sample: int, large: int) -> None:
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # count orphans' CPU time too
+    print(f"{cores()} cores, Python {sys.version.split()[0]}")
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary)
+        ours, stock = minne_class(root, size), stock_class(root, sample)
+        print(f"minne grade, {size} hand-ins: {ours}, {ours.memory_mb:.0f} MB")
+        print(f"nbgrader autograde, a sample of {sample}: {stock}")
+        print(f"  hand-ins a second: {stock.seconds / sample / (ours.seconds / size):.1f} times")
+        print(f"  hand-ins a CPU second: {stock.cpu / sample / (ours.cpu / size):.1f} times")
+
+        again = timed("minne_grader", "grade", f"in-{size}", "--out", f"class-{size}", cwd=root)
+        print(f"the same class again: {again}: {again.seconds / ours.seconds:.3f} of the first run")
+
+        own = shutil.copytree(kit.STARTER, root / "own")
+        write_files(own, hand_in(0))
+        alone = timed("minne_grader", "grade", ".", cwd=own)
+        validate = timed("nbgrader", "validate", *filled_files(), cwd=own)
+        print(f"one's own folder: {alone}; nbgrader validate: {validate}")
+        print(f"  {validate.seconds / alone.seconds:.1f} times as fast")
+
+        if large:
+            many = minne_class(root, large)
+            print(f"minne grade, {large} hand-ins: {many}, {many.memory_mb:.0f} MB")
+            print(f"  {many.seconds / ours.seconds:.1f} times the time of {size}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,12 @@
+name: minne
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - jupyter
+  - nbgrader>=0.9.5,<0.10
+  - pytest>=8
+  - pip
+  - pip:
+      - -e .
