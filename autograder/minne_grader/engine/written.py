@@ -12,7 +12,7 @@ from minne_lab.steps import STEPS, WRITTEN
 
 BLANK = "YOUR ANSWER HERE"
 # Formgrader renders Markdown and HTML unfiltered. Inside this, a student's text stays text.
-OPENING, CLOSING = '<pre style="white-space: pre-wrap">\n', "\n</pre>"
+OPENING, CLOSING = '<pre style="white-space: pre-wrap; word-break: normal">\n', "\n</pre>"
 
 
 def written_answer(work: Work) -> str:
