@@ -47,6 +47,7 @@ class Mutant:
 def mutants() -> Iterator[Mutant]:
     script = cst.parse_module(script_with())
     original = script.code
+    seen: Counter[str] = Counter()
     for function in functions_in(script):
         header = f"def {function.name.value}({script.code_for_node(function.params)})"
         for module, steps in STEPS_OF.items():
@@ -54,7 +55,8 @@ def mutants() -> Iterator[Mutant]:
                 for node, changed in changes(function.body):
                     source = script.deep_replace(node, changed).code  # type: ignore[attr-defined]
                     name = f"{module}.{function.name.value}: {difference(original, source)}"
-                    yield Mutant(name, source, steps)
+                    seen[name] += 1  # two lines can be mutated into the same text
+                    yield Mutant(name + f" ({seen[name]})" * (seen[name] > 1), source, steps)
 
 
 def functions_in(block: cst.Module | cst.BaseSuite) -> Iterator[cst.FunctionDef]:
