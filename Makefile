@@ -22,7 +22,6 @@ bench: setup
 	$(BIN)/python benchmarks/speed.py
 
 mutation: .venv/dev-installed
-	$(BIN)/pip install --quiet --editable ".[mutation]"
 	$(BIN)/python benchmarks/mutation.py
 
 setup: .venv/installed

@@ -1,7 +1,6 @@
 name: minne
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - jupyter

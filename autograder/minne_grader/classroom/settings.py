@@ -81,7 +81,7 @@ class Settings:
 
 def read_settings(path: Path) -> Settings:
     text = decode(path.read_bytes())[0] if path.exists() else ""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     try:
         return _settings(tomli.loads(text))
     except tomli.TOMLDecodeError as error:

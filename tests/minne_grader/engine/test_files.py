@@ -71,6 +71,11 @@ def test_encodings_and_line_ends(encoding, note):
     assert_same(grade({"MEMORY.PY": script}, RULES), note)
 
 
+def test_decomposed_letters_throughout():
+    script = unicodedata.normalize("NFD", script_with().decode()).encode()
+    assert_same(grade({"memory.py": script}, RULES), "two characters each")
+
+
 def test_saved_by_colab():
     work = Notebooks()
     for step, notebook in work.steps.items():
