@@ -1,6 +1,7 @@
 """The process that student processes fork from. It never sees a check, the seed or a hand-in."""
 
 import contextlib
+import gc
 import importlib
 import json
 import os
@@ -29,6 +30,7 @@ def main() -> None:
     if setup["mode"] != "no-landlock":
         packages, kit = ([Path(path) for path in setup[key]] for key in ("packages", "kit"))
         landlock = confine.restrict_files(Path.cwd(), packages, kit, Path(setup["lab"]))
+    gc.freeze()  # or each child's collector would touch, and so copy, every page
     control.send(json.dumps({"landlock": landlock, "seccomp": calls is not None}).encode())
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 1024, 1)
