@@ -4,6 +4,7 @@ import io
 import re
 import secrets
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,9 +47,9 @@ class Commands(click.Group):
             sys.exit(130)
 
 
-def parse_steps(context: Any, option: Any, text: str | None) -> tuple[int, ...]:
+def parse_steps(context: Any, option: Any, text: str | None) -> tuple[int, ...] | None:
     if text is None:
-        return tuple(STEPS)
+        return None
     spans = [re.fullmatch(r" *([1-6])(?:-([1-6]))? *", part) for part in text.split(",")]
     ranges = [range(int(s[1]), int(s[2] or s[1]) + 1) if s else range(0) for s in spans]
     if not all(ranges):
@@ -73,14 +74,14 @@ def main() -> None:
 @steps_option
 @click.option("--checks", metavar="DIR", help="Add private checks; kept until `--checks none`.")
 @click.option("--student", metavar="ID", help="Take all of PATH as this student's work.")
-@click.option("--workers", type=click.IntRange(1, 61), help="Processes; one a core by default.")
+@click.option("--workers", type=click.IntRange(min=1), help="Processes; one a core by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
 @click.option("--require-sandbox", is_flag=True, help="Refuse to run code unconfined.")
 @click.option("--again", is_flag=True, help="Also grade the hand-ins that are unchanged.")
 def grade(path: Path, out: Path | None, student: str | None, **chosen: Any) -> None:
     """Grade an LMS download, a folder for each student, or one student's work.
 
-    With a class folder as PATH, grade again what has changed in it.
+    With a class folder as PATH, grade again what has changed in it, for the same steps.
     One's own work without --out gets a report here, and no file is written.
     """
     from minne_grader.classroom.folder import is_class_folder
@@ -97,6 +98,9 @@ def grade(path: Path, out: Path | None, student: str | None, **chosen: Any) -> N
     if is_class_folder(home) and (out is None or out.resolve() == home.resolve()):
         _grade_class(home, None, options)
         return
+    if out and out.resolve() == path.resolve():
+        raise UserError("--out must be another folder than the one that holds the hand-ins.")
+    options = replace(options, steps=options.steps or tuple(STEPS))
     with open_source(path / "submitted" if is_class_folder(path) else path, student) as source:
         if out is None:
             _grade_own(source, options)
@@ -189,13 +193,11 @@ def export(folder: Path, into: Path, column: str | None, scale: bool, out: Path 
 @click.argument("folder", type=PATH, metavar="[DIR]", required=False)
 @click.option("--out", type=PATH, default="autograder.zip", show_default=True)
 @steps_option
-def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...]) -> None:
+def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) -> None:
     """Write an autograder zip for Gradescope.
 
     With a class folder, it has that class's seed, points, limits and private checks.
     """
-    from dataclasses import replace
-
     from minne_grader.classroom.folder import open_class
     from minne_grader.disk import write_file
     from minne_grader.engine.model import Rules
@@ -205,7 +207,7 @@ def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...]) -> None:
     if folder:
         with open_class(folder) as opened:
             rules = opened.rules()
-    rules = replace(rules, steps=steps)
+    rules = replace(rules, steps=steps or tuple(STEPS))
     write_file(out, autograder_zip(rules))
     say(f"Wrote {out}. In Gradescope, set the autograder's points to {rules.max_score:g}.")
 
@@ -223,7 +225,7 @@ def demo(out: Path) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         hand_ins = write_sample_class(Path(temporary, "samples"), out)
         with open_source(hand_ins) as source:
-            _grade_class(out, source, Options(again=True))
+            _grade_class(out, source, Options(tuple(STEPS), again=True))
 
 
 @main.command()

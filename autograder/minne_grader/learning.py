@@ -37,6 +37,8 @@ def copy_starter(folder: Path) -> int:
 def open_jupyterlab(folder: Path) -> int:
     first = Path(f"{STEPS[1].notebook}.ipynb")
     command = [sys.executable, "-m", "jupyterlab", *([str(first)] * (folder / first).exists())]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        command.append("--allow-root")
     environment = os.environ | {"PATH": kit.path_with_scripts()}
     with subprocess.Popen(command, cwd=folder, env=environment) as server:
         while True:

@@ -13,6 +13,7 @@ class Step:
     names: tuple[str, ...]  # what its checks call
     marks: tuple[str, ...]  # the definitions by which its work is recognised
     builds_on: int | None = None
+    helpers: tuple[str, ...] = ()  # what its lesson offers to later steps
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,10 @@ STEPS = {
         Step(2, "02_guard", "The missing-key guard",
              ("answer", "answer_for", "RecordStore"), ("answer", "answer_for"), builds_on=1),
         Step(3, "03_episodes", "Episodic memory",
-             ("Memory",), ("Memory.remember", "Memory.recall")),
+             ("Memory",), ("Memory.remember", "Memory.recall"), helpers=("tokenize",)),
         Step(4, "04_consolidation", "Swedish consolidation",
-             ("Memory",), ("Memory.consolidate", "Memory.answer"), builds_on=3),
+             ("Memory",), ("Memory.consolidate", "Memory.answer"), builds_on=3,
+             helpers=("fact_in", "clauses", "STOP_WORDS", "NEGATIONS", "PRONOUNS")),
         Step(5, "05_forget", "Forget",
              ("Memory", "test_forget"), ("Memory.forget", "test_forget"), builds_on=4),
         Step(6, "06_evaluation", "Long-term evaluation",

@@ -35,6 +35,7 @@ def test_the_demo_grades_its_class_on_every_run(tmp_path):
         ("grade papers --out new", "holds no notebook"),
         ("grade class", "add --out"),
         ("grade class --out notes.txt", "is a file"),
+        ("grade class --out class", "another folder"),
         ("grade class --out foreign", "not Minne's"),
         ("export papers --into notes.txt", "is no class folder"),
         ("export papers --into nothing.csv", "No such file"),

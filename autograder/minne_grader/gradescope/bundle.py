@@ -24,7 +24,9 @@ if ! python3 -m venv venv || ! python3 -c 'import ctypes; ctypes.CDLL("libseccom
     python3 -m venv --clear venv
 fi
 venv/bin/python -m pip install -r requirements.txt
-chmod go-rwx .
+chmod -R go+rX venv kit
+chmod go-rwx rules.json kit/minne kit/minne_grader
+[ ! -d private_checks ] || chmod go-rwx private_checks
 """
 RUN = """#!/usr/bin/env bash
 set -euo pipefail

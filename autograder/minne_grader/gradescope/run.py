@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from minne_grader.engine.model import Result, Rules
 from minne_grader.intake.entries import folder_entries
 from minne_grader.intake.unpacking import read_or_refuse
 from minne_grader.limits import Limits
-from minne_grader.reports.wording import failure_lines, printable, summary_lines
+from minne_grader.reports.wording import failure_lines, printable, sandbox_lines, summary_lines
 from minne_lab.steps import TASKS
 
 
@@ -27,7 +28,10 @@ def main(root: Path) -> None:
     result, _ = grade_attempts([read_or_refuse({name: name for name in entries}, entries)], rules)
     if result.is_fault:
         sys.exit(result.doubts[0])  # without results.json, Gradescope reports a failure and no 0
-    results = as_results(result, rules) | {"execution_time": round(time.monotonic() - started)}
+    print(*sandbox_lines(result.unconfined))  # only the instructor sees this
+    results = as_results(replace(result, unconfined=()), rules) | {
+        "execution_time": round(time.monotonic() - started)
+    }
     write_json(root / "results" / "results.json", results)
 
 

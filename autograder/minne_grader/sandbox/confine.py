@@ -36,6 +36,7 @@ SYSTEM_CALLS = """
     getpid gettid getuid geteuid getgid getegid getrandom uname sysinfo
     sched_yield sched_getaffinity exit exit_group
 """
+NOBODY = 65534
 CLONE_THREAD = 0x10000
 # Duplicate, flags and locks. F_SETOWN would send signals.
 FCNTL_COMMANDS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)
@@ -65,11 +66,9 @@ def _readable(path: Path, hidden: set[Path], seen: set[Path]) -> Iterator[tuple[
     """Landlock can only allow, so a folder that holds the kit is allowed entry by entry."""
     path = Path(os.path.realpath(path))
     text = f"{path}/"
-    if (
-        path in seen
-        or not os.access(path, os.F_OK)
-        or any(text.startswith(f"{h}/") for h in hidden)
-    ):
+    if path in seen or any(text.startswith(f"{secret}/") for secret in hidden):
+        return
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise PermissionError)
         return
     seen.add(path)
     if not path.is_dir():
@@ -132,6 +131,27 @@ def system_call_filter() -> Any:
     with contextlib.suppress(OSError, ValueError):
         rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     return rules
+
+
+def can_leave_root(packages: list[Path]) -> bool:
+    """Whether this is root, and Python would still work for the user nobody."""
+    if os.geteuid() != 0:
+        return False
+    if (pid := os.fork()) == 0:
+        try:
+            leave_root()
+            needed = [Path.cwd(), Path(sysconfig.get_path("stdlib")), *packages]
+            os._exit(not all(os.access(path, os.R_OK | os.X_OK) for path in needed))
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
+
+
+def leave_root() -> None:
+    os.chown(".", NOBODY, NOBODY)
+    os.setgroups([])
+    os.setgid(NOBODY)
+    os.setuid(NOBODY)
 
 
 def limit_resources(address_space: int, cpu_seconds: int, file_size: int) -> None:

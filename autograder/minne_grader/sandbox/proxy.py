@@ -12,6 +12,7 @@ from minne_lab.reading.loader import Program, Snippet, chain
 
 OPEN_TO_STUDENTS = {"add", "recall", "delete", "remember", "consolidate", "answer", "forget"}
 OPEN_TO_STUDENTS |= {"episodes", "facts", "next_id"}
+MAX_DROPPED = 20
 MAX_CALLBACK = 10_000  # characters of arguments
 
 
@@ -115,6 +116,8 @@ class StudentCode:
 
     def _load(self) -> list[str]:
         while self.names is None:
+            if len(self.dropped) > MAX_DROPPED:
+                raise StudentError("too many statements hung or crashed", absent=True)
             self._try_to_load()
         return self.names
 

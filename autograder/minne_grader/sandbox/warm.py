@@ -26,10 +26,12 @@ def main() -> None:
         importlib.import_module(name)
     own_size = psutil.Process().memory_info().vms
     calls = None if setup["mode"] == "no-seccomp" else confine.system_call_filter()
+    packages, kit = ([Path(path) for path in setup[key]] for key in ("packages", "kit"))
     landlock = 0
     if setup["mode"] != "no-landlock":
-        packages, kit = ([Path(path) for path in setup[key]] for key in ("packages", "kit"))
         landlock = confine.restrict_files(Path.cwd(), packages, kit, Path(setup["lab"]))
+    # Half-confined, root could do much harm. Gradescope runs graders as root.
+    as_nobody = not (landlock >= 3 and calls) and confine.can_leave_root(packages)
     gc.freeze()  # or each child's collector would touch, and so copy, every page
     control.send(json.dumps({"landlock": landlock, "seccomp": calls is not None}).encode())
     while True:
@@ -40,6 +42,8 @@ def main() -> None:
         if (pid := os.fork()) == 0:
             try:
                 control.close()
+                if as_nobody:
+                    confine.leave_root()
                 _become_guest(descriptors[0], [own_size + memory, *limits], landlock, calls)
             finally:
                 os._exit(1)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -68,8 +69,7 @@ def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[P
     generations: list[list[Placed]] = [[]]
     aliases = {name}
     for placed in pool:
-        node = placed.statement.node
-        if isinstance(node, ast.Assign) and getattr(node.value, "id", None) == name:
+        if placed.statement.reads & aliases and name not in placed.statement.binds:
             aliases |= placed.statement.binds
         if not _defines(placed.statement, name, generations[-1]):
             continue
@@ -86,7 +86,13 @@ def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[P
         if overridden and name in _bases(later.statement) and later.cell != earlier.cell:
             place = answer.code.document.place(later.cell)
             answer.doubts.append(f"{place} replaces part of {name}, and was graded with it")
-    return chosen
+    # An earlier definition in the same cell runs too, as in Python: the later one may wrap it.
+    return [
+        rival
+        for best, rivals in zip(chosen, filter(None, generations), strict=True)
+        for rival in rivals[: rivals.index(best) + 1]
+        if rival is best or (rival.cell == best.cell and not rival.statement.is_stub)
+    ]
 
 
 def _defines(statement: Statement, name: str, earlier: list[Placed]) -> bool:
@@ -186,7 +192,7 @@ def _needed(pool: list[Placed], definitions: list[Placed], step: Step) -> set[Pl
     # What an answer cell defines may be used by a later step, or by a name made at run time.
     answer_cells = {p.cell.number for p in definitions}
     todo = [p for p in pool if p.cell.number in answer_cells and _only_names(p.statement)]
-    todo += [p for name in (*step.names, "*") for p in providers.pop(name, [])]
+    todo += [p for name in (*step.names, *step.helpers, "*") for p in providers.pop(name, [])]
     needed: set[Placed] = set()
     while todo:
         placed = todo.pop()
@@ -198,8 +204,12 @@ def _needed(pool: list[Placed], definitions: list[Placed], step: Step) -> set[Pl
 
 def _only_names(statement: Statement) -> bool:
     node = statement.node
-    is_alias = isinstance(node, ast.Assign) and isinstance(node.value, ast.Name)
-    return statement.is_definition or is_alias
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        module = getattr(node, "module", None) or node.names[0].name
+        return module.partition(".")[0] in sys.stdlib_module_names - {"__future__"}
+    if isinstance(node, ast.Assign | ast.AnnAssign):  # an alias or a constant
+        return isinstance(node.value, ast.Name) or any(map(str.isupper, statement.binds))
+    return statement.is_definition
 
 
 def _changes(statement: Statement, functions: dict[str, Function], modules: set[str]) -> set[str]:

@@ -61,7 +61,7 @@ def is_script(name: str) -> bool:
 def read_documents(name: str, data: bytes) -> list[Document]:
     """The documents in one file: none for a file of another kind, six for an export."""
     text, encoding = decode(data)
-    repairs = () if encoding == "UTF-8" else (f"{name} was read as {encoding}",)
+    repairs: tuple[str, ...] = () if encoding == "UTF-8" else (f"{name} was read as {encoding}",)
     if "a\u0308" in text and "ä" not in text:  # every ä was taken apart, so no one meant it
         text = unicodedata.normalize("NFC", text)
         repairs += (f"{name} had å, ä and ö as two characters each, which were joined",)

@@ -157,7 +157,8 @@ def test_steps_grade_part_of_the_course(marked, tmp_path):
         None,
     )
     assert (results(marked)["first"]["total"], row["max_total"]) == (45, 45)
-    grade(marked)
+    assert "2 were unchanged" in grade(marked)
+    grade(marked, "--steps", "1-6")
     assert_mark_is_intact(marked)
 
 

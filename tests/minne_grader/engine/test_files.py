@@ -188,6 +188,21 @@ def test_answers_that_are_imported_from_a_file_beside_the_notebooks():
     assert_same(grade(work.files() | {"store.py": module}, RULES))
 
 
+def test_what_an_earlier_step_defined_and_never_used_serves_a_later_one():
+    work = Notebooks()
+    work.cell(3)["source"] = "import math\nONE = 1\n" + work.cell(3)["source"].replace(
+        "tokenize", "split"
+    )
+    work.insert(3, work.cell(3, "answer-tokenize")["source"].replace("tokenize", "split"))
+    assert_same(work.start_with(4, "answer", "math.ceil(ONE)").strip_metadata().grade())
+
+
+def test_a_definition_that_builds_on_an_earlier_one_of_the_same_name():
+    script = script_with().replace(b"Base = Memory", b"class Base(Memory): pass")
+    script += b"\nplain = answer\ndef answer(store, key):\n    return plain(store, key)\n"
+    assert_same(grade({"memory.py": script}, RULES))
+
+
 def test_all_steps_in_one_notebook():
     work = Notebooks()
     work.steps[1]["cells"] = [cell for step in work.steps for cell in work.cells(step)]

@@ -9,6 +9,7 @@ import zipfile
 
 from minne_grader.disk import write_files
 from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.sandbox.launcher import launcher
 from tests.support import minne
 
 TOP_LEVEL = """score execution_time output output_format test_output_format test_name_format
@@ -52,7 +53,7 @@ def test_setup_and_run_autograder(tmp_path):
     ]
     assert [test["number"] for test in found["tests"] if test["status"] == "failed"] == ["1.1"]
 
-    if "not confined" not in found["output"]:
+    if not launcher().unconfined:
         path = root / "source" / "kit" / "minne" / "records.py"
         thief = f"import runpy\nRecordStore = runpy.run_path({str(path)!r}).get('RecordStore')"
         assert sum(test["score"] for test in run({"a.py": thief.encode()})["tests"]) == 0
