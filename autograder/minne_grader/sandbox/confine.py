@@ -8,6 +8,7 @@ import socket
 import sys
 import sysconfig
 import termios
+import zoneinfo
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from py_landlock import AccessFs as Access
 from py_landlock import abi
 from py_landlock.prctl import set_no_new_privs
 
-SYSTEM = "/lib /lib64 /usr/lib /usr/lib64 /usr/share/zoneinfo /etc/ld.so.cache /dev/urandom"
+SYSTEM = "/lib /lib64 /usr/lib /usr/lib64 /etc/ld.so.cache /dev/urandom"
 SCRATCH_ACCESS = (
     Access.READ_FILE | Access.READ_DIR | Access.WRITE_FILE | Access.TRUNCATE | Access.REFER
     | Access.MAKE_REG | Access.MAKE_DIR | Access.REMOVE_FILE | Access.REMOVE_DIR
@@ -49,7 +50,7 @@ def restrict_files(scratch: Path, packages: list[Path], kit: list[Path], lab: Pa
     except (landlock.LandlockError, OSError):
         return 0
     roots = [*map(Path, SYSTEM.split()), Path(sys.base_prefix, "lib"), *packages]
-    roots += [Path(sysconfig.get_path("stdlib"))]
+    roots += map(Path, [sysconfig.get_path("stdlib"), *zoneinfo.TZPATH])
     hidden = set(kit)
     for root in roots:  # another Python on this machine may hold a second copy of the kit
         for pattern in ("minne*", "*-packages/minne*", "python*/*-packages/minne*"):
