@@ -96,8 +96,8 @@ def _grade(work: Work, rules: Rules) -> Result:
     doubts = [str(remark) for remark in remarks if remark.needs_review]
     notes = [str(remark) for remark in remarks if not remark.needs_review]
     notes += [f"{error.place}: {error.cause}" for error in run.code.load_errors.values()]
-    notes += [f"{call} {how}" for call, how in run.code.stopped.items()]
-    if run.code.out_of_time:
+    notes += [f"{call} {how}" for call, how in run.code.patience.stopped.items()]
+    if run.code.patience.is_used_up:
         doubts.append(f"it used up its {rules.limits.hand_in_seconds:g} s before every check ran")
     checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
     failures = tuple(check for check in checks if not check.passed)

@@ -7,6 +7,7 @@ from typing import Any
 
 from minne_grader.limits import Limits
 from minne_grader.sandbox.failures import Sources, StudentError
+from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.process import Process, Stopped
 from minne_lab.reading.loader import Program, Snippet, chain
 
@@ -25,8 +26,7 @@ class StudentCode:
         self.names: list[str] | None = None  # None until the step is loaded
         self.load_errors: dict[Snippet, StudentError] = {}
         self.dropped: set[Snippet] = set()  # top-level statements that hung or crashed
-        self.stopped: dict[str, str] = {}  # a call that hit a limit -> how
-        self.spent = self.lost = 0.0
+        self.patience = Patience(limits)
         self.transcript: list[str] = []
         self.lent: list[Any] = []  # trusted objects that student code holds handles to
         self.factory: Callable[[], Any] | None = None
@@ -56,10 +56,6 @@ class StudentCode:
         if process:
             process.end()
 
-    @property
-    def out_of_time(self) -> bool:
-        return self.spent > self.limits.hand_in_seconds
-
     def invoke(self, target: int | None, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
         shown = ["factory" if callable(arg) else repr(arg) for arg in args]
         shown += [f"{key}={value!r}" for key, value in kwargs.items()]
@@ -69,19 +65,22 @@ class StudentCode:
         return result
 
     def ask(self, subject: str, message: list[Any]) -> Any:
-        # Right code needs a millisecond. After a hang, the next tries are not given as long.
-        key = f"Memory.{subject}" if self.step >= 3 else subject
-        hurried = key in self.stopped or self.lost > 5 * self.limits.call_seconds
-        seconds = self.limits.call_seconds / (25 if hurried else 1)
+        call = f"Memory.{subject}" if self.step >= 3 else subject
+        if self.patience.has_given_up_on(call, self.step):
+            raise StudentError(f"{subject} {self.patience.stopped[call]}")
+        seconds = self.patience.for_call(call)
         try:
             outcome, value = self._request(message, lambda: seconds, self._call_back)
         except Stopped as stop:
-            raise StudentError(f"{subject} {self.stopped.setdefault(key, str(stop))}") from None
+            raise StudentError(
+                f"{subject} {self.patience.stop(call, self.step, str(stop))}"
+            ) from None
         if outcome == "done":
+            self.patience.returned.add((call, self.step))
             return value
         error = self.sources.error(subject, value)
         if error.kind == "MemoryError":
-            self.stopped.setdefault(key, "used too much memory")
+            self.patience.stop(call, self.step, "used too much memory")
         if error.kind == "NameError":
             error = self._load_error(value.get("name")) or error
         raise error
@@ -89,18 +88,18 @@ class StudentCode:
     def _request(
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
     ) -> tuple[str, Any]:
-        if self.out_of_time:
+        if self.patience.is_used_up:
             raise StudentError("the hand-in had used up its time", absent=True)
         if (process := self.process) is None:
             raise StudentError("an earlier call ended the Python process")
         try:
             return process.request(message, seconds, aside)
         except Stopped:
-            self.lost += process.spent
+            self.patience.lost += process.spent
             self.close()
             raise
         finally:
-            self.spent += process.spent
+            self.patience.spent += process.spent
 
     def _require(self, name: str) -> None:
         if name not in self._load():
@@ -136,16 +135,13 @@ class StudentCode:
                 raise Stopped("disturbed the connection to the grader") from None
 
         def seconds() -> float:
-            if self.lost > 5 * self.limits.call_seconds and running:
-                return self.limits.call_seconds / 4
-            is_import = bool(running) and running[-1].source.startswith(("import ", "from "))
-            return self.limits.call_seconds * (3 if is_import else 1)
+            return self.patience.for_statement(running[-1].source if running else None)
 
         def note(message: list[Any]) -> None:
             running.append(snippet_at(*[*message, None, None][1:3]))
 
         try:
-            if self.process is None and not self.out_of_time:
+            if self.process is None and not self.patience.is_used_up:
                 self.process = Process(self.limits)
                 parts = {
                     step: [[astuple(s) for s in program[step]], part.builds_on]
@@ -170,6 +166,10 @@ class StudentCode:
                     subject = ", ".join(snippet.binds[:3]) or "a statement"
                     self.load_errors[snippet] = self.sources.error(subject, report)
             self.names = list(loaded["names"])
+            greedy = {s for s, error in self.load_errors.items() if error.kind == "MemoryError"}
+            if greedy - self.dropped:
+                self.dropped |= greedy
+                self.close()
         except (LookupError, TypeError, ValueError):
             raise Stopped("disturbed the connection to the grader") from None
 

@@ -134,7 +134,7 @@ def test_a_hand_in_that_hangs_everywhere_is_allowed_less_than_30_seconds(monkeyp
         finally:
             if reply is None:
                 allowed.append(seconds())
-                self.lost += seconds()
+                self.patience.lost += seconds()
 
     monkeypatch.setattr(StudentCode, "_request", scaled)
     work = Notebooks()
@@ -142,7 +142,7 @@ def test_a_hand_in_that_hangs_everywhere_is_allowed_less_than_30_seconds(monkeyp
         for cell in work.cells(step):
             cell["source"] = cell["source"].replace("### BEGIN SOLUTION", "while True: pass")
     assert work.grade().score == 0
-    assert 10 < sum(allowed) < 25
+    assert 8 < sum(allowed) < 20
 
 
 def test_a_hand_in_that_uses_up_its_time_needs_review():
