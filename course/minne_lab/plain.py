@@ -3,6 +3,8 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 from datetime import date
+from decimal import Decimal
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
@@ -20,6 +22,8 @@ def plain(value: Any, parents: tuple[int, ...] = ()) -> Any:
     if id(value) in parents or len(parents) > MAX_DEPTH:
         return "..."
     parents = (*parents, id(value))
+    if isinstance(value, Fraction | Decimal):
+        return float(value)
     if isinstance(value, date):
         return value.isoformat()
     if hasattr(value, "tolist") and not isinstance(value, Mapping):  # numpy

@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NoReturn
 
-from minne_lab.reading.documents import TooLarge, is_script
-from minne_lab.reading.files import is_clutter
+from minne_lab.reading.documents import MAX_TEXT, TooLarge, is_script
+from minne_lab.reading.files import is_clutter, is_data
 from minne_lab.reading.loader import Snippet, chain, new_namespace, program_of, run
 from minne_lab.reading.work import Work, read_work
 from minne_lab.steps import STEPS
@@ -25,13 +25,19 @@ class Missing:
 
 
 def saved_files(folder: Path) -> dict[str, bytes]:
-    """The notebooks in the folder, and the Python files in it and in its packages."""
-    paths = [*folder.glob("*"), *folder.glob("*/*.py")]
+    """The notebooks in the folder, and the Python and data files in it and one level down."""
+    paths = [*folder.glob("*"), *(p for p in folder.glob("*/*") if ".ipynb" not in p.name)]
     named = {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
     return {
         name: path.read_bytes()
         for name, path in named.items()
-        if (".ipynb" in name.lower() or is_script(name)) and not is_clutter(name)
+        if not is_clutter(name)
+        and (
+            ".ipynb" in name.lower()
+            or is_script(name)
+            or is_data(name)
+            and path.stat().st_size <= MAX_TEXT
+        )
     }
 
 

@@ -51,7 +51,7 @@ def synchronise(folder: ClassFolder, records: dict[str, Record], rules: Rules) -
         raise UserError(
             f"Cannot use {folder.gradebook}: {cause}. Mend that and run again."
         ) from None
-    for record in sync.changed:
+    for record in sync.changed.values():
         folder.save(record)
     folder.state.applied = [DUE, *folder.settings.extensions] if folder.settings.due else []
     return marks
@@ -93,7 +93,7 @@ class _Synchroniser:
     def __init__(self, folder: ClassFolder, rules: Rules, book: Any) -> None:
         self.settings, self.applied, self.rules = folder.settings, folder.state.applied, rules
         self.db = book.db
-        self.changed: list[Record] = []
+        self.changed: dict[str, Record] = {}
         self.assignment = book.find_assignment(kit.ASSIGNMENT)
         # A date that was set in formgrader stays, unless minne.toml has one.
         if self.settings.due or DUE in self.applied:
@@ -153,12 +153,12 @@ class _Synchroniser:
     def _update(self, record: Record, submission: Any) -> Marks:
         seconds_late = self._seconds_late(record, submission)
         manual: dict[str, float] = {}
-        comments, penalty, is_stale = [], 0.0, False
+        comments, stale, penalty = [], [], 0.0
         for notebook in submission.notebooks:
             earned = 0.0
             for grade in (grade for grade in notebook.grades if grade.cell_id in self.task_of):
                 task = self.task_of[grade.cell_id]
-                is_stale |= self._set_grade(record, task, grade)
+                stale += [task] if self._set_grade(record, task, grade) else []
                 if int(task[0]) in self.rules.steps:
                     mark = grade.auto_score if grade.manual_score is None else grade.manual_score
                     earned += (mark or 0) + (grade.extra_credit or 0)
@@ -170,7 +170,7 @@ class _Synchroniser:
             penalty += notebook.late_submission_penalty or 0
             comments += _comments(notebook.comments)
         days = self.settings.late.days(seconds_late)
-        return Marks(manual, tuple(sorted(comments)), round(penalty, 2), days, is_stale)
+        return Marks(manual, tuple(sorted(comments)), round(penalty, 2), days, tuple(sorted(stale)))
 
     def _seconds_late(self, record: Record, submission: Any) -> float:
         due, id = self.assignment.duedate, record.student.id
@@ -187,24 +187,26 @@ class _Synchroniser:
         return float(max(0, (submission.timestamp - due).total_seconds()))
 
     def _set_grade(self, record: Record, task: str, grade: Any) -> bool:
-        """Returns whether a manual mark was given for an answer that has since changed."""
-        result = record.result
+        """Returns whether a manual mark was given before the work or its points changed."""
+        result, worth = record.result, self.rules.worth(task)
         if result is None or result.scores is None:
             grade.auto_score, grade.needs_manual_grade = None, True
             return False
-        if task != WRITTEN.id:
-            grade.auto_score, grade.needs_manual_grade = result.scores.get(task, 0), False
-            return False
-        grade.auto_score = None if result.written and self.rules.worth(task) else 0
-        if (written := digest({}, result.written)) != record.shown_written:
-            record.stale_mark = None if record.shown_written is None else grade.manual_score
-            record.shown_written, grade.needs_manual_grade = written, True
-            self.changed.append(record)
-        if record.stale_mark is not None:
-            if grade.needs_manual_grade and grade.manual_score == record.stale_mark:
-                return True
-            record.stale_mark = None
-            self.changed.append(record)
+        is_written = task == WRITTEN.id
+        grade.auto_score = (
+            None if is_written and result.written and worth else result.scores.get(task, 0)
+        )
+        shown = digest({}, float(worth), result.written if is_written else grade.auto_score)
+        if worth and shown != record.shown.get(task):
+            if task in record.shown and grade.manual_score is not None:
+                record.stale[task], grade.needs_manual_grade = grade.manual_score, True
+            record.shown[task] = shown
+            self.changed[record.key] = record
+        if task in record.stale:
+            if grade.needs_manual_grade and grade.manual_score == record.stale[task]:
+                return bool(worth)
+            del record.stale[task]  # it was marked again, or resolved
+            self.changed[record.key] = record
         grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
         return False
 

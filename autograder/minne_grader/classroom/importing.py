@@ -49,7 +49,11 @@ def add_collected(folder: ClassFolder, records: dict[str, Record]) -> None:
 
 
 def _add(folder: ClassFolder, records: dict[str, Record], source: Source, hand_in: HandIn) -> None:
-    student = hand_in.student
+    student, known = hand_in.student, records.get(hand_in.student.id)
+    if known and known.student.source == student.source == "Moodle":
+        # Groups and other assignments use the same numbers for other people.
+        is_other = known.student.name != student.name
+        student = replace(student, id=f"{student.id} {student.name}") if is_other else student
     record = records.get(student.id) or new_record(student, records)
     given = []
     for attempt in hand_in.attempts:
@@ -64,10 +68,22 @@ def _add(folder: ClassFolder, records: dict[str, Record], source: Source, hand_i
     origin, content = digest({}, str(source.path.resolve())), digest({}, given, hand_in.doubts)
     if record.seen.get(origin) == content:
         return
+    doubts = [*hand_in.doubts, *_replacement_doubts(record, given[-1], origin in record.seen)]
     record.seen[origin] = content
     record.attempts = [attempt for attempt in record.attempts if attempt not in given] + given
-    record.doubts = list(hand_in.doubts)
+    record.doubts = doubts
     if student.source not in WITHOUT_IDENTITY:
         record.student = student
     records[student.id] = record
     folder.save(record)
+
+
+def _replacement_doubts(record: Record, new: Stored, is_same_download: bool) -> list[str]:
+    """Without a time, nothing shows that the hand-in which now counts is the later one."""
+    if new.time or not record.attempts:
+        return []
+    if timed := [attempt.time for attempt in record.attempts if attempt.time]:
+        return [f"it has no time, so no late penalty, and replaced the hand-in of {timed[-1]}"]
+    if new in record.attempts[:-1] and not is_same_download:
+        return ["it is an earlier hand-in again, and replaced a later one"]
+    return []

@@ -34,8 +34,8 @@ class Record:
     fingerprint: str = ""  # of all that the result depends on
     result: Result | None = None
     graded: Stored | None = None
-    shown_written: str | None = None  # the written answer that formgrader has been showing
-    stale_mark: float | None = None  # a manual mark for a written answer that has since changed
+    shown: dict[str, str] = field(default_factory=dict)  # task -> what formgrader has shown
+    stale: dict[str, float] = field(default_factory=dict)  # task -> a mark given before a change
 
     def candidates(self, zone: tzinfo) -> list[Stored]:
         """The attempts that may count, newest first. Without times, the last one added."""

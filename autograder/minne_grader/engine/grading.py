@@ -1,5 +1,6 @@
 """From a student's files to their result."""
 
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -20,6 +21,7 @@ from minne_lab.reading.loader import chain, program_of
 from minne_lab.reading.work import Work, read_work
 from minne_lab.steps import STEPS, TASKS
 
+NOT_HERE = "raised (ModuleNotFound|Import|FileNotFound)Error(?!: minne\\b)"
 _one_at_a_time = threading.Lock()  # pytest, the parser and the launcher are not for threads
 
 
@@ -41,18 +43,55 @@ def grade_attempts(attempts: Sequence[Files | str], rules: Rules) -> tuple[Resul
 
 def _grade_newest(attempts: Sequence[Files | str], rules: Rules) -> tuple[Result, Work | None]:
     works = [_read(attempt) for attempt in attempts]
-    readable = {i: work for i, work in enumerate(works) if isinstance(work, Work)}
-    if not readable:
+    has = {
+        i: w.answers.keys() & set(rules.steps) for i, w in enumerate(works) if isinstance(w, Work)
+    }
+    if not has:
         return Result(None, doubts=(str(works[0]),)), None
-    chosen = max(readable, key=lambda i: len(readable[i].answers.keys() & set(rules.steps)))
-    result = _grade(readable[chosen], rules)
+    chosen = max(has, key=lambda i: len(has[i]))
+    files, work, doubts = attempts[chosen], works[chosen], []
     if chosen > 0:
         why = works[0] if isinstance(works[0], str) else "it lacks a step"
-        doubt = f"an earlier attempt was graded, not the newest: {why}"
-        result = replace(result, doubts=(*result.doubts, doubt), attempt=chosen)
-    elif len(attempts) > 1:
-        result = replace(result, notes=(*result.notes, "the newest attempt was graded"))
-    return result, readable[chosen]
+        doubts = [f"an earlier attempt was graded, not the newest: {why}"]
+    if set[int]().union(*has.values()) > has[chosen]:
+        files, chosen = _pieced_together(attempts, has), min(has)
+        work, doubts = _read(files), ["no attempt has every step, so several were read together"]
+    if isinstance(work, str):
+        return Result(None, doubts=(work,)), None
+    result = _grade(work, rules)
+    if result.failures and any(answer.afterthoughts for answer in work.answers.values()):
+        result, work = _better_reading(files, result, work, rules)
+    notes = ("the newest attempt was graded",) if len(attempts) > 1 and not doubts else ()
+    result = replace(result, notes=result.notes + notes, doubts=(*doubts, *result.doubts))
+    return replace(result, attempt=chosen), work
+
+
+def _pieced_together(attempts: Sequence[Files | str], has: dict[int, set[int]]) -> Files:
+    """For a student who uploaded one notebook at a time: each attempt that adds a step."""
+    files: Files = {}
+    found: set[int] = set()
+    for i, steps in has.items():
+        if steps - found and isinstance(attempt := attempts[i], dict):
+            files |= {f"attempt {len(attempts) - i}/{name}": data for name, data in attempt.items()}
+            found |= steps
+    return files
+
+
+def _better_reading(
+    files: Files | str, result: Result, work: Work, rules: Rules
+) -> tuple[Result, Work]:
+    """Code after an answer may correct it or only experiment with it. Either way it is theirs."""
+    other = _read(files, with_afterthoughts=False)
+    if isinstance(other, str):
+        return result, work
+    second = _grade(other, rules)
+    if (second.score or 0) <= (result.score or 0):
+        return result, work
+    places = (a.code.document.place(p.cell) for a in work.answers.values() for p in a.afterthoughts)
+    notes = [
+        f"{at} changes an answer afterwards; the score is higher without that" for at in places
+    ]
+    return replace(second, notes=(*second.notes, *dict.fromkeys(notes))), other
 
 
 def why_no_work(files: Files | str) -> str | None:
@@ -60,12 +99,12 @@ def why_no_work(files: Files | str) -> str | None:
     return work if isinstance(work, str) else None
 
 
-def _read(attempt: Files | str) -> Work | str:
+def _read(attempt: Files | str, with_afterthoughts: bool = True) -> Work | str:
     if isinstance(attempt, str):
         return attempt
     try:
         files, remarks = unpack(attempt)
-        work = read_work(files)
+        work = read_work(files, with_afterthoughts)
     except (Refused, TooLarge) as reason:
         return str(reason)
     work.remarks[:0] = remarks
@@ -101,6 +140,8 @@ def _grade(work: Work, rules: Rules) -> Result:
         doubts.append(f"it used up its {rules.limits.hand_in_seconds:g} s before every check ran")
     checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
     failures = tuple(check for check in checks if not check.passed)
+    lacks = [f"{c.place}: {c.message}" for c in failures if re.search(NOT_HERE, c.message)]
+    doubts += [f"it uses a package or file that the grader lacks: {lack}" for lack in lacks[:1]]
     rates = run.found.get("rates")
     if rates and missing - {6} and not Result(None, rates=asdict(rates)).passed:
         rates = None  # too little was there to measure

@@ -85,14 +85,20 @@ def _by_folder(names: Sequence[str], prefix: str = "") -> Download | None:
         return None
     if not with_work and not any(n.lower().endswith((".pdf", ".html")) for n in names):
         return None
-    if len(with_work) > 1 and all(PART_OF_COURSE.match(top) for top in with_work):
+    parts = {re.sub(r"\D", "", part[0]) for part in map(PART_OF_COURSE.match, with_work) if part}
+    if len(parts) == len(with_work) > 1:  # step1/ and step2/, but not lab1-alva/ and lab1-bo/
         return None
     unassigned = tuple((name, "it is in no student's folder") for name in loose)
-    if len(groups) == 1:  # perhaps only a wrapper around the class
-        ((top, files),) = groups.items()
-        inside = all(name.startswith(f"{prefix}{top}/") for name in files.values())
-        inner = _by_folder(list(files.values()), f"{prefix}{top}/") if inside else None
-        if inner and len(inner.hand_ins) > 1:
-            return Download("folders", inner.hand_ins, unassigned + inner.unassigned)
+    # A wrapper around the class, or sections: folders that each hold other students.
+    inner = [
+        _by_folder(list(files.values()), f"{prefix}{top}/")
+        if all(name.startswith(f"{prefix}{top}/") for name in files.values())
+        else None
+        for top, files in groups.items()
+    ]
+    sections = [section for section in inner if section and len(section.hand_ins) > 1]
+    everyone = tuple(hand_in for section in sections for hand_in in section.hand_ins)
+    if len(sections) == len(groups) and len({h.student for h in everyone}) == len(everyone):
+        return Download("folders", everyone, sum((s.unassigned for s in sections), unassigned))
     hand_ins = (HandIn(Student(top), (Attempt(files),)) for top, files in sorted(groups.items()))
     return Download("folders", tuple(hand_ins), unassigned)

@@ -16,7 +16,7 @@ class Marks:
     comments: tuple[str, ...] = ()
     late_penalty: float = 0
     days_late: int = 0
-    written_changed: bool = False
+    stale: tuple[str, ...] = ()  # tasks that have changed since they were marked
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,11 @@ class Standing:
 
     @property
     def doubts(self) -> list[str]:
-        changed = "the written answer has changed since it was marked: mark or resolve it again"
-        return [*self.record.doubts, *self.result.doubts, *[changed] * self.marks.written_changed]
+        stale = [
+            f"task {task} has changed since it was marked by hand: mark or resolve it again"
+            for task in self.marks.stale
+        ]
+        return [*self.record.doubts, *self.result.doubts, *stale]
 
     @property
     def notes(self) -> list[str]:

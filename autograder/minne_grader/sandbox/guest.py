@@ -31,6 +31,7 @@ class Guest:
         self.names: dict[str, Any] = {}
         self.objects: list[Any] = []
         self.tokens: dict[str, Any] = {}
+        self.factory = type("Handle", (Handle,), {"_guest": self})
 
     def send(self, *message: Any) -> None:
         self.channel.sendall(encode(message).encode() + b"\n")
@@ -47,7 +48,8 @@ class Guest:
         self.modules = modules
         for name, source in modules.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_text(source, encoding="utf-8-sig")
+            Path(name).write_text(source, encoding="utf-8-sig" if name.endswith(".py") else "utf-8")
+        vars(builtins)["display"] = print  # a kernel has it
         sys.path.insert(0, str(Path.cwd()))
         importlib.invalidate_caches()
         # Where nothing is confined, this at least stops `from minne import Memory`.
@@ -112,9 +114,9 @@ class Guest:
         if isinstance(value, dict) and "$object" in value:
             return self.objects[value["$object"]]
         if isinstance(value, dict) and "$factory" in value:
-            return lambda: Handle(self, self.call_back(None, "make", (), {}))
+            return self.factory
         if isinstance(value, dict) and "$handle" in value:
-            return Handle(self, value["$handle"])
+            return self.factory(value["$handle"])
         return value
 
     def call_back(self, target: int | None, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -166,8 +168,13 @@ class Guest:
 class Handle:
     """What a student's test or `evaluate` gets. The real object lives in the trusted process."""
 
-    def __init__(self, guest: Guest, number: int) -> None:
-        self._guest, self._number = guest, number
+    _guest: Guest
+
+    def __init__(self, number: int | None = None) -> None:
+        self._number = self._guest.call_back(None, "make", (), {}) if number is None else number
+
+    def __deepcopy__(self, memo: Any) -> "Handle":
+        return type(self)(self._guest.call_back(self._number, "copy", (), {}))
 
     def __getattr__(self, name: str) -> Any:
         if name in ("add", "recall", "delete", "remember", "consolidate", "answer", "forget"):

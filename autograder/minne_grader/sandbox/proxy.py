@@ -1,5 +1,6 @@
 """The student's code as the checks see it: calls go out, plain data comes back."""
 
+import copy
 import json
 from collections.abc import Callable
 from dataclasses import astuple, replace
@@ -13,6 +14,7 @@ from minne_lab.reading.loader import Program, Snippet, chain
 
 OPEN_TO_STUDENTS = {"add", "recall", "delete", "remember", "consolidate", "answer", "forget"}
 OPEN_TO_STUDENTS |= {"episodes", "facts", "next_id"}
+MAX_LENT = 500
 MAX_DROPPED = 20
 MAX_CALLBACK = 10_000  # characters of arguments
 
@@ -190,8 +192,8 @@ class StudentCode:
             _, target, name, args, kwargs = message
             if len(json.dumps(message)) > MAX_CALLBACK:
                 raise ValueError("the arguments are too long")
-            if target is None and self.factory:
-                self.lent.append(self.factory())
+            if name == "copy" or (target is None and self.factory):
+                self.lent.append(self._made(target))
                 return None, len(self.lent) - 1
             if name not in OPEN_TO_STUDENTS:
                 raise AttributeError(name)
@@ -201,6 +203,15 @@ class StudentCode:
         except Exception as error:
             kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
             return kind.__name__, str(error)[:200]
+
+    def _made(self, original: int | None) -> Any:
+        if len(self.lent) > MAX_LENT:
+            raise MemoryError("too many objects")
+        return (
+            self.factory()
+            if original is None and self.factory
+            else copy.deepcopy(self.lent[original or 0])
+        )
 
 
 class Remote:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from minne_lab.reading.documents import Cell, Document
 from minne_lab.reading.statements import DEFINITION, Function, Statement, parses, statements_in
@@ -36,8 +37,20 @@ def code_in(document: Document) -> Code:
             definitions = [p.statement for p in disguised if p.statement.is_definition]
             if any(not d.is_stub and d.binds - written for d in definitions):
                 placed += disguised
+    placed = [_absolute(each, document) for each in placed]
     placed.sort(key=lambda p: p.cell.number)
     return Code(document, tuple(placed), tuple(repairs))
+
+
+def _absolute(placed: Placed, document: Document) -> Placed:
+    """A step does not run as part of its package, so `from .text import x` names the package."""
+    node = placed.statement.node
+    if not isinstance(node, ast.ImportFrom) or not node.level:
+        return placed
+    package = PurePosixPath(document.name).parts[: -node.level][-1:]
+    module = ".".join([*filter(str.isidentifier, package), *filter(None, [node.module])])
+    node = ast.ImportFrom(module, node.names, 0) if module else ast.Import(node.names)
+    return Placed(replace(placed.statement, source=ast.unparse(node), node=node), placed.cell)
 
 
 def _statements(cell: Cell, salvage: bool = False) -> list[Placed]:

@@ -7,6 +7,10 @@ BACKUPS = "minne-backups"
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "minne_lab", BACKUPS}
 
 
+def is_data(name: str) -> bool:
+    return name.lower().endswith((".txt", ".json", ".csv", ".tsv")) and ".ipynb" not in name.lower()
+
+
 def is_clutter(name: str) -> bool:
     """Hidden files, environments, checkpoints and the course's own helpers."""
     return any(

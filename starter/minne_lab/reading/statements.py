@@ -1,4 +1,4 @@
-"""Split a cell into top-level statements, and say which names each binds, uses and changes."""
+"""Split a cell into top-level statements, and say which names each binds and uses."""
 
 import ast
 import re
@@ -70,30 +70,10 @@ def parses(source: str) -> bool:
     return bool(statements_in(source, False))
 
 
-def changed_by(statements: Iterable[ast.stmt]) -> set[str]:
-    """What these alter in place: `X[k] = v`, `X.a = v`, `X.add(v)` and `setattr(X, ...)`."""
-    targets: list[ast.expr] = []
-    for node in nested(statements):
-        if isinstance(node, ast.Assign | ast.Delete):
-            targets += [target for target in node.targets if not isinstance(target, ast.Name)]
-        elif isinstance(node, ast.AugAssign | ast.AnnAssign):
-            targets += [] if isinstance(node.target, ast.Name) else [node.target]
-        elif isinstance(node, ast.Global):
-            targets += [ast.Name(name) for name in node.names]
-        for call in calls_of(node):
-            if isinstance(call.func, ast.Attribute):
-                targets.append(call.func)
-            elif isinstance(call.func, ast.Name) and call.func.id == "setattr":
-                targets += call.args[:1]
-    return {name for target in targets if (name := root_name(target))}
-
-
-def calls_of(node: ast.stmt) -> list[ast.Call]:
-    """The calls that a statement makes for their effect. A decorator is one."""
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return [node.value]
-    decorators = getattr(node, "decorator_list", [])
-    return [d if isinstance(d, ast.Call) else ast.Call(d, [], []) for d in decorators]
+def declared_by(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
+    return [node.name] if isinstance(node, Function | ast.ClassDef) else []
 
 
 def nested(statements: Iterable[ast.AST], into_functions: bool = False) -> Iterator[ast.stmt]:
@@ -105,12 +85,6 @@ def nested(statements: Iterable[ast.AST], into_functions: bool = False) -> Itera
                 yield from nested(getattr(node, block, ()), into_functions)
 
 
-def root_name(node: ast.expr) -> str | None:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else None
-
-
 def _parse(source: str, offset: int) -> list[Statement]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -119,6 +93,10 @@ def _parse(source: str, offset: int) -> list[Statement]:
             raise TooLarge(f"a cell or file has more than {MAX_STATEMENTS:,} statements")
         found = []
         for node, following in zip(body, [*body[1:], None], strict=False):
+            if isinstance(node, ast.Import) and len(node.names) > 1:  # one may be missing here
+                imports = [ast.Import([alias]) for alias in node.names]
+                found += [_statement(ast.unparse(i), offset + node.lineno, i) for i in imports]
+                continue
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             shares_line = node.col_offset or (following and following.lineno == node.end_lineno)
             last = node.end_lineno or first

@@ -8,14 +8,11 @@ from pathlib import PurePosixPath
 
 from minne_lab.reading.answers import Answer, answer_in, shape
 from minne_lab.reading.cells import Code, Placed, code_in
-from minne_lab.reading.documents import (
-    Document,
-    TooLarge,
-    Unreadable,
-    decode,
-    is_script,
-    read_documents,
-)
+from minne_lab.reading.companions import companions
+from minne_lab.reading.documents import Cell, Document, TooLarge, Unreadable, read_documents
+from minne_lab.reading.effects import GRADED
+from minne_lab.reading.needs import BUILTINS, Context
+from minne_lab.reading.statements import statements_in
 from minne_lab.steps import STEPS, TASKS, Step
 
 MAX_CODE = 3_000_000  # characters in all of a student's files
@@ -34,11 +31,13 @@ class Remark:
 @dataclass
 class Work:
     answers: dict[int, Answer] = field(default_factory=dict)
-    modules: dict[str, str] = field(default_factory=dict)  # path -> source, for answers to import
+    modules: dict[str, str] = field(
+        default_factory=dict
+    )  # path -> text, for answers to import or open
     remarks: list[Remark] = field(default_factory=list)
 
 
-def read_work(files: Mapping[str, bytes]) -> Work:
+def read_work(files: Mapping[str, bytes], with_afterthoughts: bool = True) -> Work:
     work = Work()
     documents: list[Document] = []
     for name, data in sorted(files.items()):
@@ -51,24 +50,32 @@ def read_work(files: Mapping[str, bytes]) -> Work:
     try:
         codes = [code_in(document) for document in documents]
         for step in STEPS.values():
-            _assign(work, step, codes)
+            _assign(work, step, codes, _context(work, step, codes, with_afterthoughts))
     except RecursionError:
         raise TooLarge("the code is nested hundreds of levels deep") from None
-    work.modules = _modules(files, [answer.code.document for answer in work.answers.values()])
+    work.modules, clashes = companions(files, list(work.answers.values()))
+    work.remarks += [Remark(None, f"there are two different {path}", True) for path in clashes]
     return work
 
 
-def _assign(work: Work, step: Step, codes: list[Code]) -> None:
-    imported = {
-        name for code in codes for p in code.statements for name in _imports(p.statement.node)
-    }
+def _context(work: Work, step: Step, codes: list[Code], with_afterthoughts: bool) -> Context:
     inherited, earlier = list[Placed](), step
     while earlier.builds_on:
         earlier = STEPS[earlier.builds_on]
-        inherited += (
-            work.answers[earlier.number].statements if earlier.number in work.answers else []
-        )
-    ranked = [claim for code in codes if (claim := _worth(code, step, imported, inherited))]
+        if answer := work.answers.get(earlier.number):
+            inherited += answer.statements
+    wanted: set[str] = set()
+    if any(later.builds_on == step.number for later in STEPS.values()):
+        for statements in ([p.statement for p in code.statements] for code in codes):
+            used = {name for s in statements if s.is_definition for name in s.reads_later}
+            wanted |= used.difference(*(s.binds for s in statements))
+    return Context(inherited, wanted - BUILTINS - GRADED, with_afterthoughts)
+
+
+def _assign(work: Work, step: Step, codes: list[Code], context: Context) -> None:
+    notebooks = (p for code in codes if not code.document.is_script for p in code.statements)
+    imported = {name for placed in notebooks for name in _imports(placed.statement.node)}
+    ranked = [claim for code in codes if (claim := _worth(code, step, imported, context))]
     if not ranked:
         work.remarks.append(Remark(step.number, "no readable file holds this step", True))
         return
@@ -79,16 +86,18 @@ def _assign(work: Work, step: Step, codes: list[Code]) -> None:
     doubts = list(best.doubts)
     for rank, other in ranked[1:]:
         name = other.code.document.name
-        if rank[0] and rank[1] and _shapes(other) != _shapes(best):
+        if rank[0] and (borrowed := _borrow(best, other, step)):
+            notes.append(f"{borrowed} was found in {name}")
+        elif rank[0] and rank[1] and _own(other, step) & _own(best, step) and _differ(other, best):
             doubts.append(f"there are two versions: {document.name} was graded, not {name}")
-        elif rank[1]:
+        elif rank[1] and _own(other, step):
             notes.append(f"{name} is a copy or is unfinished, and was left out")
     work.remarks += [Remark(step.number, text) for text in notes]
     work.remarks += [Remark(step.number, text, needs_review=True) for text in doubts]
 
 
 def _worth(
-    code: Code, step: Step, imported: set[str], inherited: list[Placed]
+    code: Code, step: Step, imported: set[str], context: Context
 ) -> tuple[tuple[int, ...], Answer] | None:
     """A document's claim to a step: (started, its home, ...), the higher the better."""
     document = code.document
@@ -97,7 +106,7 @@ def _worth(
         return None
     if not claimed and not any(p.statement.binds & set(step.names) for p in code.statements):
         return None
-    answer = answer_in(code, step, inherited)
+    answer = answer_in(code, step, context)
     marks = _marks(answer, step)
     written = sum(marks.values())
     checked = set(re.findall(r"""check\(["'](\d)\.""", "".join(c.source for c in document.cells)))
@@ -111,7 +120,29 @@ def _worth(
     path = PurePosixPath(document.name)
     derived = document.is_script and (document.step is not None or path.stem in imported)
     named = path.stem == step.notebook
-    return (written > 0, at_home and not derived, not document.is_script, written, named), answer
+    is_notebook, own = not document.is_script, len(_own(answer, step))
+    return (written > 0, at_home and not derived, is_notebook, own, written, named), answer
+
+
+def _own(answer: Answer, step: Step) -> set[str]:
+    """The step's names that the document defines itself, and does not import."""
+    defined = {
+        n for p in answer.definitions if p.statement.is_definition for n in p.statement.binds
+    }
+    return defined & {mark.partition(".")[0] for mark in _marks(answer, step)}
+
+
+def _borrow(answer: Answer, other: Answer, step: Step) -> str:
+    """A step may be spread over Python files: import from another what this one lacks."""
+    path = PurePosixPath(other.code.document.name)
+    lacking = _own(other, step).difference(*(p.statement.binds for p in answer.definitions))
+    if not lacking or path.suffix != ".py" or not path.stem.isidentifier():
+        return ""
+    names = ", ".join(sorted(lacking))
+    for statement in statements_in(f"from {path.stem} import {names}", False):
+        answer.statements.append(Placed(statement, Cell(0, "code", statement.source)))
+        answer.definitions.append(answer.statements[-1])
+    return names
 
 
 def _marks(answer: Answer, step: Step) -> dict[str, bool]:
@@ -139,8 +170,9 @@ def _needs_base(answer: Answer) -> bool:
     )
 
 
-def _shapes(answer: Answer) -> list[str]:
-    return list(dict.fromkeys(shape(p.statement) for p in answer.statements))
+def _differ(*answers: Answer) -> bool:
+    shapes = {tuple(dict.fromkeys(shape(p.statement) for p in a.statements)) for a in answers}
+    return len(shapes) > 1
 
 
 def _notes(answer: Answer, step: Step) -> list[str]:
@@ -158,7 +190,7 @@ def _notes(answer: Answer, step: Step) -> list[str]:
     if re.search(r"(?m)^\s*[!%]\w", text):
         notes.append("lines that start with ! or % were not run")
     if answer.on_reference:
-        notes.append("it asks to build on the reference, but marks come from the own earlier steps")
+        notes.append("it asks to build on the reference, but marks come from one's own steps")
     return notes
 
 
@@ -166,19 +198,3 @@ def _imports(node: ast.stmt | None) -> list[str]:
     if isinstance(node, ast.ImportFrom):
         return [(node.module or "").rpartition(".")[2]]
     return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-
-
-def _modules(files: Mapping[str, bytes], documents: list[Document]) -> dict[str, str]:
-    """The Python files beside the answers, and those that a `%%writefile` cell makes."""
-    modules = {}
-    for cell in (cell for document in documents for cell in document.cells):
-        if made := re.match(r"%%writefile +(\w{1,59}\.py) *\n", cell.source):
-            modules[made[1]] = cell.source[made.end() :]
-    folders = sorted({PurePosixPath(document.name).parent for document in documents})
-    for name in filter(is_script, sorted(files)):
-        path = PurePosixPath(name.removesuffix(".txt"))
-        inside = [path.relative_to(f) for f in folders if path.is_relative_to(f)]
-        for relative in inside or [PurePosixPath(path.name)]:
-            if all(p.isidentifier() and len(p) < 60 for p in relative.with_suffix("").parts):
-                modules[str(relative)] = decode(files[name])[0]
-    return modules

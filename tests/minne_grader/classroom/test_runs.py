@@ -18,7 +18,16 @@ from minne_grader.classroom.folder import open_class
 from minne_grader.cli import main
 from minne_grader.disk import write_files, zipped
 from minne_grader.mistakes.planting import notebooks_with
-from tests.support import NAMES, Notebooks, mark_written, minne, results, scores, write_class
+from tests.support import (
+    NAMES,
+    Notebooks,
+    gradebook,
+    mark_written,
+    minne,
+    results,
+    scores,
+    write_class,
+)
 
 RIGHT, WRONG = Notebooks().files(), notebooks_with("live-at-expiry")
 
@@ -130,6 +139,7 @@ def test_only_what_changed_is_graded_again(marked, tmp_path):
     (marked / "minne.toml").write_text("[points]\nstep1 = 30")
     assert "0 were unchanged" in grade(marked)
     assert results(marked)["first"]["total"] == 122
+    assert results(marked)["first"]["status"] == "graded"
 
 
 def test_private_checks_are_kept_and_a_changed_one_regrades(marked, tmp_path):
@@ -196,6 +206,37 @@ def test_a_later_download_adds_and_an_old_one_given_again_undoes_nothing(tmp_pat
         "43": 100,
     }
     assert "calls it late" in " ".join(results(folder)["41"]["notes"])
+    grade(first.rename(tmp_path / "renamed.zip"), "--out", folder)
+    assert [row["status"] for row in results(folder).values()] == [
+        "needs_review",
+        "graded",
+        "graded",
+    ]
+
+
+def test_a_moodle_number_with_another_name_is_another_student(tmp_path):
+    for name, files in (("Alva Sample", RIGHT), ("Bo Sample", WRONG)):
+        download = write_class(tmp_path / name, {f"{name}_52_assignsubmission_file": files})
+        grade(download, "--out", tmp_path / "class")
+    assert scores(tmp_path / "class") == {"52": 100, "52 Bo Sample": 99}
+
+
+def test_work_without_a_time_that_replaces_work_with_one_needs_review(tmp_path):
+    download = {f"Minne_a_attempt_2027-03-09-10-00-00_{name}": data for name, data in WRONG.items()}
+    grade(write_class(tmp_path, {"in": download}) / "in", "--out", tmp_path / "class")
+    mailed = write_class(tmp_path, {"mailed": RIGHT}) / "mailed"
+    grade(mailed, "--student", "a", "--out", tmp_path / "class")
+    assert "no late penalty" in results(tmp_path / "class")["a"]["review"][0]
+
+
+def test_an_override_comes_up_for_review_when_the_automatic_score_changes(marked, tmp_path):
+    with gradebook(marked) as book:
+        book.find_grade("task-1-1", "01_records", "minne", "first").manual_score = 5
+        book.db.commit()
+    grade(marked)
+    assert [results(marked)["first"][key] for key in ("status", "total")] == ["graded", 105]
+    grade(write_class(tmp_path / "later", {"first": WRONG}), "--out", marked)
+    assert "task 1.1 has changed" in results(marked)["first"]["review"][0]
 
 
 def test_an_edit_to_the_repaired_copy_is_graded_and_outlives_the_same_download(tmp_path):
