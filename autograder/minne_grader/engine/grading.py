@@ -15,6 +15,7 @@ from minne_grader.errors import GraderFault, Refused
 from minne_grader.intake.unpacking import unpack
 from minne_grader.mistakes.diagnosis import likely_causes
 from minne_grader.sandbox.launcher import launcher
+from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.reading.documents import TooLarge
 from minne_lab.reading.loader import chain, program_of
@@ -58,9 +59,10 @@ def _grade_newest(attempts: Sequence[Files | str], rules: Rules) -> tuple[Result
         work, doubts = _read(files), ["no attempt has every step, so several were read together"]
     if isinstance(work, str):
         return Result(None, doubts=(work,)), None
-    result = _grade(work, rules)
+    patience = Patience(rules.limits)  # one budget of time for both readings
+    result = _grade(work, rules, patience)
     if result.failures and any(answer.afterthoughts for answer in work.answers.values()):
-        result, work = _better_reading(files, result, work, rules)
+        result, work = _better_reading(files, result, work, rules, patience)
     notes = ("the newest attempt was graded",) if len(attempts) > 1 and not doubts else ()
     result = replace(result, notes=result.notes + notes, doubts=(*doubts, *result.doubts))
     return replace(result, attempt=chosen), work
@@ -78,13 +80,13 @@ def _pieced_together(attempts: Sequence[Files | str], has: dict[int, set[int]]) 
 
 
 def _better_reading(
-    files: Files | str, result: Result, work: Work, rules: Rules
+    files: Files | str, result: Result, work: Work, rules: Rules, patience: Patience
 ) -> tuple[Result, Work]:
     """Code after an answer may correct it or only experiment with it. Either way it is theirs."""
     other = _read(files, with_afterthoughts=False)
     if isinstance(other, str):
         return result, work
-    second = _grade(other, rules)
+    second = _grade(other, rules, patience)
     if (second.score or 0) <= (result.score or 0):
         return result, work
     places = (a.code.document.place(p.cell) for a in work.answers.values() for p in a.afterthoughts)
@@ -119,11 +121,11 @@ def _read(attempt: Files | str, with_afterthoughts: bool = True) -> Work | str:
     return "it holds no notebook or .py file with the course's definitions"
 
 
-def _grade(work: Work, rules: Rules) -> Result:
+def _grade(work: Work, rules: Rules, patience: Patience) -> Result:
     unconfined = launcher().unconfined
     if unconfined and rules.require_sandbox:
         raise GraderFault(f"this machine does not confine {'; '.join(unconfined)}")
-    run = _run(work, rules)
+    run = _run(work, rules, patience)
     if run.misshapen:
         # Is it the student's result or the check that is wrong? The reference tells.
         for name, cause in _run(read_work(filled_files()), rules).misshapen.items():
@@ -135,8 +137,8 @@ def _grade(work: Work, rules: Rules) -> Result:
     doubts = [str(remark) for remark in remarks if remark.needs_review]
     notes = [str(remark) for remark in remarks if not remark.needs_review]
     notes += [f"{error.place}: {error.cause}" for error in run.code.load_errors.values()]
-    notes += [f"{call} {how}" for call, how in run.code.patience.stopped.items()]
-    if run.code.patience.is_used_up:
+    notes += [f"{call} {how}" for call, how in patience.stopped.items()]
+    if patience.is_used_up:
         doubts.append(f"it used up its {rules.limits.hand_in_seconds:g} s before every check ran")
     checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
     failures = tuple(check for check in checks if not check.passed)
@@ -167,8 +169,8 @@ def _reference_shapes() -> dict[str, str]:
     return shapes(read_work(filled_files()))
 
 
-def _run(work: Work, rules: Rules) -> Run:
-    return run_checks(StudentCode(program_of(work), work.modules, rules.limits), rules)
+def _run(work: Work, rules: Rules, patience: Patience | None = None) -> Run:
+    return run_checks(StudentCode(program_of(work), work.modules, rules.limits, patience), rules)
 
 
 def _blame_missing(check: Check, run: Run, missing: set[int]) -> Check:

@@ -20,7 +20,13 @@ MAX_CALLBACK = 10_000  # characters of arguments
 
 
 class StudentCode:
-    def __init__(self, program: Program, modules: dict[str, str], limits: Limits) -> None:
+    def __init__(
+        self,
+        program: Program,
+        modules: dict[str, str],
+        limits: Limits,
+        patience: Patience | None = None,
+    ) -> None:
         self.program, self.modules, self.limits = program, modules, limits
         self.sources = Sources(program, modules)
         self.process: Process | None = None
@@ -28,7 +34,7 @@ class StudentCode:
         self.names: list[str] | None = None  # None until the step is loaded
         self.load_errors: dict[Snippet, StudentError] = {}
         self.dropped: set[Snippet] = set()  # top-level statements that hung or crashed
-        self.patience = Patience(limits)
+        self.patience = patience or Patience(limits)
         self.transcript: list[str] = []
         self.lent: list[Any] = []  # trusted objects that student code holds handles to
         self.factory: Callable[[], Any] | None = None
