@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 from minne_grader.errors import UserError
 from minne_grader.sandbox.launcher import close_launchers
@@ -27,7 +28,7 @@ def open_executor(workers: int, scheduler: str | None) -> Iterator[tuple[Executo
     # Spawned workers do not inherit the class folder's lock.
     context = multiprocessing.get_context("spawn")
     pool = (
-        ProcessPoolExecutor(workers, context, _start_worker)
+        ProcessPoolExecutor(workers, context, _start_worker, (context.Value("i"), workers))
         if workers > 1
         else ThreadPoolExecutor(1)
     )
@@ -37,12 +38,17 @@ def open_executor(workers: int, scheduler: str | None) -> Iterator[tuple[Executo
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def _start_worker(started: Any, workers: int) -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    # A worker and its student process take turns, which is much quicker on one core.
+    if hasattr(os, "sched_setaffinity") and workers % cores() == 0:
+        with started.get_lock():
+            started.value += 1
+            os.sched_setaffinity(0, [sorted(os.sched_getaffinity(0))[started.value % cores()]])
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
     multiprocessing.util.Finalize(None, close_launchers, exitpriority=0)  # workers skip atexit

@@ -181,7 +181,9 @@ def _blame_missing(check: Check, run: Run, missing: set[int]) -> Check:
         or not any(w in check.message for w in ("not found", "not defined"))
     ):
         return check
-    return replace(check, blocked_by=f"the missing {STEPS[min(absent)].notebook}.ipynb")
+    step = TASKS[check.task].step
+    blamed = STEPS[step if step in absent else min(absent)]
+    return replace(check, blocked_by=f"the missing {blamed.notebook}.ipynb")
 
 
 def _score(task_id: str, checks: list[Check], rules: Rules) -> float:

@@ -1,15 +1,17 @@
 """Linux confinement: Landlock for files, seccomp for all the rest."""
 
 import contextlib
+import ctypes
 import errno
 import os
 import resource
 import socket
 import sys
 import sysconfig
+import tempfile
 import termios
 import zoneinfo
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,7 @@ SYSTEM_CALLS = """
     sched_yield sched_getaffinity exit exit_group
 """
 NOBODY = 65534
+PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
 CLONE_THREAD = 0x10000
 # Duplicate, flags and locks. F_SETOWN would send signals.
 FCNTL_COMMANDS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)
@@ -59,7 +62,7 @@ def restrict_files(scratch: Path, packages: list[Path], kit: list[Path], lab: Pa
     rules = [rule for root in roots for rule in _readable(root, hidden, seen)]
     rules += [(lab, Access.READ_FILE | Access.READ_DIR), (scratch, SCRATCH_ACCESS)]
     rules += [(Path(os.devnull), Access.READ_FILE | Access.WRITE_FILE)]
-    _enforce(abi.get_supported_fs(version), rules)
+    enforce(_ruleset(abi.get_supported_fs(version), rules))
     return version
 
 
@@ -82,7 +85,7 @@ def _readable(path: Path, hidden: set[Path], seen: set[Path]) -> Iterator[tuple[
             yield from _readable(entry, hidden, seen)
 
 
-def _enforce(handled: Access, rules: list[tuple[Path, Access]]) -> None:
+def _ruleset(handled: Access, rules: list[tuple[Path, Access]]) -> landlock.RulesetFd:
     version = landlock.get_abi_version()
     ruleset = landlock.create_ruleset(
         landlock.RulesetAttr(
@@ -93,19 +96,23 @@ def _enforce(handled: Access, rules: list[tuple[Path, Access]]) -> None:
         descriptor = os.open(path, os.O_PATH)
         landlock.add_rule(ruleset, landlock.PathBeneathAttr(access & handled, descriptor))
         os.close(descriptor)
+    return ruleset
+
+
+def enforce(ruleset: landlock.RulesetFd) -> None:
     set_no_new_privs()
     landlock.restrict_self(ruleset, None)
     os.close(ruleset)
 
 
-def part_from_parent() -> None:
+def own_layer() -> landlock.RulesetFd:
     """A Landlock layer of its own puts the warm process out of a student's reach."""
     refer = Access.REFER & abi.get_supported_fs(landlock.get_abi_version())
-    _enforce(Access.MAKE_BLOCK | refer, [(Path.cwd(), refer)] if refer else [])
+    return _ruleset(Access.MAKE_BLOCK | refer, [(Path.cwd(), refer)] if refer else [])
 
 
-def system_call_filter() -> Any:
-    """A filter that is ready to load, or None where there is no libseccomp."""
+def system_call_filter() -> Callable[[], None] | None:
+    """A function that loads the filter, or None where there is no libseccomp."""
     try:
         import pyseccomp as seccomp
 
@@ -131,7 +138,27 @@ def system_call_filter() -> Any:
     # A filter cannot see clone3's flags. This answer makes libc fall back on clone.
     with contextlib.suppress(OSError, ValueError):
         rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
-    return rules
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return _loader(file.read())
+
+
+def _loader(program: bytes) -> Callable[[], None]:
+    """libseccomp's own `load` would compile the filter again in every process."""
+
+    class Filter(ctypes.Structure):
+        _fields_ = (("instructions", ctypes.c_ushort), ("program", ctypes.c_char_p))
+
+    compiled, prctl = Filter(len(program) // 8, program), ctypes.CDLL(None).prctl
+    prctl.argtypes = ctypes.c_int, ctypes.c_ulong, ctypes.POINTER(Filter)
+
+    def load() -> None:
+        set_no_new_privs()
+        if prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, compiled) != 0:
+            raise OSError("the kernel refused the seccomp filter")
+
+    return load
 
 
 def can_leave_root(packages: list[Path]) -> bool:

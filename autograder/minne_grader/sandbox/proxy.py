@@ -3,7 +3,7 @@
 import copy
 import json
 from collections.abc import Callable
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 from minne_grader.limits import Limits
@@ -152,7 +152,10 @@ class StudentCode:
             if self.process is None and not self.patience.is_used_up:
                 self.process = Process(self.limits)
                 parts = {
-                    step: [[astuple(s) for s in program[step]], part.builds_on]
+                    step: [
+                        [[s.place, s.line, s.source, s.binds] for s in program[step]],
+                        part.builds_on,
+                    ]
                     for step, part in self.program.items()
                 }
                 self._request(["install", parts, self.modules], seconds, note)

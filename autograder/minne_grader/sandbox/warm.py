@@ -30,6 +30,7 @@ def main() -> None:
     landlock = 0
     if setup["mode"] != "no-landlock":
         landlock = confine.restrict_files(Path.cwd(), packages, kit, Path(setup["lab"]))
+    layer = confine.own_layer() if landlock else None
     # Half-confined, root could do much harm. Gradescope runs graders as root.
     as_nobody = not (landlock >= 3 and calls) and confine.can_leave_root(packages)
     gc.freeze()  # or each child's collector would touch, and so copy, every page
@@ -44,7 +45,7 @@ def main() -> None:
                 control.close()
                 if as_nobody:
                     confine.leave_root()
-                _become_guest(descriptors[0], [own_size + memory, *limits], landlock, calls)
+                _become_guest(descriptors[0], [own_size + memory, *limits], layer, calls)
             finally:
                 os._exit(1)
         os.close(descriptors[0])
@@ -59,14 +60,14 @@ def main() -> None:
         control.send(str(os.waitstatus_to_exitcode(status)).encode())
 
 
-def _become_guest(descriptor: int, limits: list[int], landlock: int, calls: Any) -> None:
+def _become_guest(descriptor: int, limits: list[int], layer: Any, load_filter: Any) -> None:
     channel = socket.socket(fileno=descriptor)
     os.setsid()
     confine.limit_resources(*limits)
-    if landlock:
-        confine.part_from_parent()
-    if calls is not None:
-        calls.load()
+    if layer:
+        confine.enforce(layer)
+    if load_filter:
+        load_filter()
     guest.serve(channel)
 
 

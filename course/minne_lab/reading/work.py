@@ -106,12 +106,16 @@ def _worth(
         return None
     if not claimed and not any(p.statement.binds & set(step.names) for p in code.statements):
         return None
+    text = "\n".join(p.statement.source for p in code.statements)
+    checked = set(re.findall(r"""check\(["'](\d)\.""", text))
+    has_clue = bool(document.step or checked) and not document.is_script
+    is_elsewhere = has_clue and not claimed and str(step.number) not in checked
+    if is_elsewhere and not all(mark.rpartition(".")[2] in text for mark in step.marks):
+        return None
     answer = answer_in(code, step, context)
     marks = _marks(answer, step)
     written = sum(marks.values())
-    checked = set(re.findall(r"""check\(["'](\d)\.""", "".join(c.source for c in document.cells)))
-    has_clue = bool(document.step or checked) and not document.is_script
-    at_home = claimed or bool(marks) and (str(step.number) in checked or not has_clue)
+    at_home = claimed or bool(marks) and not is_elsewhere
     if not at_home and written < len(step.marks):
         return None
     if not claimed and step.builds_on is None and _needs_base(answer):
