@@ -47,7 +47,8 @@ def timed(module: str, *arguments: object, cwd: Path, watch_memory: bool = False
                 family = [process, *process.children(recursive=True)]
                 held = sum(member.memory_info().rss for member in family) / 2**20
                 cost.memory_mb = max(cost.memory_mb, held)
-            time.sleep(0.25)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.5)
         if process.wait():
             log.seek(0)
             raise subprocess.CalledProcessError(process.returncode, command, log.read())

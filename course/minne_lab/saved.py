@@ -8,7 +8,14 @@ from typing import Any, NoReturn
 
 from minne_lab.reading.documents import MAX_TEXT, TooLarge, is_script
 from minne_lab.reading.files import is_clutter, is_data
-from minne_lab.reading.loader import Snippet, chain, new_namespace, program_of, run
+from minne_lab.reading.loader import (
+    Snippet,
+    chain,
+    new_namespace,
+    program_of,
+    run,
+    show_in_tracebacks,
+)
 from minne_lab.reading.work import Work, read_work
 from minne_lab.steps import STEPS
 
@@ -70,6 +77,7 @@ def load_step(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:
             namespace, problems = _reference(earlier), []
         namespace = new_namespace(number, namespace)
         for snippet in program[number].snippets:
+            show_in_tracebacks(snippet)
             if (error := run(snippet, namespace)) is not None:
                 problems.append(_describe(snippet, error))
     return namespace, problems

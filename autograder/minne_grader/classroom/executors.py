@@ -1,5 +1,7 @@
 """Where hand-ins are graded: in this process, in local workers, or on a Dask cluster."""
 
+import gc
+import importlib
 import multiprocessing
 import multiprocessing.util
 import os
@@ -44,12 +46,14 @@ def _start_worker(started: Any, workers: int) -> None:
             parent.join()
             os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     # A worker and its student process take turns, which is much quicker on one core.
     if hasattr(os, "sched_setaffinity") and workers % cores() == 0:
         with started.get_lock():
             started.value += 1
             os.sched_setaffinity(0, [sorted(os.sched_getaffinity(0))[started.value % cores()]])
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    importlib.import_module("minne_grader.engine.grading")
+    gc.freeze()  # the collector need not walk pytest and numpy again and again
     threading.Thread(target=end_with_parent, daemon=True).start()
     multiprocessing.util.Finalize(None, close_launchers, exitpriority=0)  # workers skip atexit
 

@@ -37,8 +37,7 @@ CHUNK = 100  # students in memory at once
 def synchronise(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> dict[str, Marks]:
     """One transaction. It never touches a manual mark or a comment. Returns the marks by id."""
     try:
-        if not folder.gradebook.exists():
-            _create(folder)
+        create_if_missing(folder)
         with api.Gradebook(_url(folder.gradebook), folder.settings.course) as book:
             sync = _Synchroniser(folder, rules, book)
             everyone = list(records.values())
@@ -61,7 +60,9 @@ def _url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path))
 
 
-def _create(folder: ClassFolder) -> None:
+def create_if_missing(folder: ClassFolder) -> None:
+    if folder.gradebook.exists():
+        return
     draft = folder.own / "gradebook.part"
     draft.unlink(missing_ok=True)
 

@@ -1,6 +1,7 @@
 """One run of `minne grade` on a class: take in, grade what has changed, publish."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +50,18 @@ def grade_class(folder: ClassFolder, source: Source | None, options: Options) ->
         workers = options.workers or cores()
         # Without a terminal, a log gets a line now and then.
         interval = 0.1 if sys.stderr.isatty() else 10
-        with tqdm(desc="Grading", total=len(todo), unit=" hand-ins", mininterval=interval) as bar:
+        with (
+            tqdm(desc="Grading", total=len(todo), unit=" hand-ins", mininterval=interval) as bar,
+            ThreadPoolExecutor() as meanwhile,
+        ):
+            if min(workers, len(todo)) > 1:  # then this process only waits
+                meanwhile.submit(_prepare_gradebook, folder)
             grade_records(folder, todo, rules, workers, options.scheduler, bar.update)
     return Outcome(publish(folder, records, rules), len(todo))
+
+
+def _prepare_gradebook(folder: ClassFolder) -> None:
+    """It takes seconds. If it fails, publishing tries again and reports why."""
+    from minne_grader.classroom.gradebook import create_if_missing
+
+    create_if_missing(folder)

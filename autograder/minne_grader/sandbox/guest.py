@@ -3,11 +3,13 @@
 import builtins
 import importlib
 import json
+import marshal
 import os
 import socket
 import sys
 import time
 import traceback
+from binascii import a2b_base64
 from collections import defaultdict
 from datetime import date
 from pathlib import Path
@@ -25,8 +27,9 @@ class Guest:
     def __init__(self, channel: socket.socket) -> None:
         self.channel, self.lines = channel, channel.makefile("rb")
         self.program: loader.Program = {}
+        self.code: dict[int, list[Any]] = {}
         self.modules: dict[str, str] = {}
-        self.announced: set[loader.Snippet] = set()
+        self.announced: set[tuple[int, int]] = set()
         self.slow: dict[int, tuple[dict[str, Any], list[Any]]] = {}
         self.names: dict[str, Any] = {}
         self.objects: list[Any] = []
@@ -41,10 +44,7 @@ class Guest:
             return decode(line.decode())
         os._exit(0)
 
-    def do_install(self, parts: dict[str, Any], modules: dict[str, str]) -> None:
-        for step, (snippets, builds_on) in parts.items():
-            loaded = [loader.Snippet(at, line, text, tuple(b)) for at, line, text, b in snippets]
-            self.program[int(step)] = loader.Part(tuple(loaded), builds_on)
+    def do_install(self, modules: dict[str, str]) -> None:
         self.modules = modules
         for name, source in modules.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -58,8 +58,12 @@ class Guest:
         }:
             sys.modules[name] = None  # type: ignore[assignment]
 
-    def do_load(self, step: int) -> Any:
+    def do_load(self, step: int, new_parts: dict[str, Any]) -> Any:
         """Fresh classes and globals, so that no check depends on the one before."""
+        for number, (snippets, builds_on) in new_parts.items():
+            loaded = [loader.Snippet(at, line, text, tuple(b)) for at, line, text, b, _ in snippets]
+            self.program[int(number)] = loader.Part(tuple(loaded), builds_on)
+            self.code[int(number)] = [s[-1] and marshal.loads(a2b_base64(s[-1])) for s in snippets]
         self.objects.clear()
         if step in self.slow:
             self.names, errors = self.slow[step]
@@ -75,10 +79,10 @@ class Guest:
         for number in loader.chain(self.program, step):
             names = loader.new_namespace(number, names)
             for index, snippet in enumerate(self.program[number].snippets):
-                if snippet not in self.announced:
-                    self.announced.add(snippet)
+                if (number, index) not in self.announced:
+                    self.announced.add((number, index))
                     self.send("running", number, index)
-                if (error := loader.run(snippet, names)) is not None:
+                if (error := loader.run(snippet, names, self.code[number][index])) is not None:
                     errors.append([number, index, self.describe(error)])
         if known == len(self.announced) and time.process_time() - started > SLOW_LOAD:
             self.slow[step] = names, errors

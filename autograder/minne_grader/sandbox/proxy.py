@@ -2,6 +2,8 @@
 
 import copy
 import json
+import marshal
+from binascii import b2a_base64
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,7 +12,8 @@ from minne_grader.limits import Limits
 from minne_grader.sandbox.failures import Sources, StudentError
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.process import Process, Stopped
-from minne_lab.reading.loader import Program, Snippet, chain
+from minne_lab.reading.loader import Program, Snippet, chain, compiled
+from minne_lab.reading.statements import PARSE_ERRORS
 
 OPEN_TO_STUDENTS = {"add", "recall", "delete", "remember", "consolidate", "answer", "forget"}
 OPEN_TO_STUDENTS |= {"episodes", "facts", "next_id"}
@@ -34,6 +37,8 @@ class StudentCode:
         self.names: list[str] | None = None  # None until the step is loaded
         self.load_errors: dict[Snippet, StudentError] = {}
         self.dropped: set[Snippet] = set()  # top-level statements that hung or crashed
+        self.packed: dict[Snippet, list[Any]] = {}
+        self.sent: set[int] = set()  # the steps that the process has
         self.patience = patience or Patience(limits)
         self.transcript: list[str] = []
         self.lent: list[Any] = []  # trusted objects that student code holds handles to
@@ -130,16 +135,15 @@ class StudentCode:
 
     def _try_to_load(self) -> None:
         """A statement that hangs or crashes is left out, and the next try goes on without it."""
-        program = {
-            step: [s for s in part.snippets if s not in self.dropped]
-            for step, part in self.program.items()
-        }
         running: list[Snippet] = []
+
+        def kept(step: int) -> list[Snippet]:
+            return [s for s in self.program[step].snippets if s not in self.dropped]
 
         def snippet_at(step: Any, index: Any) -> Snippet:
             try:
-                return program[step][int(index)]
-            except (LookupError, TypeError):
+                return kept(step)[int(index)]
+            except (LookupError, TypeError, ValueError):
                 raise Stopped("disturbed the connection to the grader") from None
 
         def seconds() -> float:
@@ -151,15 +155,14 @@ class StudentCode:
         try:
             if self.process is None and not self.patience.is_used_up:
                 self.process = Process(self.limits)
-                parts = {
-                    step: [
-                        [[s.place, s.line, s.source, s.binds] for s in program[step]],
-                        part.builds_on,
-                    ]
-                    for step, part in self.program.items()
-                }
-                self._request(["install", parts, self.modules], seconds, note)
-            _, loaded = self._request(["load", self.step], seconds, note)
+                self.sent.clear()
+                self._request(["install", self.modules], seconds, note)
+            new_parts = {
+                step: [[self._packed(s) for s in kept(step)], self.program[step].builds_on]
+                for step in set(chain(self.program, self.step)) - self.sent
+            }
+            self.sent |= new_parts.keys()
+            _, loaded = self._request(["load", self.step, new_parts], seconds, note)
             self._accept(loaded, snippet_at)
         except Stopped as stop:
             self.close()
@@ -168,6 +171,16 @@ class StudentCode:
             place, line = self.sources.locate([running[-1].place, running[-1].line])
             self.dropped.add(running[-1])
             self.load_errors[running[-1]] = StudentError(f"a statement {stop}", place, line)
+
+    def _packed(self, snippet: Snippet) -> list[Any]:
+        """Compiled once, here, and not in each of a hand-in's processes. Nothing runs here."""
+        if snippet not in self.packed:
+            try:
+                text, code = "", b2a_base64(marshal.dumps(compiled(snippet))).decode()
+            except PARSE_ERRORS:
+                text, code = snippet.source, None  # the student's process meets the error too
+            self.packed[snippet] = [snippet.place, snippet.line, text, snippet.binds, code]
+        return self.packed[snippet]
 
     def _accept(self, loaded: Any, snippet_at: Callable[[Any, Any], Snippet]) -> None:
         try:

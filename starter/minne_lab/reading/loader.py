@@ -5,9 +5,7 @@ import __future__
 import linecache
 import sys
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -71,10 +69,12 @@ def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
     return vars(module)
 
 
-def run(snippet: Snippet, namespace: dict[str, Any]) -> BaseException | None:
+def run(
+    snippet: Snippet, namespace: dict[str, Any], code: CodeType | None = None
+) -> BaseException | None:
     """Run one statement. Its error is returned, since the next statement may not depend on it."""
     try:
-        exec(_compiled(snippet), namespace)
+        exec(code or compiled(snippet), namespace)
     except (Exception, SystemExit) as error:
         if "Memory" in snippet.binds:
             namespace.pop("Memory", None)  # or the earlier step's class would stand in for it
@@ -82,35 +82,19 @@ def run(snippet: Snippet, namespace: dict[str, Any]) -> BaseException | None:
     return None
 
 
-def load(
-    program: Program,
-    step: int,
-    on_error: Callable[[Snippet, BaseException], None] = lambda snippet, error: None,
-) -> dict[str, Any]:
-    namespace: dict[str, Any] = {}
-    for number in chain(program, step):
-        namespace = new_namespace(number, namespace)
-        for snippet in program[number].snippets:
-            if (error := run(snippet, namespace)) is not None:
-                on_error(snippet, error)
-    return namespace
-
-
-@cache
-def _compiled(snippet: Snippet) -> CodeType:
+def compiled(snippet: Snippet) -> CodeType:
     source = "\n" * (snippet.line - 1) + snippet.source
-    # Tracebacks and `inspect` find the student's lines here.
-    known = linecache.getlines(snippet.place)
-    lines = [line + "\n" for line in source.split("\n")]
-    lines = [
-        *known[: snippet.line - 1],
-        *lines[min(len(known), snippet.line - 1) :],
-        *known[len(lines) :],
-    ]
-    linecache.cache[snippet.place] = (len(source), None, lines, snippet.place)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # An annotation that names something unimported is no reason to lose a class.
         flags = __future__.annotations.compiler_flag
         code: CodeType = compile(source, snippet.place, "exec", flags, dont_inherit=True)
     return code
+
+
+def show_in_tracebacks(snippet: Snippet) -> None:
+    lines = list(linecache.getlines(snippet.place))
+    lines += ["\n"] * (snippet.line - 1 - len(lines))
+    own = [f"{line}\n" for line in snippet.source.split("\n")]
+    lines[snippet.line - 1 : snippet.line - 1 + len(own)] = own
+    linecache.cache[snippet.place] = (len(snippet.source), None, lines, snippet.place)
