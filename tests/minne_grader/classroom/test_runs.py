@@ -250,11 +250,11 @@ def test_an_edit_to_the_repaired_copy_is_graded_and_outlives_the_same_download(t
 
 def test_twice_as_many_workers_as_cores_give_equal_scores(tmp_path):
     # Each delete takes a large share of its limit, which a wall clock would soon pass.
-    burn = "from time import process_time as p; t = p(); any(p() > t + .06 for _ in iter(int, 1))"
+    burn = "from time import process_time as p; t = p(); any(p() > t + .25 for _ in iter(int, 1))"
     slow = Notebooks().start_with(1, "delete", burn).files()
     workers = min(2 * cores(), 16)
     hand_ins = write_class(tmp_path / "in", {f"s{n}": slow for n in range(workers)})
-    write_files(tmp_path / "class", {"minne.toml": b"[limits]\ncall_seconds = 0.1"})
+    write_files(tmp_path / "class", {"minne.toml": b"[limits]\ncall_seconds = 0.4"})
     minne("grade", hand_ins, "--out", tmp_path / "class", "--workers", workers)
     assert list(scores(tmp_path / "class").values()) == [100] * workers
 

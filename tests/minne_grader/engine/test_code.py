@@ -128,6 +128,8 @@ def test_a_hand_in_that_hangs_everywhere_is_allowed_less_than_30_seconds(monkeyp
     allowed, request = [], StudentCode._request
 
     def scaled(self, message, seconds, aside):
+        if message[0] != "call":
+            return request(self, message, seconds, aside)
         reply = None
         try:
             return (reply := request(self, message, lambda: min(seconds(), 0.05), aside))
