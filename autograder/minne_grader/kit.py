@@ -30,3 +30,8 @@ def files_under(folder: Path, pattern: str = "*") -> dict[str, bytes]:
         for name, path in found.items()
         if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts)
     }
+
+
+def grader_files() -> dict[str, bytes]:
+    """This package, without the course that a wheel carries inside it."""
+    return {name: data for name, data in files_under(PACKAGE).items() if "bundled/" not in name}

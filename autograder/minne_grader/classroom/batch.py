@@ -41,8 +41,8 @@ def grade_job(attempts: Sequence[Files | str], rules: Rules, version: str) -> Gr
 @cache
 def kit_version() -> str:
     """Changes with any file that can change a result, an edited check among them."""
-    parts = [kit.files_under(folder) for folder in (kit.PACKAGE, kit.LAB, kit.SOLUTION)]
-    return digest({}, [digest({k: v for k, v in p.items() if "bundled/" not in k}) for p in parts])
+    parts = kit.grader_files(), kit.files_under(kit.LAB), kit.files_under(kit.SOLUTION)
+    return digest({}, [digest(part) for part in parts])
 
 
 def out_of_date(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> list[Record]:

@@ -20,7 +20,7 @@ from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.reading.documents import TooLarge
 from minne_lab.reading.loader import chain, program_of
 from minne_lab.reading.work import Work, read_work
-from minne_lab.steps import STEPS, TASKS
+from minne_lab.steps import PASS_MARK, STEPS, TASKS
 
 NOT_HERE = "raised (ModuleNotFound|Import|FileNotFound)Error(?!: minne\\b)"
 _one_at_a_time = threading.Lock()  # pytest, the parser and the launcher are not for threads
@@ -145,7 +145,7 @@ def _grade(work: Work, rules: Rules, patience: Patience) -> Result:
     lacks = [f"{c.place}: {c.message}" for c in failures if re.search(NOT_HERE, c.message)]
     doubts += [f"it uses a package or file that the grader lacks: {lack}" for lack in lacks[:1]]
     rates = run.found.get("rates")
-    if rates and missing - {6} and not Result(None, rates=asdict(rates)).passed:
+    if rates and missing - {6} and rates.accuracy_with_memory < PASS_MARK:
         rates = None  # too little was there to measure
     return Result(
         scores={id: _score(id, checks, rules) for id in TASKS if TASKS[id].step in rules.steps},

@@ -45,12 +45,11 @@ def autograder_zip(rules: Rules) -> bytes:
         "requirements.txt": "\n".join([*needs, ""]).encode(),
         "rules.json": json.dumps(stored, indent=1).encode(),
     }
-    engine = {n: data for n, data in kit.files_under(kit.PACKAGE).items() if "bundled/" not in n}
     for folder, content in {
         "private_checks": rules.private_checks,
         "kit/minne": kit.files_under(kit.SOLUTION),
         "kit/minne_lab": kit.files_under(kit.LAB),
-        "kit/minne_grader": engine,
+        "kit/minne_grader": kit.grader_files(),
         "kit/minne_grader/bundled/course": kit.files_under(kit.COURSE, "*.ipynb"),
         "kit/minne_grader/bundled/starter": kit.files_under(kit.STARTER, "*.ipynb"),
     }.items():

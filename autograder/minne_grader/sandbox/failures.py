@@ -18,7 +18,6 @@ class StudentError(Exception):
     place: str = ""  # "03_episodes.ipynb, cell 7, line 12"
     line: str = ""
     kind: str = ""  # the built-in exception, if it raised one
-    absent: bool = False  # it could not even be called
     private: str = ""  # the exception's message, which may hold seeded values
 
 

@@ -19,6 +19,9 @@ from minne_lab.plain import plain
 from minne_lab.reach import reachable_text
 from minne_lab.reading import loader
 
+# What the contract lets student code use of a lent object.
+METHODS = ("add", "recall", "delete", "remember", "consolidate", "answer", "forget")
+ATTRIBUTES = ("episodes", "facts", "next_id")
 SLOW_LOAD = 0.05  # seconds; a slower step is not loaded afresh for every check
 encode, decode = json.JSONEncoder().encode, json.JSONDecoder().decode
 
@@ -159,10 +162,9 @@ class Guest:
             frames.append((error.filename or "", error.lineno or 0))
         frames = [(name.removeprefix(os.path.join(sys.path[0], "")), line) for name, line in frames]  # noqa: PTH118
         own = [frame for frame in frames if frame[0] in places or frame[0] in self.modules]
-        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
         name = getattr(error, "name", None)
         return {
-            "kind": kind.__name__,
+            "kind": builtin_kind(error),
             "at": own[-1] if own else None,
             "name": name if isinstance(name, str) else None,
             "message": str(error.msg if isinstance(error, SyntaxError) else error)[:300],
@@ -181,11 +183,15 @@ class Handle:
         return type(self)(self._guest.call_back(self._number, "copy", (), {}))
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("add", "recall", "delete", "remember", "consolidate", "answer", "forget"):
+        if name in METHODS:
             return lambda *args, **kwargs: self._guest.call_back(self._number, name, args, kwargs)
-        if name in ("episodes", "facts", "next_id"):
+        if name in ATTRIBUTES:
             return self._guest.call_back(self._number, name, None, {})
         raise AttributeError(f"the contract has no {name}", name=name)
+
+
+def builtin_kind(error: BaseException) -> str:
+    return next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins").__name__
 
 
 def serve(channel: socket.socket) -> None:

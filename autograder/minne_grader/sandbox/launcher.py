@@ -39,8 +39,8 @@ class Launcher:
             self.process = self._python("guest", theirs)
         return self.process.pid, ours
 
-    def end(self) -> int:
-        """End the student process and all that it left. Returns its exit code."""
+    def end(self) -> None:
+        """End the student process and all that it left."""
         with contextlib.suppress(psutil.Error, OSError):
             for child in psutil.Process(self.process.pid).children(recursive=True):
                 child.kill()
@@ -48,9 +48,8 @@ class Launcher:
             with contextlib.suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()
-        code = self.process.wait()
+        self.process.wait()
         self._empty_scratch()
-        return code
 
     def close(self) -> None:
         self.usable = False
@@ -138,12 +137,11 @@ class ConfiningLauncher(Launcher):
             socket.send_fds(self.control, [json.dumps(sizes).encode()], [theirs.fileno()])
         return int(self._reply()), ours
 
-    def end(self) -> int:
+    def end(self) -> None:
         with contextlib.suppress(OSError):
             self.control.send(b".")
-        code = int(self._reply())
+        self._reply()
         self._empty_scratch()
-        return code
 
     def close(self) -> None:
         self.control.close()

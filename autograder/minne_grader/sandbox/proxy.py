@@ -10,13 +10,12 @@ from typing import Any
 
 from minne_grader.limits import Limits
 from minne_grader.sandbox.failures import Sources, StudentError
+from minne_grader.sandbox.guest import ATTRIBUTES, METHODS, builtin_kind
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.process import Process, Stopped
 from minne_lab.reading.loader import Program, Snippet, chain, compiled
 from minne_lab.reading.statements import PARSE_ERRORS
 
-OPEN_TO_STUDENTS = {"add", "recall", "delete", "remember", "consolidate", "answer", "forget"}
-OPEN_TO_STUDENTS |= {"episodes", "facts", "next_id"}
 MAX_LENT = 500
 MAX_DROPPED = 20
 MAX_CALLBACK = 10_000  # characters of arguments
@@ -102,7 +101,7 @@ class StudentCode:
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
     ) -> tuple[str, Any]:
         if self.patience.is_used_up:
-            raise StudentError("the hand-in had used up its time", absent=True)
+            raise StudentError("the hand-in had used up its time")
         if (process := self.process) is None:
             raise StudentError("an earlier call ended the Python process")
         try:
@@ -116,8 +115,8 @@ class StudentCode:
 
     def _require(self, name: str) -> None:
         if name not in self._load():
-            missing = StudentError(f"{name} is not defined")
-            raise replace(self._load_error(name) or missing, absent=True)
+            # A copy: the stored error is raised in many checks, and would gather their tracebacks.
+            raise replace(self._load_error(name) or StudentError(f"{name} is not defined"))
 
     def _load_error(self, name: Any) -> StudentError | None:
         """Why a name is missing: the first error on the way to it."""
@@ -129,7 +128,7 @@ class StudentCode:
     def _load(self) -> list[str]:
         while self.names is None:
             if len(self.dropped) > MAX_DROPPED:
-                raise StudentError("too many statements hung or crashed", absent=True)
+                raise StudentError("too many statements hung or crashed")
             self._try_to_load()
         return self.names
 
@@ -167,7 +166,7 @@ class StudentCode:
         except Stopped as stop:
             self.close()
             if not running or running[-1] in self.dropped:
-                raise StudentError(f"loading the code {stop}", absent=True) from None
+                raise StudentError(f"loading the code {stop}") from None
             place, line = self.sources.locate([running[-1].place, running[-1].line])
             self.dropped.add(running[-1])
             self.load_errors[running[-1]] = StudentError(f"a statement {stop}", place, line)
@@ -217,14 +216,13 @@ class StudentCode:
             if name == "copy" or (target is None and self.factory):
                 self.lent.append(self._made(target))
                 return None, len(self.lent) - 1
-            if name not in OPEN_TO_STUDENTS:
+            if name not in (*METHODS, *ATTRIBUTES):
                 raise AttributeError(name)
             found = getattr(self.lent[target], name)
             value = found if args is None else found(*args, **kwargs)
             return None, json.loads(json.dumps(value))
         except Exception as error:
-            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-            return kind.__name__, str(error)[:200]
+            return builtin_kind(error), str(error)[:200]
 
     def _made(self, original: int | None) -> Any:
         if len(self.lent) > MAX_LENT:
@@ -248,7 +246,7 @@ class Remote:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if name in ("episodes", "facts", "next_id"):
+        if name in ATTRIBUTES:
             return self.attribute(name)
         return lambda *args, **kwargs: self.code.invoke(self.number, name, args, kwargs)
 

@@ -56,8 +56,8 @@ def main() -> None:
             for kill in (os.kill, os.killpg):
                 with contextlib.suppress(ProcessLookupError):
                     kill(pid, signal.SIGKILL)
-            status = os.waitpid(pid, 0)[1]
-        control.send(str(os.waitstatus_to_exitcode(status)).encode())
+            os.waitpid(pid, 0)[1]
+        control.send(b"ended")
 
 
 def _become_guest(descriptor: int, limits: list[int], layer: Any, load_filter: Any) -> None:
