@@ -1,9 +1,12 @@
-"""The known mistakes, read from catalogue.toml."""
+"""The known mistakes, read from the mistakes_*.toml beside each step's hidden checks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import tomli
+
+from minne_grader import kit
 
 Edit = tuple[str, str]  # a text that occurs once, and what replaces it
 
@@ -14,14 +17,13 @@ class Mistake:
     step: int
     cause: str  # shown to the student
     edits: tuple[Edit, ...]  # to the reference
+    file: Path = kit.CHECKS
 
 
-def _read() -> dict[str, Mistake]:
-    entries = tomli.loads(Path(__file__).with_name("catalogue.toml").read_text(encoding="utf-8"))
-    return {
-        name: Mistake(name, entry["step"], entry["cause"], tuple(map(tuple, entry["edits"])))
-        for name, entry in entries.items()
-    }
+def _read(path: Path) -> Iterator[Mistake]:
+    step = int(path.stem.split("_")[1])
+    for name, entry in tomli.loads(path.read_text(encoding="utf-8")).items():
+        yield Mistake(name, step, entry["cause"], tuple(map(tuple, entry["edits"])), path)
 
 
-MISTAKES = _read()
+MISTAKES = {m.name: m for path in sorted(kit.CHECKS.glob("mistakes_*.toml")) for m in _read(path)}
