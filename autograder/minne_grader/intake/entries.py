@@ -12,6 +12,7 @@ from pathlib import Path
 
 from minne_grader.limits import MAX_FILE, MAX_FOLDER_DEPTH
 from minne_lab.reading.files import is_clutter
+from minne_lab.reading.text import decoded
 
 EMPTY = "(empty)"  # stands for a folder with nothing in it, which may be a student's
 ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -92,12 +93,8 @@ def _walk(folder: Path, root: Path, depth: int) -> Iterator[tuple[str, Entry]]:
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
     name = info.filename
-    if not info.flag_bits & UTF8_NAMES:
-        raw = name.encode("cp437", "replace")
-        try:
-            name = raw.decode("utf-8") if raw.decode("cp437") == name else name  # macOS
-        except UnicodeDecodeError:
-            name = raw.decode("cp850")  # Windows in western Europe
+    if not info.flag_bits & UTF8_NAMES and not name.isascii():  # from macOS, or from Windows
+        name = decoded(name.encode("cp437", "replace"), ("utf_8", "cp850")).text
     return name.replace("\\", "/").removeprefix("./")
 
 

@@ -1,17 +1,17 @@
 """Single files whose owner is known, and how they add up to hand-ins."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
-from zoneinfo import ZoneInfo
+from datetime import datetime, tzinfo
+
+from dateutil import parser, tz
 
 from minne_grader.lms.model import Attempt, HandIn, Student
+from minne_lab.reading.text import decoded
 
 Read = Callable[[str], bytes]
 WORK = (".ipynb", ".py", ".zip")
-TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.(\d+))?\s*(\S*)")
 
 
 @dataclass(frozen=True)
@@ -56,28 +56,20 @@ def _attempts(entries: list[Entry]) -> tuple[Attempt, ...]:
 def read_text(read: Read, path: str) -> str:
     """The text of a metadata file, or "" if it cannot be had."""
     try:
-        data = read(path)
+        return decoded(read(path)).text
     except Exception:  # a damaged zip member raises many kinds, and must not cost the batch
         return ""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def aware_time(text: str) -> datetime | None:
     """Read a time as nbgrader and Gradescope write it. Both mean UTC by no zone."""
-    if not (match := TIMESTAMP.fullmatch(text.strip())):
-        return None
-    day, clock, fraction, zone = match.groups("")
+
+    def zone(name: str | None, offset: int | None) -> tzinfo | None:
+        return tz.gettz(name or "UTC") if offset is None else tz.tzoffset(name, offset)
+
     try:
-        time = datetime.fromisoformat(f"{day} {clock}.{fraction[:6]:0<6}")
-        if zone in ("", "Z", "UTC"):
-            return time.replace(tzinfo=timezone.utc)
-        if zone[0] in "+-":
-            return time.replace(tzinfo=datetime.strptime(zone.ljust(5, "0"), "%z").tzinfo)
-        return time.replace(tzinfo=ZoneInfo(zone))
-    except (ValueError, KeyError, OSError):
+        parser.isoparse(text.strip()[:19])  # the next line would guess what a text leaves out
+        time = parser.parse(text, tzinfos=zone)
+    except (ValueError, OverflowError):
         return None
+    return time if time.tzinfo else None

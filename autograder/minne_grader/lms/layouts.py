@@ -16,7 +16,6 @@ GRADESCOPE_METADATA = "submission_metadata.yml"
 GROUP_NAME = re.compile(r"^(team|group|grupp)|(team|group|grupp)[\s_\d]*$", re.IGNORECASE)
 GROUP_DOUBT = "this looks like a group's hand-in, and the download does not list the members"
 TIME_DOUBT = "the hand-in time could not be read"
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 CANVAS = re.compile(
     r"(?:(?P<late_anon>LATE_|late_)?(?P<anon>anon_[^_/]+)"
@@ -103,14 +102,12 @@ def brightspace(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
 
 
 def _brightspace_time(text: str) -> datetime | None:
-    # Not strptime, which takes "105 PM" for 10:05 and follows the machine's language.
-    pattern = r"([a-z]{3})[a-z]*\.? (\d\d?), (\d{4}) (1[0-2]|0?[1-9])[:_]?(\d\d)\s([ap])m"
-    if match := re.fullmatch(pattern, text.lower()):
-        month, day, year, hour, minute, half = match.groups()
-        hours = int(hour) % 12 + (12 if half == "p" else 0)
-        with suppress(ValueError):
-            return datetime(int(year), MONTHS.index(month) + 1, int(day), hours, int(minute))
-    return None
+    import dateparser  # slow to import
+
+    # A folder's name cannot hold the colon of "1:05 PM".
+    clock = re.sub(r"(?i)(?<= )(\d\d?)[:_]?(\d\d)(?=(\s[ap]m)?$)", r"\1:\2", text)
+    settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    return dateparser.parse(clock, settings=settings)
 
 
 def gradescope(matches: Matches, root: str, read: Read) -> Iterator[Entry]:

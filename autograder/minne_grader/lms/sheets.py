@@ -51,8 +51,8 @@ def read_sheet(data: bytes) -> tuple[Table, Sheet]:
                     _check_intact(table, sheet)
                     return table, sheet
     raise UserError(
-        "The gradebook has no header that Canvas, Moodle, Blackboard or Brightspace writes; "
-        "export it from the LMS as CSV, with its id columns."
+        "The gradebook has no header that Canvas, Moodle, Blackboard or Brightspace writes, "
+        "or is damaged; export it from the LMS as CSV, with its id columns."
     )
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from minne_grader.errors import UserError
+from minne_lab.reading.text import decoded
 
 
 @dataclass
@@ -24,13 +25,18 @@ class Row:
 class Table:
     def __init__(self, data: bytes, separator: str) -> None:
         self.separator = separator
-        self.encoding, text = _decode(data)
-        self.bom = "\ufeff" if text.startswith("\ufeff") else ""
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise UserError(
+                "The gradebook is a workbook (.xlsx, .xls or .ods) or a zip; "
+                "export it from the LMS as CSV."
+            )
+        found = decoded(data)
+        self.encoding, self.bom = found.codec, "\ufeff" * found.has_bom
         self.rows: list[Row] = []
         # The csv module forgets which cells were quoted, and how each line ended.
         cell = rf'((?: *"[^"]*(?:""[^"]*)*")?[^{separator}\r\n]*)({separator}|\r*\n|\r|\Z)'
         raw: list[str] = []
-        for spelling, end in re.findall(cell, text.removeprefix(self.bom)):
+        for spelling, end in re.findall(cell, found.text):
             raw.append(spelling)
             if end != separator:
                 self.rows.append(Row(raw, end))
@@ -44,24 +50,3 @@ class Table:
     def to_bytes(self) -> bytes:
         text = "".join(self.separator.join(row.raw) + row.end for row in self.rows)
         return (self.bom + text).encode(self.encoding)
-
-
-def _decode(data: bytes) -> tuple[str, str]:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UserError(
-            "The gradebook is a workbook (.xlsx, .xls or .ods) or a zip; "
-            "export it from the LMS as CSV."
-        )
-    encodings = ["utf-8", "cp1252", "latin-1"]
-    if data.startswith(b"\xff\xfe") or data[1:2] == b"\0":
-        encodings = ["utf-16-le"]
-    elif data.startswith((b"\xfe\xff", b"\0")):
-        encodings = ["utf-16-be"]
-    elif data.startswith(b"\xef\xbb\xbf"):
-        encodings = ["utf-8"]
-    for encoding in encodings:
-        try:
-            return encoding, data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise UserError(f"The gradebook is damaged {encodings[0]} text; export it from the LMS again.")

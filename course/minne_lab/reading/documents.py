@@ -1,11 +1,12 @@
 """Read a notebook or a Python file into cells, whatever its name and encoding."""
 
-import codecs
 import json
 import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Any
+
+from minne_lab.reading.text import decoded
 
 NOTEBOOK_FORMAT = 1
 MAX_CELLS = 2000
@@ -60,6 +61,8 @@ def is_script(name: str) -> bool:
 
 def read_documents(name: str, data: bytes) -> list[Document]:
     """The documents in one file: none for a file of another kind, six for an export."""
+    if not is_script(name) and not looks_like_notebook(name, data):
+        return []
     text, encoding = decode(data)
     repairs: tuple[str, ...] = () if encoding == "UTF-8" else (f"{name} was read as {encoding}",)
     if "a\u0308" in text and "ä" not in text:  # every ä was taken apart, so no one meant it
@@ -67,24 +70,14 @@ def read_documents(name: str, data: bytes) -> list[Document]:
         repairs += (f"{name} had å, ä and ö as two characters each, which were joined",)
     if is_script(name) and not text.lstrip().startswith("{"):
         return _script(name, _clean(text), repairs)
-    if looks_like_notebook(name, data):
-        return [_notebook(name, text, repairs)]
-    return []
+    return [_notebook(name, text, repairs)] if looks_like_notebook(name, data) else []
 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text, and the name of the encoding that it was in."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace"), "UTF-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace"), "UTF-16"
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace"), "UTF-16"
-    try:
-        has_mark = data.startswith(codecs.BOM_UTF8)
-        return data.decode("utf-8-sig"), "UTF-8 with a BOM" if has_mark else "UTF-8"
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"), "Windows-1252"
+    found = decoded(data)
+    name = re.sub("_[lb]e", "", found.codec).upper().replace("_", "-").replace("CP", "Windows-")
+    return found.text, name + " with a BOM" * found.has_bom
 
 
 def _clean(text: str) -> str:

@@ -98,7 +98,7 @@ def test_one_number_under_two_names_is_two_hand_ins():
         ("Standard_assignsubmission_file/a.py", "group"),
         ("Lab_a_sample_attempt_2026-03-04-13-05-09_a.py", "guess"),
         ("Lab_alva_attempt_2026-13-44-13-05-09_a.py", "time"),
-        ("31007-9042 - Alva Sample - 4 mars 2026 1305/a.py", "time"),
+        ("31007-9042 - Alva Sample - 44 mars 2026 1305/a.py", "time"),
         ("submission_7001/a.py", "no email"),
     ],
 )
