@@ -13,6 +13,13 @@ import pytest
 from tests.support import environment
 
 
+def pytest_configure(config):
+    """The grader and a student's process take turns, which is much quicker on one core."""
+    if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, [cores[int(worker.removeprefix("gw")) % len(cores)]])
+
+
 @pytest.fixture
 def page():
     """A page in headless Chromium. CI must have one; elsewhere these tests are skipped without."""

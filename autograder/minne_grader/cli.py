@@ -14,13 +14,14 @@ from minne_grader import kit
 from minne_grader.errors import GraderFault, UserError
 from minne_grader.reports.wording import printable
 from minne_lab.steps import STEPS
+from minne_lab.tasks import CourseError
 
 if TYPE_CHECKING:
     from minne_grader.classroom.session import Options, Outcome
     from minne_grader.intake.source import Source
 
 PATH = click.Path(path_type=Path, readable=False)
-STEP = click.IntRange(1, len(STEPS))
+STEP = click.IntRange(min(STEPS), max(STEPS))
 
 
 def say(*lines: str) -> None:
@@ -36,6 +37,10 @@ class Commands(click.Group):
             return super().invoke(context)
         except (UserError, GraderFault) as error:
             raise click.ClickException(printable(str(error))) from None
+        except CourseError as error:
+            raise click.ClickException(
+                "\n  ".join(["The course is incomplete.", *error.args])
+            ) from None
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -50,10 +55,12 @@ class Commands(click.Group):
 def parse_steps(context: Any, option: Any, text: str | None) -> tuple[int, ...] | None:
     if text is None:
         return None
-    spans = [re.fullmatch(r" *([1-6])(?:-([1-6]))? *", part) for part in text.split(",")]
+    spans = [re.fullmatch(r" *(\d\d?)(?:-(\d\d?))? *", part) for part in text.split(",")]
     ranges = [range(int(s[1]), int(s[2] or s[1]) + 1) if s else range(0) for s in spans]
-    if not all(ranges):
-        raise click.BadParameter("use steps from 1 to 6, as in 1-3, 4 or 1,2,5.")
+    if not all(steps and set(steps) <= STEPS.keys() for steps in ranges):
+        raise click.BadParameter(
+            f"use steps from {min(STEPS)} to {max(STEPS)}, as in 1-3, 4 or 1,2,5."
+        )
     return tuple(sorted({step for steps in ranges for step in steps}))
 
 
@@ -117,7 +124,7 @@ def _grade_class(root: Path, source: "Source | None", options: "Options") -> "Ou
     if source and source.download.kind == ONE_STUDENT and source.path.is_file():
         from minne_grader.engine.grading import why_no_work
 
-        if reason := why_no_work(source.read(source.download.hand_ins[0].attempts[0])):
+        if reason := why_no_work(source.files(source.download.hand_ins[0].attempts[0])):
             raise UserError(f"{source.path} is no hand-in: {reason}.")
     with open_class(root, create=True) as folder:
         say(*download_lines(source.download) if source else ())
@@ -137,7 +144,7 @@ def _grade_own(source: "Source", options: "Options") -> None:
     has_checks = options.checks and options.checks != "none"
     checks = private_checks(Path(str(options.checks))) if has_checks else {}
     rules = Rules("own work", options.steps or tuple(STEPS), private_checks=checks)
-    result, _ = grade_attempts([source.read(a) for a in hand_ins[0].attempts[::-1]], rules)
+    result, _ = grade_attempts([source.files(a) for a in hand_ins[0].attempts[::-1]], rules)
     if result.scores is None:
         raise UserError(f"{source.path} was not graded: {result.doubts[0]}.")
     say(*learner_lines(result, rules))
@@ -146,13 +153,15 @@ def _grade_own(source: "Source", options: "Options") -> None:
 @main.command()
 @click.argument("folder", type=PATH, metavar="DIR")
 def init(folder: Path) -> None:
-    """Make a class folder, with settings and a starter to hand out."""
+    """Make a class folder, with settings and a starter to hand out, or renew its starter."""
     from minne_grader.classroom.folder import open_class
     from minne_grader.classroom.session import Options, grade_class
 
     with open_class(folder, create=True) as opened:
+        opened.renew_handout()
         grade_class(opened, None, Options())
     say(
+        *opened.news,
         f"The class folder is {folder}. Keep it to yourself: it holds the seed and the solution.",
         f"Hand out:  {folder / 'starter.zip'}",
         f"Settings:  {folder / 'minne.toml'}",
@@ -199,6 +208,7 @@ def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) ->
     With a class folder, it has that class's seed, points, limits and private checks.
     """
     from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.session import refuse_faulty
     from minne_grader.disk import write_file
     from minne_grader.engine.model import Rules
     from minne_grader.gradescope.bundle import autograder_zip
@@ -208,6 +218,7 @@ def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) ->
         with open_class(folder) as opened:
             rules = opened.rules()
     rules = replace(rules, steps=steps or tuple(STEPS))
+    refuse_faulty(rules.private_checks)
     write_file(out, autograder_zip(rules))
     say(f"Wrote {out}. In Gradescope, set the autograder's points to {rules.max_score:g}.")
 
@@ -265,12 +276,12 @@ def reset(step: int, folder: Path | None) -> None:
 @main.command()
 @click.option("--check", is_flag=True, help="Only compare, and fail if starter/ is out of date.")
 def build(check: bool) -> None:
-    """Make starter/ again from course/ and solution/."""
+    """See that the course is complete, and make starter/ and all else that is derived."""
     if not kit.IS_CHECKOUT and not check:
         raise UserError("build changes the kit's source: run it in a checkout, after `make setup`.")
-    from minne_grader.authoring import starter
+    from minne_grader.building import build as building
 
-    stale = starter.build(check)
+    stale = building.build(check)
     if stale and check:
-        raise UserError(f"starter/ is out of date ({', '.join(stale)}). Run `minne build`.")
-    say(f"Wrote {len(stale)} files in starter/." if stale else "starter/ is up to date.")
+        raise UserError(f"Out of date: {', '.join(stale)}. Run `minne build`.")
+    say(f"Wrote {len(stale)} files." if stale else "starter/ is up to date.")

@@ -9,7 +9,8 @@ from minne_lab.reading.documents import STEP_MARKER, WRITTEN_MARKER
 from minne_lab.reading.loader import program_of
 from minne_lab.reading.statements import Function, Statement, statements_in
 from minne_lab.reading.work import Work
-from minne_lab.steps import STEPS, WRITTEN
+from minne_lab.reading.written import written_answer
+from minne_lab.steps import STEPS, base_of
 
 HEADER = '"""My Minne answers. Made by export(), format 1."""\n\nfrom __future__ import annotations'
 
@@ -18,16 +19,15 @@ def as_module(work: Work) -> str:
     steps = {n: [p.statement for p in answer.statements] for n, answer in work.answers.items()}
     for number, part in program_of(work).items():
         if part.builds_on and any("Base" in s.reads for s in steps.get(number, [])):
-            steps[number].insert(0, statements_in("Base = Memory", False)[0])
+            steps[number].insert(0, statements_in(f"Base = {base_of(number)}", False)[0])
     blocks, bound = [HEADER], set[str]()
     for number, statements in steps.items():
         later = [s for n, others in steps.items() if n > number for s in others]
         blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
         blocks += _kept_apart(statements, later, bound, f"_step{number}")
         bound |= _bound(statements)
-    cells = work.answers[WRITTEN.step].code.document.cells if WRITTEN.step in work.answers else ()
-    for cell in [cell for cell in cells if cell.id == WRITTEN.cell_id][-1:]:
-        blocks.append("\n# ".join([WRITTEN_MARKER, *cell.source.split("\n")]))
+    if written := written_answer(work):
+        blocks.append("\n# ".join([WRITTEN_MARKER, *written.split("\n")]))
     # Blank lines set off the longer blocks. Each step keeps its imports, so that it reads alone.
     gaps = ["\n\n\n" if "\n" in a + b or b[0] == "#" else "\n" for a, b in pairwise(blocks)]
     return "".join(block + gap for block, gap in zip(blocks, [*gaps, "\n"], strict=True))

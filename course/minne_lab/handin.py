@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -11,8 +12,11 @@ from minne_lab.exporting import HEADER, as_module
 from minne_lab.reading.documents import TooLarge
 from minne_lab.reading.files import HAND_IN_ZIP
 from minne_lab.reading.work import Work, read_work
+from minne_lab.reading.written import written_answer
 from minne_lab.saved import load_step, saved_files
-from minne_lab.steps import STEPS, TASKS, WRITTEN
+from minne_lab.steps import STEPS, WRITTEN, Task, tasks_of
+
+CLASS_POINTS = Path(__file__).with_name("points.json")  # in a class that has points of its own
 
 
 def progress() -> None:
@@ -77,23 +81,28 @@ def _load_quietly(work: Work, step: int) -> tuple[dict[str, object], list[str]]:
         return load_step(work, step)
 
 
+def _counts(task: Task) -> bool:
+    return not CLASS_POINTS.exists() or json.loads(CLASS_POINTS.read_bytes()).get(task.id) != 0
+
+
 def _show_progress(work: Work) -> None:
-    passed = []
+    passed, graded = [], []
     for step in STEPS.values():
         missing = "" if step.number in work.answers else f"  ({step.notebook}.ipynb is not here)"
         print(f"Step {step.number}  {step.title}{missing}")
         namespace, problems = _load_quietly(work, step.number)
-        for task in (task for task in TASKS.values() if task.step == step.number):
+        for task in filter(_counts, tasks_of(step.number)):
+            graded.append(task)
             state: str = run_task(task.id, namespace).state
             state = "not done yet" if task.stretch and state == "failed" else state
             passed += [task] if state == "passed" else []
             print(f"  {task.id}  {task.title + ' (stretch)' * task.stretch:<34}{state}")
         for problem in problems:
             print(f"  {problem}")
-    if answer := work.answers.get(WRITTEN.step):
-        blank = any(c.source.strip() == "YOUR ANSWER HERE" for c in answer.code.document.cells)
-        print(f"  {WRITTEN.id}  {WRITTEN.title:<34}{'not started' if blank else 'written'}")
-    done, every = (Counter(task.stretch for task in tasks) for tasks in (passed, TASKS.values()))
+    if WRITTEN.step in work.answers and _counts(WRITTEN):
+        state = "written" if written_answer(work) else "not started"
+        print(f"  {WRITTEN.id}  {WRITTEN.title:<34}{state}")
+    done, every = (Counter(task.stretch for task in tasks) for tasks in (passed, graded))
     print(
         f"\nAs last saved, {done[False]} of {every[False]} tasks pass, "
         f"and {done[True]} of {every[True]} stretch tasks."

@@ -17,9 +17,7 @@ from minne_lab.reading.loader import (
     show_in_tracebacks,
 )
 from minne_lab.reading.work import Work, read_work
-from minne_lab.steps import STEPS
-
-REFERENCE_MODULES = {1: "records", 3: "episodes", 4: "consolidation", 5: "forgetting"}
+from minne_lab.steps import STEPS, built_on
 
 
 class Missing:
@@ -53,9 +51,8 @@ def build_on(step: int, reference: bool = False) -> Any:
 
     `reference=True` takes the reference solution's instead, for a learner who has the kit.
     """
-    if step not in REFERENCE_MODULES:
-        raise ValueError(f"only steps {', '.join(map(str, REFERENCE_MODULES))} can be built on")
-    name = STEPS[step].names[0]
+    if step not in STEPS or not (name := STEPS[step].offers):
+        raise ValueError(f"there is no step {step} with a class to build on")
     namespace = _reference(step) if reference else _saved(step)
     notebook = sys._getframe(1).f_globals
     brought = notebook.setdefault("__built_on__", {})
@@ -118,9 +115,8 @@ def _saved(step: int) -> dict[str, Any]:
 def _reference(step: int) -> dict[str, Any]:
     namespace: dict[str, Any] = {}
     try:
-        for number, module in REFERENCE_MODULES.items():
-            if number == step or 3 <= number < step:
-                namespace |= vars(importlib.import_module(f"minne.{module}"))
+        for number in [*built_on(step), step]:
+            namespace |= vars(importlib.import_module(f"minne.{STEPS[number].module}"))
     except ImportError:
         print("The reference comes with the Minne kit, which is not installed here.")
         return {}

@@ -31,9 +31,9 @@ def test_a_lesson_is_valid_and_stored_without_outputs(step):
 
 @each_step
 def test_each_task_has_one_check_cell(step):
-    checks = [(c.id, c.source) for c in lesson(step).cells if c.source.startswith("check(")]
+    checks = [c.source for c in lesson(step).cells if c.source.startswith("check(")]
     tasks = [task for task in TASKS.values() if task.step == step.number]
-    assert checks == [(task.cell_id, f'check("{task.id}")') for task in tasks]
+    assert checks == [f'check("{task.id}")' for task in tasks]
 
 
 @each_step
@@ -62,7 +62,8 @@ def test_a_lesson_has_a_prediction_a_picture_and_interview_questions(step):
 def test_the_headings_give_the_real_points_and_three_hours():
     minutes = 0
     for step in STEPS.values():
-        stated = re.search(r"(\d+) minutes · (\d+) points", lesson(step).cells[0].source)
+        title = nbformat.read(ROOT / f"starter/{step.notebook}.ipynb", 4).cells[0].source
+        stated = re.search(r"(\d+) minutes · (\d+) points", title)
         tasks = [task for task in TASKS.values() if task.step == step.number and not task.stretch]
         assert int(stated[2]) == sum(task.points for task in tasks)
         minutes += int(stated[1])

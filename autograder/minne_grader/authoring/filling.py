@@ -2,30 +2,40 @@
 
 import ast
 import json
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from minne_grader import kit
 from minne_lab.reading.documents import NOTEBOOK_FORMAT
 from minne_lab.reading.statements import Statement, statements_in
-from minne_lab.steps import STEPS, TASKS, WRITTEN, Step
+from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN, Step, tasks_of
+from minne_lab.tasks import CourseError
 
 Notebook = dict[str, Any]
+Points = Mapping[str, float]  # by task
+USUAL_POINTS = {id: task.points for id, task in ALL_TASKS.items()}
 
 
-def filled_files() -> dict[str, bytes]:
-    return {f"{step.notebook}.ipynb": to_bytes(filled_notebook(step)) for step in STEPS.values()}
+def filled_files(points: Points = USUAL_POINTS) -> dict[str, bytes]:
+    return {f"{s.notebook}.ipynb": to_bytes(filled_notebook(s, points)) for s in STEPS.values()}
 
 
 def to_bytes(notebook: Notebook) -> bytes:
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
 
 
-def filled_notebook(step: Step) -> Notebook:
+def filled_notebook(step: Step, points: Points = USUAL_POINTS) -> Notebook:
     notebook: Notebook = json.loads((kit.COURSE / f"{step.notebook}.ipynb").read_bytes())
     notebook["metadata"]["minne"] = {"format": NOTEBOOK_FORMAT, "step": step.number}
     cells = notebook["cells"]
     for cell in cells:
         cell["source"] = "".join(cell["source"])
+        # Jupyter cannot edit a cell's id, so a cell that a teacher added gets its own here.
+        if found := re.fullmatch(r'check\("(\d+)\.(\w+)"\)', cell["source"].strip()):
+            cell["id"] = f"task-{found[1]}-{found[2]}"
+        elif "answer" in _tags(cell):
+            cell["id"] = f"answer-{_imported(cell)[1][0].lower()}"
     answers = [_imported(cell)[1] for cell in cells if "answer" in _tags(cell)]
     placed = {name for names in answers for name in names}
     for cell in cells:
@@ -39,14 +49,36 @@ def filled_notebook(step: Step) -> Notebook:
             cell["source"] = (
                 f"from minne_lab import build_on\n\n{name} = build_on({step.builds_on})"
             )
-        if metadata := nbgrader_metadata(cell["id"]):
+        elif cell["cell_type"] == "markdown":
+            cell["source"] = _with_points(cell["source"], points)
+        task = next((id for id, task in ALL_TASKS.items() if task.cell_id == cell["id"]), "")
+        if metadata := nbgrader_metadata(cell["id"], points.get(task)):
             cell["metadata"]["nbgrader"] = metadata
+    title, _, rest = cells[0]["source"].partition("\n")
+    cells[0]["source"] = f"{title}\n\n**{step.minutes} minutes · {worth(step, points)}**\n{rest}"
     return notebook
+
+
+def worth(step: Step, points: Points) -> str:
+    """As in "18 points, and 2 for a stretch task"."""
+    tasks = tasks_of(step.number)
+    parts = [f"{sum(points[task.id] for task in tasks if not task.stretch):g} points"]
+    extra = [task for task in (*tasks, WRITTEN) if task.step == step.number and points[task.id]]
+    parts += [f"{points[task.id]:g} for a stretch task" for task in extra if task.stretch]
+    parts += [f"{points[task.id]:g} for a written answer" for task in extra if task.by_hand]
+    return ", and ".join(parts)
+
+
+def _with_points(prose: str, points: Points) -> str:
+    for id, most in points.items():
+        line = f"{most:g} point{'s' * (most != 1)}" if most else "Not graded in this class"
+        prose = re.sub(rf"(?m)^#+ Task {re.escape(id)}\b.*", rf"\g<0>\n\n*{line}*", prose)
+    return prose
 
 
 def nbgrader_metadata(cell_id: str, points: float | None = None) -> dict[str, Any] | None:
     """What nbgrader needs to know of an answer cell, a task's check cell or the written answer."""
-    task = next((t for t in (*TASKS.values(), WRITTEN) if t.cell_id == cell_id), None)
+    task = next((t for t in ALL_TASKS.values() if t.cell_id == cell_id), None)
     if task is None and not cell_id.startswith("answer-"):
         return None
     solution = task in (None, WRITTEN)
@@ -63,10 +95,12 @@ def _tags(cell: dict[str, Any]) -> list[str]:
 
 def _imported(cell: dict[str, Any]) -> tuple[str, list[str]]:
     """The source of the module that a cell imports from, and the names that it binds."""
-    (node,) = ast.parse(cell["source"]).body
-    if not isinstance(node, ast.ImportFrom) or not (node.module or "").startswith("minne."):
-        raise ValueError(f"cell {cell['id']} must be one import from a module of minne")
-    path = kit.SOLUTION / f"{(node.module or '').removeprefix('minne.')}.py"
+    found = re.fullmatch(r"from minne\.(\w+) import [^\n;]+", cell["source"].strip())
+    if not found or not (path := kit.SOLUTION / f"{found[1]}.py").is_file():
+        raise CourseError(
+            f"course/: make cell {cell['id']} one import from a file of solution/minne."
+        )
+    node: Any = ast.parse(found[0]).body[0]
     return path.read_text(encoding="utf-8"), [alias.asname or alias.name for alias in node.names]
 
 

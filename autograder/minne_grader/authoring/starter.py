@@ -1,28 +1,36 @@
 """Make the starter with nbgrader's `generate_assignment`."""
 
+import json
 import logging
 import tempfile
 from pathlib import Path
 
+import jinja2
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from minne_grader import kit
-from minne_grader.authoring.filling import filled_files
+from minne_grader.authoring.filling import USUAL_POINTS, Points, filled_files, worth
 from minne_grader.disk import write_files
+from minne_lab.steps import STEPS
 
 
-def starter_files() -> dict[str, bytes]:
+def starter_files(points: Points = USUAL_POINTS) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as root:
-        write_files(Path(root, "source", kit.ASSIGNMENT), filled_files())
+        write_files(Path(root, "source", kit.ASSIGNMENT), filled_files(points))
         course = CourseDirectory(root=root, assignment_id=kit.ASSIGNMENT)
         config = Config({"GenerateAssignment": {"no_database": True}})
         converter = GenerateAssignment(course, config=config, log=logging.getLogger(__name__))
         converter.preprocessors = [p for p in converter.preprocessors if p.__name__ != "SaveCells"]
         converter.start()
         files = kit.files_under(Path(root, "release", kit.ASSIGNMENT))
-    files |= {name: (kit.COURSE / name).read_bytes() for name in ("README.md", "requirements.txt")}
+    readme = jinja2.Template((kit.COURSE / "README.md").read_text(encoding="utf-8"))
+    worths = {number: worth(step, points) for number, step in STEPS.items()}
+    files["README.md"] = (readme.render(steps=STEPS.values(), worth=worths) + "\n").encode()
+    files["requirements.txt"] = (kit.COURSE / "requirements.txt").read_bytes()
+    if points != USUAL_POINTS:
+        files["minne_lab/points.json"] = json.dumps({"format": 1, **points}).encode()
     return files | {f"minne_lab/{name}": data for name, data in kit.files_under(kit.LAB).items()}
 
 

@@ -66,7 +66,7 @@ class Tolerant:
             try:
                 reply = getattr(self.memory, name)(*args)
             except StudentError as error:
-                if error.kind in ("", "MemoryError"):
+                if error.failure == "stopped" or not error.kind:
                     raise
                 return ""
             return reply if isinstance(reply, str) else ""

@@ -9,9 +9,10 @@ from minne_grader import kit
 from minne_grader.classroom.copies import copies, is_our_copy, sealed
 from minne_grader.classroom.executors import open_executor
 from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.records import Record
 from minne_grader.disk import digest, remove_folder, replace_folder
 from minne_grader.engine.model import Files, Result, Rules, fault
+from minne_grader.errors import Refused
+from minne_grader.intake.records import Record
 
 SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback by it
 
@@ -23,7 +24,7 @@ class Graded:
     autograded: Files = field(default_factory=dict)
 
 
-def grade_job(attempts: Sequence[Files | str], rules: Rules, version: str) -> Graded:
+def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Graded:
     """What a worker runs. It needs no file of the class folder."""
     from minne_grader.engine.grading import grade_attempts  # pytest: only workers need it
 
@@ -93,7 +94,7 @@ def _drain(
     while running or (todo and not lost):
         while todo and not lost and len(running) < window:
             record = todo.pop()
-            attempts = [folder.original(record, a) for a in record.candidates(folder.settings.zone)]
+            attempts = [folder.files_of(record, a) for a in record.candidates(folder.settings.zone)]
             try:
                 running[executor.submit(grade_job, attempts, rules, kit_version())] = record
             except BrokenExecutor:

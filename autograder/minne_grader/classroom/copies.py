@@ -12,7 +12,7 @@ from minne_grader.engine.written import as_markdown
 from minne_grader.reports.wording import failure_lines
 from minne_lab.reading.documents import NOTEBOOK_FORMAT
 from minne_lab.reading.work import Work
-from minne_lab.steps import STEPS, TASKS, WRITTEN, Step
+from minne_lab.steps import STEPS, WRITTEN, Step, tasks_of
 
 SEAL = ".minne-copy"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -37,10 +37,10 @@ def notebook(step: Step, work: Work, result: Result, rules: Rules, graded: bool)
     for number, (_, group) in enumerate(groupby(statements, key=lambda placed: placed.cell.number)):
         source = "\n\n\n".join(placed.statement.source.rstrip() for placed in group)
         cells.append(_cell(f"answer-{number}", source))
-    for task in (task for task in TASKS.values() if task.step == step.number):
+    for task in tasks_of(step.number):
         cells.append(_cell(task.cell_id, f'check("{task.id}")', rules.worth(task.id)))
         if graded:
-            cells[-1]["outputs"] = _outputs(task.id, result)
+            cells[-1]["outputs"] = _outputs(task.id, result, rules)
     if step.number == WRITTEN.step:
         text = as_markdown(result.written)
         cells.append(_cell(WRITTEN.cell_id, text, rules.worth(WRITTEN.id), "markdown"))
@@ -54,11 +54,11 @@ def _cell(id: str, source: str, points: float | None = None, kind: str = "code")
     return cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})
 
 
-def _outputs(task_id: str, result: Result) -> list[dict[str, Any]]:
+def _outputs(task_id: str, result: Result, rules: Rules) -> list[dict[str, Any]]:
     """nbgrader gives full marks to a cell without a number, so there always is one."""
     scores = result.scores or {}
     failures = [check for check in result.failures if check.task == task_id]
-    usual = "Every check passed." if task_id in scores else "This step was not graded."
+    usual = "Every check passed." if rules.worth(task_id) else "This task was not graded."
     text = "\n".join(failure_lines(failures) or [usual]) + "\n"
     points = {"text/plain": str(scores.get(task_id, 0))}
     return [

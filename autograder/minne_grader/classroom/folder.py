@@ -11,19 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from minne_grader import kit
-from minne_grader.authoring.filling import filled_files
-from minne_grader.classroom.records import Record, Stored
+from minne_grader.archives.entries import CLASS_MARK
+from minne_grader.classroom import course
 from minne_grader.classroom.settings import TEMPLATE, read_settings
-from minne_grader.disk import digest, replace_folder, write_file, write_json, zipped
+from minne_grader.disk import digest, write_file, write_json, zipped
 from minne_grader.engine.model import Files, Rules
-from minne_grader.errors import UserError
-from minne_grader.intake.entries import CLASS_MARK
+from minne_grader.errors import Refused, UserError, refusing_in_words
+from minne_grader.intake.records import Record, Stored
 from minne_grader.lms.model import Student
-from minne_lab.steps import STEPS
+from minne_lab.steps import STEPS, TASKS
 
 FORMAT = 1
+# A class of release 1 does not list its tasks.
+FIRST_TASKS = "1.1 1.2 1.3 2.1 2.2 3.1 3.2 3.3 4.1 4.2 4.3 5.1 5.2 5.3 6.1 6.2"
 NBGRADER_CONFIG = '''"""Written by Minne. The settings are in minne.toml."""
 
 from minne_grader.classroom.nbgrader_hooks import configure
@@ -41,6 +44,9 @@ class State:
     unassigned: dict[str, list[list[str]]] = field(default_factory=dict)  # by download
     applied: list[str] = field(default_factory=list)  # whose due dates minne.toml has set
     published: str = ""  # a digest of what the reports were made from
+    course: str = ""  # a digest of the course that last graded the class
+    tasks: list[str] = field(default_factory=FIRST_TASKS.split)  # that course's
+    handout: str = ""  # a digest of what starter.zip was made from
 
 
 def is_class_folder(path: Path) -> bool:
@@ -52,14 +58,35 @@ class ClassFolder:
         self.root = root.resolve()
         self.own = self.root / CLASS_MARK
         self.settings = read_settings(root / "minne.toml")
-        self.state: State = _read(self.own / "class.json", lambda stored: State(**stored))
+        self.state: State = _read(self.own / "class.json", TypeAdapter(State).validate_python)
         self.gradebook = self.root / "gradebook.db"
+        self.news: list[str] = []  # what this run should tell the instructor
 
     def rules(self, require_sandbox: bool = False) -> Rules:
         checks = private_checks(Path(self.state.checks)) if self.state.checks else {}
         state, settings = self.state, self.settings
-        steps = tuple(state.steps)
+        steps = tuple(step for step in state.steps if step in STEPS)
         return Rules(state.seed, steps, settings.points, settings.limits, checks, require_sandbox)
+
+    @property
+    def has_old_handout(self) -> bool:
+        return self.state.handout != course.handout_version(self.settings.points)
+
+    def renew_handout(self) -> None:
+        if self.has_old_handout:
+            self.news.append(f"The earlier starter is kept in {course.shelve_handout(self.root)}.")
+            _furnish(self)
+
+    def remarks(self, ids: set[str]) -> Iterator[str]:
+        yield from self.news
+        if self.has_old_handout:
+            yield "starter.zip is older than the course or its points. `minne init` renews it."
+        if self.state.checks:
+            yield f"With the private checks in {self.state.checks} (--checks none drops them)."
+        if len(self.state.steps) < len(STEPS):
+            yield f"Steps graded: {', '.join(map(str, self.state.steps))}."
+        for id in sorted(self.settings.extensions.keys() - ids):
+            yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
 
     def save_state(self) -> None:
         write_json(self.own / "class.json", {"format": FORMAT} | asdict(self.state))
@@ -80,17 +107,19 @@ class ClassFolder:
         if not (path := self.original_path(record, attempt)).exists():
             write_file(path, zipped(files))
 
-    def original(self, record: Record, attempt: Stored) -> Files | str:
+    def files_of(self, record: Record, attempt: Stored) -> Files | Refused:
         if attempt.refused:
-            return attempt.refused
+            return Refused(attempt.refused)
         path = self.original_path(record, attempt)
         try:
             with zipfile.ZipFile(path) as archive:
                 return {name: archive.read(name) for name in archive.namelist()}
         except (FileNotFoundError, zipfile.BadZipFile):
-            return (
+            return Refused(
                 f"originals/{record.key}/{path.name} is gone or damaged: grade the download again"
             )
+
+    original = refusing_in_words(files_of)
 
     def original_path(self, record: Record, attempt: Stored) -> Path:
         return self.root / "originals" / record.key / f"{attempt.digest}.zip"
@@ -110,9 +139,12 @@ def open_class(root: Path, create: bool = False) -> Iterator[ClassFolder]:
         raise UserError(f"Another run is using {root}. Wait for it to finish.") from None
     with lock:
         if not is_class_folder(root):
-            write_json(root / CLASS_MARK / "class.json", {"format": FORMAT} | asdict(State()))
+            write_json(
+                root / CLASS_MARK / "class.json",
+                {"format": FORMAT} | asdict(State(tasks=list(TASKS))),
+            )
         folder = ClassFolder(root)
-        _furnish(folder.root)
+        _furnish(folder)
         yield folder
 
 
@@ -124,19 +156,16 @@ def _refuse_foreign(root: Path) -> None:
         raise UserError(f"{root} already has a {taken[0]} that is not Minne's. Use a new folder.")
 
 
-def _furnish(root: Path) -> None:
+def _furnish(folder: ClassFolder) -> None:
     """Add what is missing. What is there may have been edited, and stays."""
+    root, points = folder.root, folder.settings.points
     for name, text in (("minne.toml", TEMPLATE), ("nbgrader_config.py", NBGRADER_CONFIG)):
         if not (root / name).exists():
             write_file(root / name, text.encode())
-    release, source = (root / stage / kit.ASSIGNMENT for stage in ("release", "source"))
-    if not release.exists():
-        replace_folder(release, kit.files_under(kit.STARTER))
-    if not source.exists():
-        replace_folder(source, kit.files_under(kit.STARTER) | filled_files())
-    if not (root / "starter.zip").exists():
-        starter = {f"minne/{name}": data for name, data in kit.files_under(kit.STARTER).items()}
-        write_file(root / "starter.zip", zipped(starter))
+    if not any((root / name).exists() for name in course.HANDOUT):
+        folder.state.handout = course.handout_version(points)
+        folder.save_state()
+    course.add_handout(root, points)
 
 
 def new_record(student: Student, records: dict[str, Record]) -> Record:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from minne_grader import kit
+from minne_grader.archives.entries import folder_entries
 from minne_grader.classroom.copies import is_our_copy
 from minne_grader.classroom.folder import ClassFolder, new_record
-from minne_grader.classroom.records import Record, Stored
 from minne_grader.disk import digest
-from minne_grader.errors import UserError
-from minne_grader.intake.entries import folder_entries
+from minne_grader.errors import Refused, UserError
+from minne_grader.intake.records import Record, Stored
 from minne_grader.intake.source import Source
 from minne_grader.lms.model import HandIn
 from minne_grader.lms.submitted import recognise_submitted
@@ -57,10 +57,10 @@ def _add(folder: ClassFolder, records: dict[str, Record], source: Source, hand_i
     record = records.get(student.id) or new_record(student, records)
     given = []
     for attempt in hand_in.attempts:
-        files = source.read(attempt)
+        files = source.files(attempt)
         time = attempt.time.isoformat() if attempt.time else None
-        if isinstance(files, str):
-            given.append(Stored("", time, attempt.flagged_late, refused=files))
+        if isinstance(files, Refused):
+            given.append(Stored("", time, attempt.flagged_late, refused=str(files)))
         else:
             given.append(Stored(digest(files), time, attempt.flagged_late))
             folder.keep_original(record, given[-1], files)

@@ -10,6 +10,8 @@ from nbgrader.utils import compute_checksum
 from traitlets import Unicode
 
 from minne_grader import kit
+from minne_grader.archives.entries import folder_entries
+from minne_grader.archives.unpacking import gather
 from minne_grader.classroom.copies import notebook
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.settings import read_settings
@@ -17,8 +19,6 @@ from minne_grader.disk import digest
 from minne_grader.engine.model import Result
 from minne_grader.engine.written import BLANK
 from minne_grader.errors import Refused
-from minne_grader.intake.entries import folder_entries
-from minne_grader.intake.unpacking import gather
 from minne_lab.reading.work import Work
 from minne_lab.steps import STEPS, WRITTEN
 

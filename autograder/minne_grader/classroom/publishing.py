@@ -4,9 +4,9 @@ import json
 
 from minne_grader.classroom.batch import kit_version
 from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.records import Record
 from minne_grader.disk import digest, write_file, write_json
 from minne_grader.engine.model import Rules
+from minne_grader.intake.records import Record
 from minne_grader.reports.standing import Marks, Standing, standings
 from minne_grader.reports.tables import grades_csv, results_json
 
@@ -28,7 +28,8 @@ def publish(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> li
     for row in rows:
         write_file(folder.root / row.feedback, feedback_page(row))
     write_file(folder.root / "grades.csv", grades_csv(rows, rules))
-    write_json(folder.root / "results.json", results_json(rows, rules, folder.state.unassigned))
+    results = results_json(rows, rules, folder.state.unassigned) | {"course": folder.state.course}
+    write_json(folder.root / "results.json", results)
     write_file(folder.root / "report.html", class_report(rows, rules, folder.state.unassigned))
     write_json(cache, {id: list(vars(row).values()) for id, row in marks.items()})
     folder.state.published = _stamp(folder, records)
@@ -37,8 +38,9 @@ def publish(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> li
 
 
 def _stamp(folder: ClassFolder, records: dict[str, Record]) -> str:
+    state = folder.state
     paths = [folder.root / name for name in (*OUTPUTS, "minne.toml")]
     paths += folder.own.glob("students/*.json")
     files = {path.name: path.read_bytes() for path in paths if path.is_file()}
     pages = all((folder.root / "feedback" / f"{r.key}.html").exists() for r in records.values())
-    return digest(files, pages, folder.state.steps, folder.state.unassigned, kit_version())
+    return digest(files, pages, state.steps, state.unassigned, state.course, kit_version())

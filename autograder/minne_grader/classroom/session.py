@@ -5,13 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from minne_grader.classroom import course
 from minne_grader.classroom.batch import grade_records, out_of_date
 from minne_grader.classroom.executors import cores
 from minne_grader.classroom.folder import ClassFolder, private_checks
 from minne_grader.classroom.importing import add_collected, add_download
 from minne_grader.classroom.publishing import publish
+from minne_grader.engine.model import Files
+from minne_grader.errors import UserError
 from minne_grader.intake.source import Source
-from minne_grader.reports.standing import Standing
+from minne_grader.reports.standing import Outcome as Outcome
+from minne_lab.steps import STEPS, TASKS
 
 
 @dataclass(frozen=True)
@@ -24,21 +28,22 @@ class Options:
     again: bool = False  # also what is unchanged
 
 
-@dataclass(frozen=True)
-class Outcome:
-    rows: list[Standing]
-    graded_now: int
-
-
 def grade_class(folder: ClassFolder, source: Source | None, options: Options) -> Outcome:
     if options.checks == "none":
         folder.state.checks = ""
     elif options.checks:
         private_checks(Path(options.checks))
         folder.state.checks = str(Path(options.checks).resolve())
-    folder.state.steps = list(options.steps or folder.state.steps)
+    state, records = folder.state, folder.records()
+    if records and state.course != course.course_version():
+        folder.news += course.changes(state.tasks)
+    had_every_step = {int(id.split(".")[0]) for id in state.tasks} == set(state.steps)
+    state.steps = [
+        n for n in options.steps or (STEPS if had_every_step else state.steps) if n in STEPS
+    ]
     rules = folder.rules(options.require_sandbox)
-    records = folder.records()
+    if rules.private_checks:
+        refuse_faulty(rules.private_checks)
     add_collected(folder, records)
     if source:
         add_download(folder, records, source)
@@ -57,11 +62,19 @@ def grade_class(folder: ClassFolder, source: Source | None, options: Options) ->
             if min(workers, len(todo)) > 1:  # then this process only waits
                 meanwhile.submit(_prepare_gradebook, folder)
             grade_records(folder, todo, rules, workers, options.scheduler, bar.update)
+    state.course, state.tasks = course.course_version(), list(TASKS)
     return Outcome(publish(folder, records, rules), len(todo))
+
+
+def refuse_faulty(private: Files) -> None:
+    from minne_grader.engine.collecting import collect  # pytest is slow to import
+
+    if faults := collect(private).faults:
+        raise UserError(f"Nobody was graded. {' '.join(faults)}")
 
 
 def _prepare_gradebook(folder: ClassFolder) -> None:
     """It takes seconds. If it fails, publishing tries again and reports why."""
-    from minne_grader.classroom.gradebook import create_if_missing
+    from minne_grader.classroom.gradebook_cells import create_if_missing
 
     create_if_missing(folder)

@@ -3,22 +3,35 @@
 import difflib
 import math
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field, fields
-from datetime import date, datetime, time, timezone, tzinfo
+from dataclasses import dataclass, field
+from datetime import datetime, timezone, tzinfo
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 import tomli
+from pydantic import (
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    WrapValidator,
+    with_config,
+)
+from pydantic_core import ErrorDetails, PydanticCustomError
+from typing_extensions import TypedDict
 
 from minne_grader.errors import UserError
 from minne_grader.limits import Limits
-from minne_lab.reading.documents import decode
-from minne_lab.steps import STEPS, TASKS, WRITTEN
+from minne_lab.reading.text import decoded
+from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN, tasks_of
 
 FORMAT = 1
-TEMPLATE = """\
+POINT_KEYS = {f"step{step}": sum(task.points for task in tasks_of(step)) for step in STEPS}
+POINT_KEYS["written"] = WRITTEN.points
+POINT_KEYS |= {f'"{task.id}"': task.points for step in STEPS for task in tasks_of(step)}
+POINT_LINES = "\n".join(f"# {key} = {points:g}" for key, points in POINT_KEYS.items())
+TEMPLATE = f"""\
 # Settings of this class. All are optional: remove the # to use one, then run `minne grade` again.
 format = 1
 
@@ -33,14 +46,8 @@ format = 1
 [extensions]  # a student's id, as in grades.csv, and their own due date
 # "sample-student" = 2027-03-08 23:59:00
 
-[points]
-# step1 = 15
-# step2 = 10
-# step3 = 20
-# step4 = 25
-# step5 = 15
-# step6 = 15
-# written = 10
+[points]  # of a whole step, or of one task; 0 drops it. Then `minne init` renews the starter.
+{POINT_LINES}
 
 [limits]
 # call_seconds = 2  # time that the code computes or sleeps; waiting for a core does not count
@@ -79,109 +86,124 @@ class Settings:
     exchange: str = ""
 
 
+def _or(fix: str) -> WrapValidator:
+    """Say how to mend a value, in place of what pydantic says is wrong with it."""
+
+    def validate(value: Any, handler: Any) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise PydanticCustomError("fix", fix, {"value": str(value)}) from None
+
+    return WrapValidator(validate)
+
+
+def _from(low: float, high: float) -> Any:
+    number = Annotated[float, Field(strict=True, ge=low, le=high)]
+    return Annotated[number, _or(f"must be a number from {low} to {high}, unquoted.")]
+
+
+def _end_of_day(value: Any) -> str:
+    return (text := str(value).strip()) + "T23:59:59" * (len(text) <= 10)
+
+
+Percent, Amount, Limit = _from(0, 100), _from(0, 10_000), _from(0.1, 1_000_000)
+Moment = Annotated[
+    datetime,
+    BeforeValidator(_end_of_day),
+    _or("must be a date and time, such as 2027-03-04 23:59:00. Put an id in double quotes."),
+]
+Text = Annotated[str, Field(pattern=r"\S"), _or("must be a text in double quotes.")]
+Zone = Annotated[ZoneInfo, _or('"{value}" is unknown: use one like "Europe/Stockholm".')]
+
+
+def _section(**keys: Any) -> Any:
+    return TypedDict("Section", keys, total=False)  # type: ignore[operator]
+
+
+SECTIONS = {
+    "late": {"percent_per_day": Percent, "max_percent": Percent, "grace_minutes": Amount},
+    "points": dict.fromkeys([*(key.strip('"') for key in POINT_KEYS), WRITTEN.id], Amount),
+    "limits": dict.fromkeys(vars(Limits()), Limit),
+    "exchange": {"course": Text, "folder": Text},
+}
+TOP_KEYS = {
+    "format": Annotated[Literal[1], _or("must be 1. If a newer Minne wrote it, upgrade Minne.")],
+    "due": Moment,
+    "timezone": Zone,
+}
+_sections = {name: _section(**keys) for name, keys in SECTIONS.items()}
+_File = _section(**TOP_KEYS, **_sections, extensions=dict[str, Moment])
+FILE = TypeAdapter(with_config(extra="forbid")(_File))
+
+
 def read_settings(path: Path) -> Settings:
-    text = decode(path.read_bytes())[0] if path.exists() else ""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    text = decoded(path.read_bytes()).text if path.exists() else ""
+    lines = text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    # Unquoted, TOML takes the task 5.2 for a table 5 with a key 2.
+    text = "\n".join(re.sub(r"^\s*(\d+\.\d+)(?=\s*=)", r'"\1"', line) for line in lines)
     try:
-        return _settings(tomli.loads(text))
+        return _settings(FILE.validate_python(tomli.loads(text)))
     except tomli.TOMLDecodeError as error:
-        at = re.search(r"line (\d+)", str(error))
-        line = text.split("\n")[int(at[1]) - 1] if at else text.strip().rpartition("\n")[2]
         raise UserError(
-            f"{path}: cannot read `{line.strip()}`: {error}. Write each key once, as "
-            'key = 12.5, key = "text" or key = 2027-03-04 23:59:00.'
+            f"{path}: cannot read `{lines[error.lineno - 1].strip()}`: {error}. Write each key "
+            'once, as key = 12.5, key = "text" or key = 2027-03-04 23:59:00.'
         ) from None
+    except ValidationError as error:
+        raise UserError(f"{path}: {_explained(error.errors()[0])}") from None
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 
 
+def _explained(error: ErrorDetails) -> str:
+    *section, key = map(str, error["loc"])
+    name = ".".join([*section, key])
+    if error["type"] == "dict_type":
+        return f"{name} is a section: write [{name}] on a line of its own."
+    if error["type"] == "fix":
+        return f"{name} {error['msg']}"
+    keys = SECTIONS[section[0]] if section else _File.__annotations__
+    homes = [f"under [{name}]" for name, known in SECTIONS.items() if key in known]
+    homes += ["above the first [section]"] if key in TOP_KEYS else []
+    close = difflib.get_close_matches(key.lower(), keys, 1)
+    fix = f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(keys)}."
+    return f"{name} is no setting. {f'Move it {homes[0]}.' if homes else fix}"
+
+
 def _settings(top: dict[str, Any]) -> Settings:
-    if top.get("format", FORMAT) != FORMAT:
-        raise UserError(f"format must be {FORMAT}. If a newer Minne wrote it, upgrade Minne.")
-    _known("", top, (*TOP_KEYS, *SECTIONS))
-    for name, keys in SECTIONS.items():
-        if not isinstance(top.setdefault(name, {}), dict):
-            raise UserError(f"{name} is a section: write [{name}] on a line of its own.")
-        _known(f"{name}.", top[name], keys or top[name].keys() - set(TOP_KEYS))
-    zone = _zone(top["timezone"]) if "timezone" in top else None
-    due = _moment("due", top["due"], zone) if "due" in top else None
-    if top["extensions"] and not due:
-        raise UserError("[extensions] needs a due date: set due above the first [section].")
-    for key, value in top["exchange"].items():
-        if not isinstance(value, str) or not value.strip():
-            raise UserError(f"exchange.{key} must be a text in double quotes.")
+    zone, extensions = top.get("timezone"), top.get("extensions", {})
+
+    def placed(key: str, moment: datetime) -> datetime:
+        if not (moment.tzinfo or zone):
+            raise UserError(f'{key} has no time zone: add timezone = "Europe/Stockholm", or yours.')
+        return moment.replace(tzinfo=moment.tzinfo or zone)
+
+    due = placed("due", top["due"]) if "due" in top else None
+    if extensions and (not due or "due" in extensions):
+        raise UserError("[extensions] needs a due date. Move it above the first [section].")
     return Settings(
-        points=_points(_numbers("points", top["points"], 0, 10_000)),
+        points=_points(top.get("points", {})),
         zone=zone or (due and due.tzinfo) or timezone.utc,
         due=due,
-        late=LatePolicy(**_numbers("late", top["late"], 0, 100, grace_minutes=10_000)),
-        extensions={
-            id: _moment(f"extensions.{id}", v, zone) for id, v in top["extensions"].items()
-        },
-        limits=Limits(**_numbers("limits", top["limits"], 0.1, 1_000_000)),
-        course=top["exchange"].get("course", "minne"),
-        exchange=top["exchange"].get("folder", ""),
+        late=LatePolicy(**top.get("late", {})),
+        extensions={id: placed(f"extensions.{id}", moment) for id, moment in extensions.items()},
+        limits=Limits(**top.get("limits", {})),
+        course=top.get("exchange", {}).get("course", "minne"),
+        exchange=top.get("exchange", {}).get("folder", ""),
     )
 
 
-TOP_KEYS = ("format", "due", "timezone")
-SECTIONS = {
-    "late": [setting.name for setting in fields(LatePolicy)],
-    "extensions": [],  # any student
-    "points": [*(f"step{number}" for number in STEPS), "written"],
-    "limits": [setting.name for setting in fields(Limits)],
-    "exchange": ["course", "folder"],
-}
-
-
-def _known(prefix: str, table: dict[str, Any], keys: Collection[str]) -> None:
-    for key in table.keys() - set(keys):
-        homes = [f"under [{name}]" for name, known in SECTIONS.items() if key in known]
-        homes += ["above the first [section]"] if key in TOP_KEYS else []
-        close = difflib.get_close_matches(key.lower(), keys, 1)
-        fix = f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(keys)}."
-        raise UserError(f"{prefix}{key} is no setting. {f'Move it {homes[0]}.' if homes else fix}")
-
-
-def _numbers(section: str, table: dict[str, Any], low: float, high: float, **highs: float) -> Any:
-    for key, value in table.items():
-        most = highs.get(key, high)
-        if type(value) not in (int, float) or not low <= value <= most:
-            raise UserError(f"{section}.{key} must be a number from {low} to {most}, unquoted.")
-    return table
-
-
-def _zone(name: Any) -> tzinfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, TypeError, OSError):
-        raise UserError(f'timezone "{name}" is unknown: use one like "Europe/Stockholm".') from None
-
-
-def _moment(key: str, value: Any, zone: tzinfo | None) -> datetime:
-    if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value := value.strip()):
-        try:
-            kind = date if len(value) == 10 else datetime
-            value = kind.fromisoformat(value.replace("Z", "+00:00"))
-        except ValueError:
-            value = None
-    if isinstance(value, dict):
-        raise UserError(f"{key}: put an id that holds a dot in double quotes.")
-    if not isinstance(value, date):
-        raise UserError(f"{key} must be a date and time, such as 2027-03-04 23:59:00.")
-    moment = value if isinstance(value, datetime) else datetime.combine(value, time(23, 59, 59))
-    if not (moment.tzinfo or zone):
-        raise UserError(f'{key} has no time zone: add timezone = "Europe/Stockholm", or yours.')
-    return moment.replace(tzinfo=moment.tzinfo or zone)
-
-
 def _points(chosen: dict[str, float]) -> dict[str, float]:
-    """A step's tasks keep their proportions. Its last task takes what rounding leaves."""
-    points = {WRITTEN.id: chosen.get("written", WRITTEN.points)}
-    for step in STEPS:
-        *tasks, last = (task for task in TASKS.values() if task.step == step)
-        usual = sum(task.points for task in (*tasks, last))
-        wanted = chosen.get(f"step{step}", usual)
-        points |= {task.id: round(task.points * wanted / usual, 2) for task in tasks}
-        points[last.id] = max(0, round(wanted - sum(points[task.id] for task in tasks), 2))
+    """A task's own number counts first. Its step's other tasks share the rest, in proportion."""
+    points = {id: chosen.get(id, task.points) for id, task in ALL_TASKS.items()}
+    points[WRITTEN.id] = chosen.get("written", points[WRITTEN.id])
+    for step in (step for step in STEPS if f"step{step}" in chosen):
+        free = [task for task in tasks_of(step) if task.id not in chosen]
+        left = round(chosen[f"step{step}"] - sum(chosen.get(t.id, 0) for t in tasks_of(step)), 2)
+        if left < 0 or (left and not free):
+            raise UserError(f"points.step{step} is not the sum of its tasks. Remove or change it.")
+        share = left / (sum(task.points for task in free) or 1)
+        for task in free:  # the last takes what rounding leaves
+            points[task.id] = max(0, round(left if task is free[-1] else task.points * share, 2))
+            left -= points[task.id]
     return points

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from minne_grader.checks.model import Check as Check
 from minne_grader.limits import Limits
-from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
+from minne_lab.steps import ALL_TASKS, PASS_MARK, STEPS, TASKS
 
 Files = dict[str, bytes]
 
@@ -14,7 +15,7 @@ class Rules:
     seed: str
     steps: tuple[int, ...] = tuple(STEPS)
     points: dict[str, float] = field(
-        default_factory=lambda: {task.id: task.points for task in (*TASKS.values(), WRITTEN)}
+        default_factory=lambda: {id: t.points for id, t in ALL_TASKS.items()}
     )
     limits: Limits = Limits()
     private_checks: Files = field(default_factory=dict)
@@ -22,26 +23,11 @@ class Rules:
 
     def worth(self, task_id: str) -> float:
         """A task's points, or 0 if its step is not graded."""
-        return self.points[task_id] if int(task_id[0]) in self.steps else 0
+        return self.points[task_id] if ALL_TASKS[task_id].step in self.steps else 0
 
     @property
     def max_score(self) -> float:
         return round(sum(map(self.worth, TASKS)), 2)
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    task: str
-    title: str
-    points: float  # its share of the task
-    passed: bool
-    message: str = ""
-    place: str = ""
-    line: str = ""
-    blocked_by: str = ""
-    not_started: bool = False
-    calls: tuple[str, ...] = ()  # with seeded values: only for a learner's own terminal
 
 
 @dataclass(frozen=True)
@@ -68,9 +54,9 @@ class Result:
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "Result":
-        fields: Any = {key: tuple(v) if isinstance(v, list) else v for key, v in stored.items()}
-        failures = tuple(Check(**check | {"calls": ()}) for check in stored["failures"])
-        return Result(**fields | {"failures": failures})
+        from pydantic import TypeAdapter  # grading itself does without it
+
+        return TypeAdapter(Result).validate_python(stored)
 
 
 def fault(cause: object) -> Result:

@@ -24,7 +24,7 @@ def shapes(work: Work) -> dict[str, str]:
         functions = dict(_functions([p.statement.node for p in answer.statements]))
         helpers |= {name.rpartition(".")[2]: node for name, node in functions.items()}
         marks = STEPS[number].marks
-        roots = [node for name, node in functions.items() if _is_marked(name, marks)]
+        roots = [node for name, node in functions.items() if name in marks]
         tokens = _tokens(sorted(roots, key=lambda node: node.name), helpers)
         if sum(token[:1].isupper() for token in tokens) >= LONG_ENOUGH:
             found[str(number)] = digest({}, tokens)
@@ -39,17 +39,16 @@ def _functions(nodes: list[ast.stmt | None]) -> Iterator[tuple[str, Function]]:
             yield from ((f"{node.name}.{f.name}", f) for f in node.body if isinstance(f, Function))
 
 
-def _is_marked(name: str, marks: tuple[str, ...]) -> bool:
-    return name in marks or name.partition(".")[0] in marks
-
-
 @cache
 def _not_the_students() -> set[str]:
     """The given grammar, and the contract's methods, which count in their own step."""
-    given = ast.parse((kit.SOLUTION / "swedish.py").read_bytes())
-    names = {node.name for node in given.body if isinstance(node, Function)}
+    modules = kit.files_under(kit.SOLUTION, "*.py").values()
+    given = [
+        node for code in modules if b"BEGIN SOLUTION" not in code for node in ast.parse(code).body
+    ]
+    names = {node.name for node in given if isinstance(node, Function)}
     marks = {mark.rpartition(".")[2] for step in STEPS.values() for mark in step.marks}
-    return names | marks | {"add", "delete"}
+    return names | marks
 
 
 def _tokens(roots: list[Function], helpers: dict[str, Function]) -> list[str]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from minne_grader import kit
+from minne_grader.archives.entries import folder_entries
+from minne_grader.archives.unpacking import try_gather
 from minne_grader.disk import write_json
 from minne_grader.engine.grading import grade_attempts
 from minne_grader.engine.model import Result, Rules
-from minne_grader.intake.entries import folder_entries
-from minne_grader.intake.unpacking import read_or_refuse
 from minne_grader.limits import Limits
 from minne_grader.reports.wording import failure_lines, printable, sandbox_lines, summary_lines
 from minne_lab.steps import TASKS
@@ -25,7 +25,7 @@ def main(root: Path) -> None:
     limits = Limits(**stored["limits"])
     rules = Rules(stored["seed"], tuple(stored["steps"]), stored["points"], limits, checks)
     entries = folder_entries(root / "submission")
-    result, _ = grade_attempts([read_or_refuse({name: name for name in entries}, entries)], rules)
+    result, _ = grade_attempts([try_gather({name: name for name in entries}, entries)], rules)
     if result.is_fault:
         sys.exit(result.doubts[0])  # without results.json, Gradescope reports a failure and no 0
     print(*sandbox_lines(result.unconfined))  # only the instructor sees this
@@ -44,7 +44,7 @@ def as_results(result: Result, rules: Rules) -> dict[str, Any]:
         reason = printable(f"Not graded: {result.doubts[0]}. Please hand in again.")
         return results | {"score": 0, "output": reason, "extra_data": {"status": "not_graded"}}
     tests = []
-    for id, score in result.scores.items():
+    for id, score in ((id, s) for id, s in result.scores.items() if rules.worth(id)):
         failures = [check for check in result.failures if check.task == id]
         test = {"number": id, "name": TASKS[id].title, "score": score, "max_score": rules.worth(id)}
         output = "\n".join(failure_lines(failures))

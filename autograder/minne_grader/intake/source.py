@@ -8,17 +8,19 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from minne_grader.errors import UserError
-from minne_grader.intake.entries import Entry, file_entry, folder_entries, zip_entries
-from minne_grader.intake.unpacking import is_zip, read_or_refuse
+from minne_grader.archives.entries import Entry, file_entry, folder_entries, zip_entries
+from minne_grader.archives.unpacking import is_zip, try_gather
+from minne_grader.errors import Refused, UserError, refusing_in_words
 from minne_grader.lms.downloads import recognise
 from minne_grader.lms.model import Attempt, Download, HandIn, Student
 from minne_lab.reading.files import HAND_IN_ZIP
+from minne_lab.steps import STEPS
 
 ONE_STUDENT = "one student"
 WORK = re.compile(r"(?i)\.(ipynb(\.\w+)?|py(\.txt)?|zip)$")
+STEP = "|".join(map(str, STEPS))
 PART_OF_COURSE = re.compile(
-    r"(?i)(step|steg|lab+|lesson|part|del|week|vecka)\W?_?0?[1-6]\b|0[1-6]_[a-z]"
+    rf"(?i)(step|steg|lab+|lesson|part|del|week|vecka)\W?_?0?({STEP})\b|0({STEP})_[a-z]"
 )
 
 
@@ -28,8 +30,10 @@ class Source:
     download: Download
     entries: dict[str, Entry]
 
-    def read(self, attempt: Attempt) -> dict[str, bytes] | str:
-        return read_or_refuse(attempt.files, self.entries)
+    def files(self, attempt: Attempt) -> dict[str, bytes] | Refused:
+        return try_gather(attempt.files, self.entries)
+
+    read = refusing_in_words(files)
 
 
 @contextmanager
@@ -38,8 +42,8 @@ def open_source(path: Path, student: str | None = None) -> Iterator[Source]:
         entries = _entries(path, stack)
 
         def read(name: str) -> bytes:
-            files = read_or_refuse({name: name}, entries)
-            return b"" if isinstance(files, str) else files.get(name, b"")
+            files = try_gather({name: name}, entries)
+            return b"" if isinstance(files, Refused) else files.get(name, b"")
 
         names = list(entries)
         label = student or (path.resolve().name if path.is_dir() else path.name.partition(".")[0])

@@ -1,12 +1,11 @@
 """Name the known mistakes that a student's failures match, and none when unsure."""
 
 import json
-import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from minne_grader.engine.model import Check
+from minne_grader.checks.model import Check
 
 SIGNATURES = Path(__file__).with_name("signatures.json")
 
@@ -30,8 +29,9 @@ def symptoms(failures: Sequence[Check]) -> frozenset[str]:
     """Which checks failed with which message. A blocked one only echoes an earlier failure."""
     own = (check for check in failures if not check.blocked_by and not check.not_started)
     # Which exception a mistake raises depends on the student's design.
+    raised = ("raised", "undefined", "lacking")
     return frozenset(
-        f"{check.task} {check.name}: {re.sub(r' raised [A-Z].*', ' raised', check.message)}"
+        f"{check.task} {check.name}: {'raised' if check.failure in raised else check.message}"
         for check in own
     )
 
@@ -44,4 +44,6 @@ def _tasks(signs: frozenset[str]) -> set[str]:
 def signatures() -> dict[str, frozenset[str]]:
     """The symptoms of each mistake, when it is planted in the reference."""
     stored = json.loads(SIGNATURES.read_text(encoding="utf-8"))
-    return {name: frozenset(signs) for name, signs in stored.items()}
+    return {
+        name: frozenset(signs) for step in stored.values() for name, signs in step["signs"].items()
+    }

@@ -6,20 +6,21 @@ from typing import Any
 
 from minne_grader.authoring.filling import Notebook, filled_notebook, to_bytes
 from minne_grader.mistakes.catalogue import MISTAKES, Edit
-from minne_lab.steps import STEPS
+from minne_lab.steps import STEPS, base_of
 
 
 def notebooks_with(*names: str) -> dict[str, bytes]:
-    """The six filled-in notebooks, with these mistakes."""
+    """The filled-in notebooks, with these mistakes."""
     return {name: to_bytes(notebook) for name, notebook in _planted(names).items()}
 
 
 def script_with(*names: str) -> bytes:
     """The reference as one plain .py file, with these mistakes."""
     parts = []
-    for cell in _cells(_planted(names).values(), "answer", "given"):
-        if "class Memory(Base)" in cell["source"]:
-            parts.append("Base = Memory")
+    lessons = zip(STEPS, _planted(names).values(), strict=True)
+    for step, cell in ((n, c) for n, one in lessons for c in _cells([one], "answer", "given")):
+        if re.search(r"(?m)^class \w+\(Base\)", cell["source"]):
+            parts.append(f"Base = {base_of(step)}")
         parts.append(re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", cell["source"]).strip())
     return ("\n\n\n".join(parts) + "\n").encode()
 

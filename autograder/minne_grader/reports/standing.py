@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from minne_grader.classroom.records import Record
 from minne_grader.engine.model import Result, Rules
-from minne_lab.steps import TASKS, WRITTEN
+from minne_grader.intake.records import Record
+from minne_lab.steps import WRITTEN, tasks_of
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Standing:
 
     def step_score(self, step: int) -> tuple[float | None, float]:
         """The automatic points of a step, and its maximum."""
-        tasks, scores = [t.id for t in TASKS.values() if t.step == step], self.result.scores
+        tasks, scores = [task.id for task in tasks_of(step)], self.result.scores
         earned = None if scores is None else round(sum(scores[task] for task in tasks), 2)
         return earned, round(sum(map(self.rules.worth, tasks)), 2)
 
@@ -90,6 +90,12 @@ class Standing:
     @property
     def max_total(self) -> float:
         return round(self.rules.max_score + self.rules.worth(WRITTEN.id), 2)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: list[Standing]
+    graded_now: int
 
 
 def standings(records: dict[str, Record], marks: dict[str, Marks], rules: Rules) -> list[Standing]:

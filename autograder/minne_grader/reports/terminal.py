@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol
 
-from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.session import Outcome
 from minne_grader.engine.model import Result, Rules
 from minne_grader.intake.source import ONE_STUDENT
 from minne_grader.lms.model import Download
-from minne_grader.reports.standing import Standing
+from minne_grader.reports.standing import Outcome, Standing
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import failure_lines, sandbox_lines, summary_lines
-from minne_lab.steps import STEPS, TASKS, WRITTEN
+from minne_lab.steps import STEPS, WRITTEN, tasks_of
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
 KINDS = {
@@ -20,6 +19,11 @@ KINDS = {
     "nbgrader": "nbgrader's submitted/",
     ONE_STUDENT: "one student's work",
 }
+
+
+class ClassFolder(Protocol):
+    def remarks(self, ids: set[str]) -> Iterator[str]:
+        """What an instructor should know of the class's settings and its course."""
 
 
 def count(number: int, noun: str) -> str:
@@ -36,7 +40,7 @@ def download_lines(download: Download) -> Iterator[str]:
 
 
 def class_lines(outcome: Outcome, folder: ClassFolder, shown: Path) -> Iterator[str]:
-    rows, state = outcome.rows, folder.state
+    rows = outcome.rows
     for row in rows:
         if len(rows) <= SMALL_CLASS or row.status != "graded":
             score = "-" if row.result.score is None else f"{row.result.score:g}"
@@ -49,13 +53,11 @@ def class_lines(outcome: Outcome, folder: ClassFolder, shown: Path) -> Iterator[
         f"{statuses['needs_review']} to review, {statuses['not_graded']} not graded. "
         f"{len(rows) - outcome.graded_now} were unchanged."
     )
-    if state.checks:
-        yield f"With the private checks in {state.checks} (--checks none drops them)."
     if late := sum(row.marks.days_late > 0 for row in rows):
         yield f"Late: {late}."
     if waiting := sum(row.awaits_marking for row in rows):
         yield f"Written answers to mark in formgrader: {waiting}."
-    yield from _setting_lines(rows, folder)
+    yield from folder.remarks({row.id for row in rows})
     yield from sandbox_lines(unconfined(rows))
     yield f"Report: {shown / 'report.html'}"
     yield f"Marks: {shown / 'grades.csv'}    Feedback: {shown / 'feedback'}"
@@ -67,20 +69,13 @@ def export_warnings(rows: list[Standing], folder: ClassFolder) -> Iterator[str]:
             yield f"{row.label} is exported, and needs review: {row.doubts[0]}."
     if waiting := [row.label for row in rows if row.awaits_marking]:
         yield f"The written answer is not marked yet, and counts as 0, for: {', '.join(waiting)}."
-    yield from _setting_lines(rows, folder)
-
-
-def _setting_lines(rows: list[Standing], folder: ClassFolder) -> Iterator[str]:
-    if len(folder.state.steps) < len(STEPS):
-        yield f"Steps graded: {', '.join(map(str, folder.state.steps))}."
-    for id in sorted(folder.settings.extensions.keys() - {row.id for row in rows}):
-        yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
+    yield from folder.remarks({row.id for row in rows})
 
 
 def learner_lines(result: Result, rules: Rules) -> Iterator[str]:
     for step in (STEPS[number] for number in rules.steps):
         yield f"Step {step.number}  {step.title}"
-        for task in (task for task in TASKS.values() if task.step == step.number):
+        for task in (task for task in tasks_of(step.number) if rules.worth(task.id)):
             failures = [check for check in result.failures if check.task == task.id]
             points = f"{(result.scores or {})[task.id]:g} / {rules.worth(task.id):g}"
             heading = f"  {task.id}  {task.title + ' (stretch)' * task.stretch:<34}{points:>9}"

@@ -1,4 +1,5 @@
 """Run student code in a process of its own, and exchange only JSON with it.
 
-Trusted: proxy -> process -> launcher.  Started by the launcher: warm -> confine, guest.
+Trusted: proxy -> lending, loading -> process -> launcher.
+Started by the launcher: warm -> confine, guest.
 """

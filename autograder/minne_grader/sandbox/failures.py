@@ -3,11 +3,13 @@
 import builtins
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from minne_lab.reading.loader import Program, Snippet
 
 MAX_LINE = 200
+# Why a check failed. "undefined" is a name of the student's, "lacking" a package or a file.
+Failure = Literal["wrong", "misshapen", "raised", "undefined", "lacking", "stopped", "not started"]
 
 
 @dataclass
@@ -19,6 +21,11 @@ class StudentError(Exception):
     line: str = ""
     kind: str = ""  # the built-in exception, if it raised one
     private: str = ""  # the exception's message, which may hold seeded values
+    failure: Failure = "stopped"
+
+
+class NoAttribute(StudentError, AttributeError):
+    """So that `hasattr` works on a student's object."""
 
 
 class Sources:
@@ -35,16 +42,22 @@ class Sources:
         kind = str(report["kind"]) if is_builtin else "an error"
         cause = f"{subject} raised {kind}"
         name = str(report.get("name"))
+        failure: Failure = "raised"
         if kind == "NotImplementedError":
-            cause = f"{subject} is not written yet (NotImplementedError)"
+            cause, failure = f"{subject} is not written yet (NotImplementedError)", "not started"
         elif kind == "MemoryError":
-            cause = f"{subject} used too much memory"
+            cause, failure = f"{subject} used too much memory", "stopped"
         elif kind in ("SyntaxError", "IndentationError", "TabError"):
             cause = f"{subject} has a syntax error"
         elif report.get("name") and (name in subject or self._mentions(name)):
-            cause += f": {name[:MAX_LINE]} was not found"
+            cause, failure = f"{cause}: {name[:MAX_LINE]} was not found", "undefined"
+        if kind in ("ModuleNotFoundError", "ImportError", "FileNotFoundError"):
+            is_the_kit = name.partition(".")[0] in ("minne", "minne_grader")
+            failure = "raised" if is_the_kit else "lacking"
         place, line = self.locate(report.get("at"))
-        return StudentError(cause, place, line, kind, private=str(report.get("message"))[:MAX_LINE])
+        return StudentError(
+            cause, place, line, kind, str(report.get("message"))[:MAX_LINE], failure
+        )
 
     def locate(self, at: Any) -> tuple[str, str]:
         if isinstance(at, list) and len(at) == 2 and isinstance(at[1], int):

@@ -12,16 +12,15 @@ import traceback
 from binascii import a2b_base64
 from collections import defaultdict
 from datetime import date
+from inspect import isfunction
 from pathlib import Path
 from typing import Any
 
 from minne_lab.plain import plain
 from minne_lab.reach import reachable_text
 from minne_lab.reading import loader
+from minne_lab.steps import ATTRIBUTES, METHODS
 
-# What the contract lets student code use of a lent object.
-METHODS = ("add", "recall", "delete", "remember", "consolidate", "answer", "forget")
-ATTRIBUTES = ("episodes", "facts", "next_id")
 SLOW_LOAD = 0.05  # seconds; a slower step is not loaded afresh for every check
 encode, decode = json.JSONEncoder().encode, json.JSONDecoder().decode
 
@@ -55,7 +54,7 @@ class Guest:
         vars(builtins)["display"] = print  # a kernel has it
         sys.path.insert(0, str(Path.cwd()))
         importlib.invalidate_caches()
-        # Where nothing is confined, this at least stops `from minne import Memory`.
+        # Where nothing is confined, this at least stops importing the reference.
         for name in {"minne", "minne_grader"} - {
             Path(name).parts[0].removesuffix(".py") for name in modules
         }:
@@ -91,9 +90,11 @@ class Guest:
             self.slow[step] = names, errors
         return names, errors
 
-    def do_new(self, name: str) -> int:
-        self.objects.append(self.names[name]())
-        return len(self.objects) - 1
+    def do_new(self, name: str) -> tuple[int, list[str]]:
+        """The object's number, and its class's methods."""
+        self.objects.append(made := self.names[name]())
+        own = (item for kind in type(made).__mro__[:-1] for item in vars(kind).items())
+        return len(self.objects) - 1, [key for key, value in own if isfunction(value)]
 
     def do_dict(self, items: dict[str, Any], with_default: bool) -> int:
         self.objects.append(defaultdict(str, items) if with_default else items)
@@ -104,15 +105,12 @@ class Guest:
     ) -> Any:
         function = self.names[name] if target is None else getattr(self.objects[target], name)
         result = function(*map(self.argument, args), **kwargs)
-        # What these return is not in the contract, and may be the whole object.
-        return (
-            None
-            if name in ("add", "delete", "remember", "consolidate", "forget")
-            else plain(result)
-        )
+        return None if target is not None and result is self.objects[target] else plain(result)
 
-    def do_get(self, target: int, name: str | None) -> Any:
-        return plain(getattr(self.objects[target], name) if name else self.objects[target])
+    def do_get(self, target: int, name: str | None) -> tuple[bool, Any]:
+        """Whether it can be called, and else its content."""
+        found = getattr(self.objects[target], name) if name else self.objects[target]
+        return (True, None) if name and callable(found) else (False, plain(found))
 
     def do_reach(self, target: int) -> list[str]:
         return sorted(reachable_text(self.objects[target]))
@@ -172,7 +170,7 @@ class Guest:
 
 
 class Handle:
-    """What a student's test or `evaluate` gets. The real object lives in the trusted process."""
+    """What student code is lent. The real object lives in the trusted process."""
 
     _guest: Guest
 

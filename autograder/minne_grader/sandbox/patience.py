@@ -4,7 +4,7 @@ from collections import Counter
 
 from minne_grader.limits import Limits
 
-# More than the seven variants that a student's test meets, so that each gets its own try.
+# More than the variants that a student's test meets, so that each gets its own try.
 TRIES = 8
 
 

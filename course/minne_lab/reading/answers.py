@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from minne_lab.reading.cells import Code, Placed
 from minne_lab.reading.needs import Context, needed, wraps
 from minne_lab.reading.statements import Statement, declared_by, nested, statements_in
-from minne_lab.steps import Step
+from minne_lab.steps import Step, base_of
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Answer:
 def answer_in(code: Code, step: Step, context: Context) -> Answer:
     """The step's definitions, and every statement that binds or changes a name which they need."""
     answer = Answer(code)
-    pool = _without_set_up(answer)
+    pool = _without_set_up(answer, base_of(step.number))
     for name in step.names:
         chosen = _choose(answer, name, pool, step)
         answer.definitions += [p for p in chosen if p not in answer.definitions]
@@ -41,7 +41,7 @@ def answer_in(code: Code, step: Step, context: Context) -> Answer:
     return answer
 
 
-def _without_set_up(answer: Answer) -> list[Placed]:
+def _without_set_up(answer: Answer, base: str) -> list[Placed]:
     """The loader does the work of `build_on` itself, always from the student's own steps."""
     pool: list[Placed] = []
     for placed in answer.code.statements:
@@ -50,8 +50,8 @@ def _without_set_up(answer: Answer) -> list[Placed]:
             pool.append(placed)
             continue
         answer.on_reference = re.search(r"reference *= *True", statement.source) is not None
-        if "Base" in statement.binds and any("Memory" in p.statement.binds for p in pool):
-            alias = statements_in("Base = Memory", False)[0]  # several steps in one notebook
+        if "Base" in statement.binds and any(base in p.statement.binds for p in pool):
+            alias = statements_in(f"Base = {base}", False)[0]  # several steps in one notebook
             pool.append(Placed(replace(alias, line=statement.line), placed.cell))
     return pool
 

@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from minne_lab.reading.work import Work
-from minne_lab.steps import STEPS
+from minne_lab.steps import STEPS, base_of
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,8 @@ def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
     # A copy, so that a helper of the same name in a later step cannot break an earlier one.
     inherited = {name: value for name, value in earlier.items() if not name.startswith("__")}
     inherited.pop("Base", None)
-    if "Memory" in inherited:
-        inherited["Base"] = inherited["Memory"]
+    if base_of(step) in inherited:
+        inherited["Base"] = inherited[base_of(step)]
     module = ModuleType(f"student_step_{step}")
     sys.modules[module.__name__] = module  # dataclasses look their module up
     vars(module).update(inherited)
@@ -76,8 +76,8 @@ def run(
     try:
         exec(code or compiled(snippet), namespace)
     except (Exception, SystemExit) as error:
-        if "Memory" in snippet.binds:
-            namespace.pop("Memory", None)  # or the earlier step's class would stand in for it
+        for name in {step.offers for step in STEPS.values()}.intersection(snippet.binds):
+            namespace.pop(name, None)  # or the earlier step's class would stand in for it
         return error
     return None
 

@@ -107,7 +107,7 @@ def _worth(
     if not claimed and not any(p.statement.binds & set(step.names) for p in code.statements):
         return None
     text = "\n".join(p.statement.source for p in code.statements)
-    checked = set(re.findall(r"""check\(["'](\d)\.""", text))
+    checked = set(re.findall(r"""check\(["'](\d+)\.""", text))
     has_clue = bool(document.step or checked) and not document.is_script
     is_elsewhere = has_clue and not claimed and str(step.number) not in checked
     if is_elsewhere and not all(mark.rpartition(".")[2] in text for mark in step.marks):
@@ -153,7 +153,7 @@ def _marks(answer: Answer, step: Step) -> dict[str, bool]:
     """The step's marks that the answer defines, and whether each has been written."""
     methods: dict[str, bool] = {}
     for placed in answer.statements:
-        if "RecordStore" not in placed.statement.binds:
+        if not placed.statement.binds & GRADED - {"Base", *step.names}:  # another step's class
             for method, written in placed.statement.methods().items():
                 methods[method] = methods.get(method, False) or written
     marks = {}

@@ -6,25 +6,14 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, Literal
 
+from minne_lab import steps  # which imports this package, so its tables are read only in calls
 from minne_lab.checking.glossary import translations
 from minne_lab.checking.guarded import advice_on, explain, is_stub, time_limit
 from minne_lab.checking.trial import CHECKS, Check, Mismatch, Trial, show
-from minne_lab.steps import STEPS, TASKS, WRITTEN
 
 State = Literal["passed", "failed", "not started", "blocked"]
-
-# A task is not started while all of these are stubs.
-WORK = {
-    "1.1": "RecordStore.add RecordStore.recall", "1.2": "RecordStore.delete", "1.3": "test_delete",
-    "2.1": "answer", "2.2": "answer_for",
-    "3.1": "Memory.remember", "3.2": "Memory.recall", "3.3": "Memory.recall",
-    "4.1": "Memory.consolidate", "4.2": "Memory.answer", "4.3": "Memory.consolidate",
-    "5.1": "Memory.forget", "5.2": "test_forget", "5.3": "Memory.forget",
-    "6.1": "evaluate", "6.2": "Memory.remember Memory.consolidate Memory.answer Memory.forget",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -43,12 +32,14 @@ class Failure:
 def check(task_id: str) -> None:
     """Check a task against the notebook's code as it was last run, and print the outcome."""
     task_id = str(task_id)
-    if task_id in TASKS:
+    if task_id in steps.TASKS:
         outcome = run_task(task_id, sys._getframe(1).f_globals)
-    elif task_id == WRITTEN.id:
+    elif task_id == steps.WRITTEN.id:
         outcome = Outcome("passed", f"Task {task_id} has no check: your instructor marks it.")
     else:
-        outcome = Outcome("failed", f"There is no task {task_id}. Try one of {', '.join(TASKS)}.")
+        outcome = Outcome(
+            "failed", f"There is no task {task_id}. Try one of {', '.join(steps.TASKS)}."
+        )
     print(outcome.text)
     # nbval and `nbgrader validate` see a failure only as an exception.
     if outcome.state != "passed" and "NBGRADER_EXECUTION" in os.environ:
@@ -68,31 +59,34 @@ def try_out(function: Callable[[Any], Any], *inputs: Any) -> None:
 
 def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
     """The state of one task, with the text that `check` prints for it."""
-    task, work = TASKS[task_id], WORK[task_id].split()
+    task, work = steps.TASKS[task_id], steps.TASKS[task_id].names.split()
     if not any(_is_written(name, namespace) for name in work):
         advice = f"Write {' and '.join(work)}, run that cell, then run this one again."
-        if task_id == "6.2":
-            advice = "Finish and save lessons 3 to 5, then run this notebook from the top."
+        if not set(work) & set(steps.STEPS[task.step].marks):
+            earlier = ", ".join(map(str, steps.built_on(task.step)))
+            advice = f"Finish and save lessons {earlier}, then run this notebook from the top."
         return _outcome(task_id, task.title, "not started", [advice])
+    if not CHECKS[task_id]:
+        return _outcome(task_id, task.title, "failed", ["It has no check. Tell your instructor."])
     failure = _first_failure(task_id, namespace)
     if failure is None:
         return _outcome(task_id, task.title, "passed", [])
     if cause := _cause(failure.check, namespace):
         advice = f'Get check("{cause}") to pass first.'
-        if TASKS[cause].step != task.step:
-            notebook = STEPS[TASKS[cause].step].notebook
+        if steps.TASKS[cause].step != task.step:
+            notebook = steps.STEPS[steps.TASKS[cause].step].notebook
             advice = f"Mend it in {notebook}.ipynb, save, then run this notebook from the top."
-        reason = f"This leans on task {cause} ({TASKS[cause].title}), which does not pass."
+        reason = f"This leans on task {cause} ({steps.TASKS[cause].title}), which does not pass."
         return _outcome(task_id, task.title, "blocked", [reason, advice])
-    # 4.3 can be solved without claims_in, so its absence counts only until a check passes.
+    # The task can be solved without its helper, whose absence counts only until a check passes.
     at_first_check = failure.check is CHECKS[task_id][0]
-    if task_id == "4.3" and at_first_check and not _is_written("claims_in", namespace):
-        advice = "Write claims_in, let consolidate use it, run both cells, then run this one again."
+    if task.helper and at_first_check and not _is_written(task.helper, namespace):
+        advice = f"Write {task.helper}, let {work[0]} use it, run both cells, then run this again."
         return _outcome(task_id, task.title, "not started", [advice])
     title, nudge = failure.check.run.__name__.replace("_", " "), failure.check.run.__doc__ or ""
     if failure.crash is not None:  # it seldom has to do with the rule that was being checked
         title, nudge = task.title, advice_on(failure.crash)
-    lines = failure.lines + (translations(failure.lines) if task.step >= 4 else [])
+    lines = failure.lines + translations(failure.lines)
     return _outcome(
         task_id, title, "failed", [*lines, f'{nudge}   more: hint("{task_id}")'.strip()]
     )
@@ -105,7 +99,6 @@ def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
 
 
 def _first_failure(task_id: str, namespace: Mapping[str, Any]) -> Failure | None:
-    import_module(f"minne_lab.checking.step{TASKS[task_id].step}")
     for one in CHECKS[task_id]:
         trial, printed, crash = Trial(namespace), io.StringIO(), None
         try:
@@ -132,5 +125,5 @@ def _cause(failed: Check, namespace: Mapping[str, Any]) -> str | None:
 
 
 def _outcome(task_id: str, title: str, state: State, lines: list[str]) -> Outcome:
-    title += " (stretch)" if TASKS[task_id].stretch else ""
+    title += " (stretch)" if steps.TASKS[task_id].stretch else ""
     return Outcome(state, "\n  ".join([f"Task {task_id}  {title:<58}  {state}", *lines]))

@@ -90,7 +90,7 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
         raise TooLarge(f"{name} holds more than {MAX_TEXT:,} characters")
     text, _, written = text.partition(WRITTEN_MARKER + "\n")
     prose = (Cell(0, "markdown", re.sub(r"(?m)^# ?", "", written)),) if written else ()
-    marks = list(re.finditer(rf"(?m)^{STEP_MARKER}([1-6])\b", text))
+    marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b", text))
     if not marks or len({mark[1] for mark in marks}) < len(marks):
         return [Document(name, (Cell(0, "code", text), *prose), True, None, repairs)]
     header = text[: marks[0].start()]  # an import added at the top serves every step

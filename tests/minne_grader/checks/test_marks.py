@@ -1,13 +1,13 @@
 """The checks' own bookkeeping: points, prerequisites and messages."""
 
 import ast
-from collections import Counter
 
 import pytest
 
 from minne_grader import kit
-from minne_grader.engine.model import Rules
+from minne_grader.engine.model import Check, Rules
 from minne_grader.engine.runner import run_checks
+from minne_grader.engine.scoring import _score
 from minne_grader.mistakes.planting import script_with
 from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.reading.loader import program_of
@@ -21,11 +21,11 @@ def run():
     return run_checks(StudentCode(program_of(work), work.modules, rules.limits), rules)
 
 
-def test_the_checks_of_a_task_sum_to_its_points(run):
-    points = Counter()
-    for check in run.checks.values():
-        points[check.task] += check.points
-    assert points == {task.id: task.points for task in TASKS.values()}
+@pytest.mark.parametrize("scale", [0.5, 1, 100])
+def test_weights_count_only_beside_each_other(scale):
+    weights = {"a": 3 * scale, "b": scale}
+    checks = [Check(name, "2.1", "", weight, name == "a") for name, weight in weights.items()]
+    assert _score("2.1", checks, Rules("")) == 0.75 * TASKS["2.1"].points
 
 
 def test_a_prerequisite_is_an_earlier_check(run):

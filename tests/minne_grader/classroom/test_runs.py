@@ -264,3 +264,17 @@ def test_a_newer_class_folder_is_not_touched(marked):
     state.write_text(json.dumps({"format": 2}))
     assert "A newer Minne wrote" in grade(marked, code=1)
     assert state.read_text() == '{"format": 2}'
+
+
+def test_a_mistyped_prerequisite_is_refused_before_anyone_is_graded(marked, tmp_path):
+    check = 'import pytest\n@pytest.mark.check("2.1", "a", needs="test_helt_key")\ndef test_a(): 0'
+    write_files(tmp_path / "checks", {"test_mine.py": check.encode()})
+    said = grade(marked, "--checks", tmp_path / "checks", code=1)
+    assert "test_mine.py: test_a needs test_helt_key" in said and "mean test_held_key?" in said
+    assert "1 were unchanged" in grade(marked)
+
+
+def test_a_manual_mark_on_a_dropped_task_comes_up_for_review(marked):
+    (marked / "minne.toml").write_text("[points]\nwritten = 0")
+    grade(marked)
+    assert "task 6.3 has changed" in results(marked)["first"]["review"][0]

@@ -60,12 +60,23 @@ def test_due_dates(read, text, utc):
         ("[extensions]\na = 2027-01-01", "needs a due date"),
         (ZONE + "due = 2027-01-01\n[extensions]\na.b = 2027-01-02", "in double quotes"),
         ("late = 10", "write [late]"),
+        ('[points]\n"5.7" = 1', "points.5.7 is no setting. Did you mean 5."),
+        ('[points]\nstep5 = 3\n"5.1" = 4', "points.step5 is not the sum of its tasks"),
+        ("[late]\npercent = 1", "late.percent is no setting. Did you mean"),
+        ("[late]\nmax_percent = true", "late.max_percent must be a number"),
+        (ZONE + "due = 20270304", "due must be a date and time"),
         ("format = 2", "upgrade Minne"),
     ],
 )
 def test_a_mistake_names_the_key_and_the_fix(read, text, message):
     with pytest.raises(UserError, match=re.escape(message)):
         read(text)
+
+
+def test_a_task_can_have_points_of_its_own(read):
+    assert read('[points]\n"5.2" = 0').points == Rules("").points | {"5.2": 0}
+    shared = read("[points]\n5.2 = 0\nstep5 = 20").points
+    assert [shared[id] for id in ("5.1", "5.2", "5.3")] == [14, 0, 6]
 
 
 def test_a_steps_tasks_add_up_to_its_points(read):

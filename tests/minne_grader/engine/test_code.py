@@ -7,7 +7,7 @@ import pytest
 from minne_grader.engine.grading import grade
 from minne_grader.limits import Limits
 from minne_grader.mistakes.planting import script_with
-from minne_grader.sandbox.proxy import StudentCode
+from minne_grader.sandbox.loading import Loader
 from tests.support import RULES, Notebooks
 
 QUICK = replace(RULES, limits=Limits(call_seconds=0.5, memory_mb=64))
@@ -125,7 +125,7 @@ def test_a_huge_reply_fails_that_check():
 
 def test_a_hand_in_that_hangs_everywhere_is_allowed_less_than_30_seconds(monkeypatch):
     """It adds up the limits that ran out, and reads no clock."""
-    allowed, request = [], StudentCode._request
+    allowed, request = [], Loader.request
 
     def scaled(self, message, seconds, aside):
         if message[0] != "call":
@@ -138,7 +138,7 @@ def test_a_hand_in_that_hangs_everywhere_is_allowed_less_than_30_seconds(monkeyp
                 allowed.append(seconds())
                 self.patience.lost += seconds()
 
-    monkeypatch.setattr(StudentCode, "_request", scaled)
+    monkeypatch.setattr(Loader, "request", scaled)
     work = Notebooks()
     for step in work.steps:
         for cell in work.cells(step):
@@ -224,3 +224,31 @@ def test_private_checks_share_the_points_and_their_faults_are_never_a_zero(body,
     checks = {"test_mine.py": PRIVATE.format(body).encode()}
     result = Notebooks().grade(replace(RULES, steps=(2,), private_checks=checks))
     assert (result.score, result.is_fault) == (expected, expected is None)
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        ("store.records", False),
+        ("store.records == []", True),
+        ("store.add(1, 2, 3, 4, 5) or store.records[0]['value'] == 3", True),
+        ("store.no_such_name", False),
+        ("store._no_such_name", False),
+        ("store.label", False),
+        ("store.recall", False),
+        ("store.recall != 0", False),
+        ("not hasattr(store, 'no_such_name')", True),
+    ],
+)
+def test_an_attribute_gives_its_value_or_fails_the_check(claim, holds):
+    check = (
+        f'import pytest\n@pytest.mark.check("1.1", "mine", 7)\ndef test_mine(store): assert {claim}'
+    )
+    rules = replace(RULES, steps=(1,), private_checks={"test_mine.py": check.encode()})
+    assert Notebooks().grade(rules).score == (15 if holds else 11.5)
+
+
+def test_a_method_may_return_its_own_object():
+    work = Notebooks().replace(3, "self.next_id += 1", "self.next_id += 1; return self")
+    work.start_with(3, "remember", "import logging; self.log = logging.getLogger('mine')")
+    assert work.grade(replace(RULES, steps=(3,))).score == 20

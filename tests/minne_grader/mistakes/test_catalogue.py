@@ -12,7 +12,7 @@ from minne_grader.mistakes.planting import notebooks_with, script_with
 from minne_lab.steps import TASKS
 
 RULES = Rules("not the seed of the signatures")
-OUT_OF_DATE = "Run: python -m minne_grader.mistakes.signing"
+OUT_OF_DATE = "Run: minne build"
 CLASSICS = {
     "older-fact-wins": "An older fact overwrote a newer one.",
     "recalls-forgotten-episode": "recall returned a forgotten episode.",

@@ -1,4 +1,4 @@
-"""Visible checks for step 5: forget."""
+"""Step 5, forget: its tasks, hints and visible checks."""
 
 from functools import partial
 from typing import Any
@@ -7,8 +7,24 @@ from minne_lab.checking.memory_spy import MemorySpy, consolidated
 from minne_lab.checking.trial import Trial, visible
 from minne_lab.plain import plain
 from minne_lab.reach import reachable_text
+from minne_lab.tasks import Step, Task
+
+STEP = Step(
+    5, "05_forget", "Forget", builds_on=4, minutes=25,
+    summary="forgetting a session",
+)  # fmt: skip
 
 LUND, UMEA, TEA = "Jag bor i Lund.", "Jag bor i Umeå.", "Jag gillar te."
+
+
+FORGET = Task(
+    "5.1", "forget", 7, names="Memory.forget",
+    hints=(
+        "A session's words live in two attributes. Entries of both say where they came from.",
+        "Build each anew from what stays, as in delete. Leave next_id alone.",
+        "If an older value does not come back, does lesson 4's consolidate read every episode?",
+    ),
+)  # fmt: skip
 
 
 @visible("5.1", needs="4.1")
@@ -137,6 +153,16 @@ class OtherMemory:
             self._withheld = {key: own.facts.pop(key) for key in restored}
 
 
+TEST = Task(
+    "5.2", "your test of forget", 5, names="test_forget",
+    hints=(
+        "You need two sessions that each give a fact, and a consolidate before you forget one.",
+        "Straight after forget, look at both episodes and facts: what must be gone, and what must"
+        " be left? Keys and session numbers are safer to compare than values.",
+    ),
+)  # fmt: skip
+
+
 @visible("5.2", needs="3.2 4.2 5.1")
 def your_test_passes_on_every_right_memory(trial: Trial) -> None:
     """Assert only what the rules promise, through the methods, episodes and facts."""
@@ -162,6 +188,15 @@ def your_test_catches_each_broken_memory(trial: Trial) -> None:
     ]:
         variant = partial(OtherMemory, trial.names["Memory"], bug)
         trial.try_test("test_forget", variant, f"a memory whose forget {bug}", broken=True)
+
+
+NO_TRACE = Task(
+    "5.3", "leave no trace", 3, stretch=True, names="Memory.forget",
+    hints=(
+        "Print vars(memory) after a forget. Is there more than episodes, facts and next_id?",
+        "Rebuild or empty each index and cache in forget. functools.lru_cache counts too.",
+    ),
+)  # fmt: skip
 
 
 @visible("5.3", needs="5.1")

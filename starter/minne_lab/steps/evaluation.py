@@ -1,4 +1,4 @@
-"""Visible checks for step 6: long-term evaluation."""
+"""Step 6, long-term evaluation: its tasks, hints and visible checks."""
 
 from copy import deepcopy
 from typing import Any
@@ -7,7 +7,12 @@ from minne_lab.checking.memory_spy import mentioned
 from minne_lab.checking.trial import Trial, show, visible
 from minne_lab.plain import plain
 from minne_lab.scripts import SCRIPT, ask, session
-from minne_lab.steps import PASS_MARK
+from minne_lab.tasks import PASS_MARK, Step, Task
+
+STEP = Step(
+    6, "06_evaluation", "Long-term evaluation", builds_on=5, minutes=35,
+    summary="an evaluation, and an agent to talk to",
+)  # fmt: skip
 
 WITH, WITHOUT, ABSTENTION = "accuracy_with_memory", "accuracy_without_memory", "abstention"
 COLOUR = "Färg?"
@@ -56,6 +61,18 @@ def expect_of_reply(trial: Trial, reply: str, asked: dict[str, Any], rate: float
     trial.lines = [f"The script's only ask is {show(asked)}", f"The memory answers {show(reply)}"]
     script = [session(1, says=[reply]), session(2, asks=[asked])]
     expect_rates(trial, script, {ABSTENTION if asked["expected"] is None else WITH: rate})
+
+
+EVALUATE = Task(
+    "6.1", "evaluate", 9, names="evaluate",
+    hints=(
+        "Write is_right first. Then one loop over the sessions, with the four actions in order.",
+        "Your tokenize gives the words of the reply and of the value. Do the value's words come "
+        "in a row among the reply's? With regular expressions, see \\b and re.escape.",
+        "Keep three lists of True and False, one for each rate. Make one memory before the loop, "
+        "and another inside it.",
+    ),
+)  # fmt: skip
 
 
 @visible("6.1")
@@ -121,6 +138,16 @@ def each_rate_is_over_its_own_questions(trial: Trial) -> None:
     expect_rates(trial, script, {WITH: 0.75, WITHOUT: 0.25, ABSTENTION: 0.5})
 
 
+LONG_TERM = Task(
+    "6.2", "your memory over many sessions", 6, decides_pass=True,
+    names="Memory.remember Memory.consolidate Memory.answer Memory.forget",
+    hints=(
+        "There is nothing new to write. The check names the earlier task or the wrong answers.",
+        "Mend the earlier notebook, save it, then run this notebook from the top.",
+    ),
+)  # fmt: skip
+
+
 @visible("6.2", needs="3.1 3.2 4.1 4.2 5.1")
 def your_memory_reaches_the_pass_mark_and_abstains(trial: Trial) -> None:
     """These are the answers that it got wrong on SCRIPT."""
@@ -142,3 +169,12 @@ def your_memory_reaches_the_pass_mark_and_abstains(trial: Trial) -> None:
     accuracy = (total - len(misses)) / total
     if accuracy < PASS_MARK or invented:
         trial.fail(f"accuracy {accuracy:.2f}, pass mark {PASS_MARK}", *(invented + misses)[:6])
+
+
+ESSAY = Task(
+    "6.3", "written answer", 10, by_hand=True,
+    hints=(
+        "Compare SCRIPT with a real chat. What do people say that the script never does?",
+        "Pick one such sentence and say it to the agent. What it does is your evidence.",
+    ),
+)  # fmt: skip

@@ -1,7 +1,14 @@
-"""Visible checks for step 4: Swedish consolidation."""
+"""Step 4, Swedish consolidation: its tasks, hints and visible checks."""
 
 from minne_lab.checking.memory_spy import MemorySpy, consolidated
 from minne_lab.checking.trial import Trial, visible
+from minne_lab.tasks import Step, Task
+
+STEP = Step(
+    4, "04_consolidation", "Swedish consolidation", builds_on=3, minutes=45,
+    summary="facts from Swedish sentences",
+    helpers=("fact_in", "clauses", "STOP_WORDS", "NEGATIONS", "PRONOUNS"),
+)  # fmt: skip
 
 BLUE, GREEN = "Min favoritfärg är blå.", "Min favoritfärg är grön."
 LUND, NOT_LUND = "Jag bor i Lund.", "Jag bor inte i Lund längre."
@@ -15,6 +22,19 @@ FORMS = [
     ("Mitt yrke är bagare", "yrke", "bagare", "Vilket är mitt yrke"),
     ("Mina skor är helt nya", "skor", "helt nya", "Vad är mina skor"),
 ]
+
+
+CONSOLIDATE = Task(
+    "4.1", "consolidate", 9, names="Memory.consolidate",
+    hints=(
+        "Get fact_in right first, one row of the table at a time. Two rows are special cases of "
+        "the last one.",
+        "Lower the case and strip the closing punctuation. Then see startswith, removeprefix and "
+        "partition. The space after min is what makes it a whole word.",
+        "Let consolidate start from no facts and walk the episodes from oldest to newest. What "
+        "does a dict do when a key is set twice?",
+    ),
+)  # fmt: skip
 
 
 @visible("4.1", needs="3.1")
@@ -90,6 +110,18 @@ def consolidating_again_adds_only_what_is_new(trial: Trial) -> None:
     memory.expect_fact("bor", "Lund")
 
 
+ANSWER = Task(
+    "4.2", "answer from memory", 6, names="Memory.answer",
+    hints=(
+        "Tidy the question first: lower case, no question mark. Three questions are then fixed "
+        "strings, and the rest follow one pattern.",
+        "answer has three exits, in order: the fact, an episode, vet inte.",
+        "For the episode, make a new query from the question's words that are not stop words, and"
+        " give it to recall.",
+    ),
+)  # fmt: skip
+
+
 @visible("4.2", needs="4.1")
 def each_question_finds_its_fact(trial: Trial) -> None:
     """Return the fact's value. The question's case does not matter, nor its question mark."""
@@ -129,6 +161,19 @@ def with_no_fact_the_best_episode_answers(trial: Trial) -> None:
     trial.expect(memory.answer("Vad är snön?"), snow)
     trial.expect(memory.episodes, before[0], of="episodes, which asking must not change,")
     trial.expect(memory.facts, before[1], of="facts, which asking must not change,")
+
+
+SENTENCES = Task(
+    "4.3", "real sentences", 10, stretch=True, names="Memory.consolidate", helper="claims_in",
+    hints=(
+        "Teach fact_in the two new forms. Then let claims_in call it on each of clauses(text), "
+        "and let consolidate call claims_in.",
+        "A negated clause without its inte or aldrig is an ordinary statement. Its key and value "
+        "say what is being denied.",
+        "After a denial, the episode search in answer can still find the old statement. claims_in"
+        " can tell answer whether an episode denies the key that was asked for.",
+    ),
+)  # fmt: skip
 
 
 @visible("4.3", needs="4.1")

@@ -1,9 +1,15 @@
-"""Visible checks for step 1: records and recall."""
+"""Step 1, records and recall: its tasks, hints and visible checks."""
 
 from functools import partial
 from typing import Any
 
 from minne_lab.checking.trial import Spy, Trial, show, visible
+from minne_lab.tasks import Step, Task
+
+STEP = Step(
+    1, "01_records", "Records and recall", minutes=25,
+    summary="a store with users, versions and expiry",
+)  # fmt: skip
 
 ENGLISH = ("alex", "language", "English", 1, 10)
 FRENCH = ("alex", "language", "French", 2, 20)
@@ -17,6 +23,17 @@ def store_with(trial: Trial, *records: tuple[str, str, Any, int, int]) -> Spy:
     for user, key, value, version, expires in records:
         store.add(user, key, value, version, expires)
     return store
+
+
+RECALL = Task(
+    "1.1", "add and recall", 7, names="RecordStore.add RecordStore.recall",
+    hints=(
+        "add only has to keep its five arguments together. All the thinking is in recall.",
+        "Do recall in two stages: collect the records that could be the answer, then choose one.",
+        "Three conditions decide the first stage. For the second, see the key argument of max, "
+        "and deal with an empty collection before you call it.",
+    ),
+)  # fmt: skip
 
 
 @visible("1.1")
@@ -79,6 +96,15 @@ def recall_removes_nothing(trial: Trial) -> None:
     trial.expect(store.recall("alex", "language", 5), "French")
 
 
+DELETE = Task(
+    "1.2", "delete", 3, names="RecordStore.delete",
+    hints=(
+        "Think of the records that stay, rather than those that go.",
+        "Build a new list of them. A record stays if it differs in its user, its key, or both.",
+    ),
+)  # fmt: skip
+
+
 @visible("1.2", needs="1.1")
 def delete_removes_every_version(trial: Trial) -> None:
     """Removing from a list while looping over it skips items."""
@@ -131,6 +157,17 @@ class OtherStore:
                 self._own.delete(user, other_key)
             if self._bug == "also removes that key for other users":
                 self._own.delete(other_user, key)
+
+
+TEST = Task(
+    "1.3", "your test of delete", 5, names="test_delete",
+    hints=(
+        "A test has three parts: fill a store from make_store(), call delete, assert with recall.",
+        "Go through the five bugs. For each, which record must be in the store for it to show?",
+        "Recall at a time when no record has expired, or expiry does delete's work for it. The "
+        "last bug needs no assert: the call itself raises.",
+    ),
+)  # fmt: skip
 
 
 @visible("1.3", needs="1.1 1.2")

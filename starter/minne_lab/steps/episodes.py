@@ -1,12 +1,29 @@
-"""Visible checks for step 3: episodic memory."""
+"""Step 3, episodic memory: its tasks, hints and visible checks."""
 
 from datetime import datetime, timedelta, timezone
 
 from minne_lab.checking.memory_spy import MemorySpy
 from minne_lab.checking.trial import Spy, Trial, visible
+from minne_lab.tasks import Step, Task
+
+STEP = Step(
+    3, "03_episodes", "Episodic memory", minutes=35,
+    summary="search over all that was said",
+    helpers=("tokenize",), attributes=("episodes", "facts", "next_id"),
+)  # fmt: skip
 
 # With these around, word overlap and every kind of BM25 agree on the order.
 OTHERS = ("soup for lunch", "trains run late", "rain all day", "call the dentist")
+
+
+REMEMBER = Task(
+    "3.1", "remember", 6, names="Memory.remember",
+    hints=(
+        "An episode is a dict with the four keys named in __init__. Its id comes from next_id.",
+        "datetime.now takes a time zone, and a datetime has a method that writes ISO 8601. Call "
+        "them inside remember: a default argument is worked out only once.",
+    ),
+)  # fmt: skip
 
 
 @visible("3.1")
@@ -48,6 +65,17 @@ def the_time_defaults_to_now(trial: Trial) -> None:
     except (AttributeError, TypeError, ValueError):
         right = False
     trial.require(right, time, f'about "{start.isoformat()}"', of='episodes[0]["time"]')
+
+
+RECALL = Task(
+    "3.2", "recall", 12, names="Memory.recall",
+    hints=(
+        "In tokenize, turn each character that is no letter or digit into a space (see "
+        "str.isalnum). Or see re.findall, where \\w matches å, ä and ö, and [a-z] does not.",
+        "Sets have an operator for what they share. Drop the episodes that share nothing.",
+        "Tuples sort by their first item, then their second. Which two things decide the order?",
+    ),
+)  # fmt: skip
 
 
 @visible("3.2", needs="3.1")
@@ -121,6 +149,16 @@ def recall_reads_the_episodes_and_changes_nothing(trial: Trial) -> None:
     memory.expect_recall("dog", [])
     memory.remember(4, "a dog barks")
     memory.expect_recall("dog", ["a dog barks"])
+
+
+ACCENTS = Task(
+    "3.3", "accents and Unicode", 2, stretch=True, names="Memory.recall",
+    hints=(
+        'Compare len("é") with len("e\\u0301"). The separate accent counts as no letter.',
+        "Read about unicodedata.normalize. Which form joins letter and accent, and must that "
+        "happen before or after the split into words?",
+    ),
+)  # fmt: skip
 
 
 @visible("3.3", needs="3.2")

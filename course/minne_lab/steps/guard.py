@@ -1,10 +1,16 @@
-"""Visible checks for step 2: the missing-key guard."""
+"""Step 2, the missing-key guard: its tasks, hints and visible checks."""
 
 from collections import defaultdict
 from typing import Any
 
 from minne_lab.checking.trial import Spy, Trial, show, visible
 from minne_lab.plain import plain
+from minne_lab.tasks import Step, Task
+
+STEP = Step(
+    2, "02_guard", "The missing-key guard", builds_on=1, minutes=15,
+    summary="a guard against made-up answers",
+)  # fmt: skip
 
 
 def expect_answer(trial: Trial, store: dict[str, Any], question: str, expected: str) -> None:
@@ -16,6 +22,16 @@ def expect_answer_for(store: Spy, user: str, key: str, now: int, expected: str) 
     trial = store.trial
     trial.lines.append(f"answer_for(store, {show(user)}, {show(key)}, {now})")
     trial.expect(plain(trial.names["answer_for"](store.target, user, key, now)), expected)
+
+
+ANSWER = Task(
+    "2.1", "answer", 6, names="answer",
+    hints=(
+        "There are two questions here: is the key there, and what is its value? Ask them in turn.",
+        "get cannot tell a stored None from a missing key, and [ ] changes a defaultdict. Which "
+        "operator looks only at the keys?",
+    ),
+)  # fmt: skip
 
 
 @visible("2.1")
@@ -42,6 +58,15 @@ def asking_changes_nothing(trial: Trial) -> None:
     expect_answer(trial, profile, "age", "I do not have age saved.")
     expect_answer(trial, profile, "name", "name = Jakub")
     trial.expect(dict(profile), {"name": "Jakub"}, of="dict(store)")
+
+
+ANSWER_FOR = Task(
+    "2.2", "answer_for", 4, names="answer_for",
+    hints=(
+        "Ask the store's recall, and look at what it gives when nothing is held.",
+        "`if value:` treats 0 like None. Test for None itself.",
+    ),
+)  # fmt: skip
 
 
 @visible("2.2", needs="1.1 2.1")

@@ -1,0 +1,1 @@
+"""List, read and unpack folders and archives, within the limits."""

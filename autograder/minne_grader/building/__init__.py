@@ -1,0 +1,1 @@
+"""`minne build`: see that the course is complete, and make all that is derived from it."""

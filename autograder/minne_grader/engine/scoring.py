@@ -1,0 +1,91 @@
+"""Run the checks on one reading of the work, and turn their outcomes into a result."""
+
+from dataclasses import asdict, replace
+from functools import cache
+
+from minne_grader.authoring.filling import filled_files
+from minne_grader.engine.model import Check, Result, Rules
+from minne_grader.engine.runner import Run, run_checks
+from minne_grader.engine.similarity import shapes
+from minne_grader.engine.written import written_answer
+from minne_grader.errors import GraderFault
+from minne_grader.mistakes.diagnosis import likely_causes
+from minne_grader.sandbox.launcher import launcher
+from minne_grader.sandbox.patience import Patience
+from minne_grader.sandbox.proxy import StudentCode
+from minne_lab.reading.loader import chain, program_of
+from minne_lab.reading.work import Work, read_work
+from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
+
+
+def score(work: Work, rules: Rules, patience: Patience) -> Result:
+    unconfined = launcher().unconfined
+    if unconfined and rules.require_sandbox:
+        raise GraderFault(f"this machine does not confine {'; '.join(unconfined)}")
+    run = _run(work, rules, patience)
+    if run.misshapen:
+        # Is it the student's result or the check that is wrong? The reference tells.
+        for name, cause in _run(read_work(filled_files()), rules).misshapen.items():
+            if name in run.misshapen:
+                raise GraderFault(f"{cause}, on the reference too")
+    needed = {number for id in run.wanted for number in chain(run.code.program, TASKS[id].step)}
+    needed |= {WRITTEN.step} if rules.worth(WRITTEN.id) else set()
+    missing = needed - work.answers.keys()
+    remarks = [remark for remark in work.remarks if remark.step in {None, *needed}]
+    doubts = [str(remark) for remark in remarks if remark.needs_review]
+    notes = [str(remark) for remark in remarks if not remark.needs_review]
+    notes += [f"{error.place}: {error.cause}" for error in run.code.load_errors.values()]
+    notes += [f"{call} {how}" for call, how in patience.stopped.items()]
+    if patience.is_used_up:
+        doubts.append(f"it used up its {rules.limits.hand_in_seconds:g} s before every check ran")
+    checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
+    failures = tuple(check for check in checks if not check.passed and rules.worth(check.task))
+    lacks = [f"{c.place}: {c.message}" for c in failures if c.failure == "lacking"]
+    doubts += [f"it uses a package or file that the grader lacks: {lack}" for lack in lacks[:1]]
+    rates = run.found.get("rates")
+    measuring = {task.step for task in TASKS.values() if task.decides_pass}
+    if rates and missing - measuring and rates.accuracy_with_memory < PASS_MARK:
+        rates = None  # too little was there to measure
+    return Result(
+        scores={id: _score(id, checks, rules) for id in TASKS if TASKS[id].step in rules.steps},
+        notes=tuple(dict.fromkeys(notes)),
+        doubts=tuple(dict.fromkeys(doubts)),
+        failures=failures,
+        causes=likely_causes(failures),
+        rates=asdict(rates) if rates else None,
+        written=written_answer(work),
+        shapes={
+            step: "reference" if shape == _reference_shapes().get(step) else shape
+            for step, shape in shapes(work).items()
+            if int(step) in rules.steps
+        },
+        unconfined=unconfined,
+    )
+
+
+@cache
+def _reference_shapes() -> dict[str, str]:
+    return shapes(read_work(filled_files()))
+
+
+def _run(work: Work, rules: Rules, patience: Patience | None = None) -> Run:
+    return run_checks(StudentCode(program_of(work), work.modules, rules.limits, patience), rules)
+
+
+def _blame_missing(check: Check, run: Run, missing: set[int]) -> Check:
+    absent = missing.intersection(chain(run.code.program, TASKS[check.task].step))
+    if not absent or check.failure != "undefined":
+        return check
+    step = TASKS[check.task].step
+    blamed = STEPS[step if step in absent else min(absent)]
+    return replace(check, blocked_by=f"the missing {blamed.notebook}.ipynb")
+
+
+def _score(task_id: str, checks: list[Check], rules: Rules) -> float:
+    if not rules.worth(task_id):
+        return 0
+    shares = [(check.points, check.passed) for check in checks if check.task == task_id]
+    total = sum(points for points, _ in shares)
+    if not total:
+        raise GraderFault(f"task {task_id} has no check with points")
+    return round(rules.points[task_id] * (sum(p for p, passed in shares if passed) / total), 2)

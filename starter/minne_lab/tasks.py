@@ -1,0 +1,46 @@
+"""What a step and a task are. Each module of `minne_lab.steps` defines one step and its tasks."""
+
+from dataclasses import dataclass
+
+PASS_MARK = 0.8
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    notebook: str
+    title: str
+    names: tuple[str, ...] = ()  # derived: the classes and functions that its checks call
+    marks: tuple[str, ...] = ()  # derived: the definitions that no earlier step asks for
+    builds_on: int | None = None
+    helpers: tuple[str, ...] = ()  # what its lesson offers to later steps
+    attributes: tuple[str, ...] = ()  # of its class, which a student's test may read
+    minutes: int = 0
+    summary: str = ""  # what one builds in it, for the README
+    module: str = ""  # derived: its file's name here, and in the solution
+    offers: str = ""  # derived: the class that a later step builds on
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    title: str
+    points: float
+    stretch: bool = False
+    names: str = ""  # what is graded, as in "Memory.forget test_forget"
+    hints: tuple[str, ...] = ()
+    helper: str = ""  # where to begin, for a task that only improves on earlier code
+    by_hand: bool = False  # the written answer
+    decides_pass: bool = False  # its hidden checks measure the pass mark
+
+    @property
+    def step(self) -> int:
+        return int(self.id.split(".")[0])
+
+    @property
+    def cell_id(self) -> str:
+        return "task-" + self.id.replace(".", "-")
+
+
+class CourseError(Exception):
+    """The course is incomplete. The message names the file and what to add."""

@@ -1,0 +1,160 @@
+"""docs/changing-the-course.md, followed on a copy of the kit."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from minne_grader.disk import write_files
+from minne_grader.mistakes.planting import notebooks_with
+from tests.support import gradebook, mark_written, minne, nbgrader, results, write_class
+
+ROOT = Path(__file__).parents[2]
+PARTS = ("autograder", "course", "solution")
+GUARD, HIDDEN = "course/minne_lab/steps/guard.py", "autograder/minne_grader/checks/"
+
+
+@pytest.fixture
+def copy(tmp_path):
+    for part in (*PARTS, "starter"):
+        shutil.copytree(ROOT / part, tmp_path / "kit" / part)
+    return tmp_path / "kit"
+
+
+def using(copy):
+    return {"PYTHONPATH": os.pathsep.join(str(copy / part) for part in PARTS)}
+
+
+def follow_the_page(copy):
+    page = (ROOT / "docs/changing-the-course.md").read_text(encoding="utf-8")
+    sections = re.findall(r"(?ms)^### `(.*?)`$(.*?)(?=^### `|\Z)", page)
+    for name, text in sections:
+        path = copy / name
+        blocks = re.findall(r"(?s)(.*?)```(\w+)\n(.*?)\n```", text)
+        if path.suffix == ".py":
+            before = path.read_text(encoding="utf-8") + "\n\n" if path.exists() else ""
+            path.write_text(before + blocks[0][2] + "\n", encoding="utf-8")
+            continue
+        kernel = {"kernelspec": {"name": "python3", "display_name": "3", "language": "python"}}
+        new = nbformat.v4.new_notebook(metadata=kernel)
+        notebook = nbformat.read(path, 4) if path.exists() else new
+        for prose, language, source in blocks:
+            make = (
+                nbformat.v4.new_code_cell if language == "python" else nbformat.v4.new_markdown_cell
+            )
+            tags = re.findall(r"the tag `(\w+)`", prose)
+            notebook.cells.append(make(source, metadata={"tags": tags} if tags else {}))
+        nbformat.write(notebook, path)
+    return [name for name, _ in sections]
+
+
+def test_a_new_task_and_a_new_step_reach_students_and_formgrader(copy, tmp_path):
+    folder = tmp_path / "class"
+    minne("grade", write_class(tmp_path / "in", {"early": notebooks_with()}), "--out", folder)
+    mark_written(folder, "early", 7)
+
+    assert len(follow_the_page(copy)) == 8
+    lesson = copy / "course/06_evaluation.ipynb"
+    lesson.write_text(lesson.read_text().replace("You have built a memory.", "It is built."))
+    minne("build", **using(copy))
+    assert "up to date" in minne("build", "--check", **using(copy))
+
+    said = minne("grade", folder, **using(copy))
+    assert "The course has changed" in said and "New tasks: 2.3, 7.1" in said
+    assert "`minne init` renews it" in said
+    minne("init", folder, **using(copy))
+    assert (folder / "earlier/1/starter.zip").exists()
+    with zipfile.ZipFile(folder / "starter.zip") as starter:
+        starter.extractall(tmp_path)
+    work = tmp_path / "minne"
+    assert "| a count of episodes | 10 | 5 points |" in (work / "README.md").read_text()
+    assert "15 minutes · 14 points" in (work / "02_guard.ipynb").read_text()
+
+    def as_student(code):
+        program = f"from minne_lab import *; {code}"
+        return subprocess.check_output([sys.executable, "-c", program], cwd=work, text=True)
+
+    assert as_student("check('2.3'); check('7.1'); hint('7.1')").count("not started") == 2
+    write_files(work, {p.name: p.read_bytes() for p in folder.glob("source/minne/*.ipynb")})
+    assert "15 of 15" in as_student("hand_in()")
+    said = minne(
+        "grade", work / "minne-hand-in.zip", "--student", "new", "--out", folder, **using(copy)
+    )
+    assert "has changed" not in said and "renews" not in said
+    rows = results(folder)
+    assert [rows["new"][key] for key in ("status", "score", "max_score")] == ["graded", 109, 109]
+    assert (rows["early"]["score"], rows["early"]["total"]) == (100, 107)
+    nbgrader(folder, "autograde", "minne", "--force", "--student", "new", **using(copy))
+    with gradebook(folder) as book:
+        for student, points in (("new", 5), ("early", 0)):
+            grade = book.find_grade("task-7-1", "07_counting", "minne", student)
+            assert (grade.score, grade.max_score) == (points, 5)
+        assert [book.find_submission("minne", id).score for id in ("new", "early")] == [109, 107]
+
+    said = minne("grade", folder)  # and back to the course as it was
+    assert "are gone, and whose manual marks no longer count: 2.3, 7.1" in said
+    assert [row["total"] for row in results(folder).values()] == [107, 100]
+
+
+def edit(copy, name, old, new):
+    text = (copy / name).read_text(encoding="utf-8")
+    assert old in text
+    (copy / name).write_text(text.replace(old, new), encoding="utf-8")
+
+
+def test_the_build_names_each_gap_and_writes_nothing(copy):
+    edit(copy, GUARD, "\nANSWER_FOR = ", '\nBARE = Task("2.4", "bare", 1)\nANSWER_FOR = ')
+    edit(copy, GUARD, '@visible("2.1")\ndef asking', '@visible("2.9")\ndef asking')
+    edit(copy, GUARD, 'needs="1.1 2.1"', 'needs="1.7"')
+    edit(copy, HIDDEN + "test_2_guard.py", '"2.1", "asking never', '"2.8", "asking never')
+    edit(copy, HIDDEN + "test_2_guard.py", 'needs="test_held_key"', 'needs="test_held_kye"')
+    said = minne("build", code=1, **using(copy))
+    for gap in (
+        "steps/guard.py: add hints to task 2.4",
+        'steps/guard.py: add a check with @visible("2.4")',
+        'checks/test_2_*.py: add a check with @check("2.4"',
+        'course/02_guard.ipynb: have one cell that reads check("2.4")',
+        "steps/guard.py: a visible check is for task 2.9",
+        "steps/guard.py: a check of 2.2 needs 1.7",
+        "test_2_guard.py: test_asking_changes_nothing checks task 2.8",
+        "needs test_held_kye, and there is no such check. Did you mean test_held_key?",
+    ):
+        assert gap in said
+    assert (copy / "starter/minne_lab/steps/guard.py").read_bytes() == (ROOT / GUARD).read_bytes()
+
+
+def test_the_build_refuses_a_failing_solution_and_a_mistake_that_no_longer_applies(copy):
+    edit(
+        copy, "solution/minne/guard.py", "if question in store:", "if store.get(question, 0) != 0:"
+    )
+    said = minne("build", code=1, **using(copy))
+    assert "checks/mistakes_2_guard.toml: in guard-tests-truth, an edit does not apply" in said
+    assert "guard.py fails test_falsy_values_are_held" in said and "does not pass check" in said
+
+
+def test_a_class_drops_a_task_and_its_starter_shows_that(tmp_path):
+    folder = tmp_path / "class"
+    minne("init", folder)
+    (folder / "minne.toml").write_text('[points]\n"5.2" = 0\n"6.2" = 0\n1.1 = 9')
+    minne("init", folder)
+    work = folder / "release/minne"
+    assert "25 minutes · 17 points" in (work / "01_records.ipynb").read_text()
+    assert "*Not graded in this class*" in (work / "05_forget.ipynb").read_text()
+    cells = json.loads((work / "05_forget.ipynb").read_bytes())["cells"]
+    assert [c["metadata"]["nbgrader"]["points"] for c in cells if c["id"] == "task-5-2"] == [0]
+    program = [sys.executable, "-Bc", "from minne_lab import progress; progress()"]
+    said = subprocess.check_output(program, cwd=work, text=True)
+    assert "0 of 11" in said and "5.2" not in said and "written answer" + " " * 20 + "not" in said
+
+    hand_ins = write_class(tmp_path / "in", {"a": notebooks_with("test-ignores-facts")})
+    minne("grade", hand_ins, "--out", folder)
+    row = results(folder)["a"]
+    assert [row[key] for key in ("score", "max_score", "passed")] == [91, 91, True]
+    assert "your test of forget" not in (folder / "feedback/a.html").read_text()
