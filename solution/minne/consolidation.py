@@ -4,7 +4,7 @@ import re
 
 from minne.episodes import Memory as Base
 from minne.episodes import tokenize
-from minne.swedish import NEGATIONS, PRONOUNS, STOP_WORDS, clauses
+from minne.swedish import NEGATIONS, PRONOUNS, STOP_WORDS, clauses, is_plain_value
 
 
 def fact_in(statement: str) -> tuple[str, str] | None:
@@ -68,6 +68,8 @@ class Memory(Base):
                     self.facts[key] = {"value": value, **source, "time": episode["time"]}
                 elif key in self.facts and self.facts[key]["value"].lower() == value.lower():
                     del self.facts[key]
+        # "Jag bor i Lund eller Umeå" (Lund or Umeå) replaces the old home, but names no new one.
+        self.facts = {key: new for key, new in self.facts.items() if is_plain_value(new["value"])}
         ### END SOLUTION
 
     def answer(self, question: str) -> str:
@@ -79,9 +81,22 @@ class Memory(Base):
         # "Min syster bor i Lund" shares a word with "Var bor jag?" and is no answer to it.
         if key in ("namn", "gillar", "favoritfärg", "bor"):
             return "vet inte"
+
+        claims = [claim for said in self.episodes for claim in claims_in(said["text"].lower())]
+        last_value = {about: value for about, value, denied in claims if not denied}
+        last_denied = {(about, value): denied for about, value, denied in claims}
+
+        def still_holds(text: str) -> bool:
+            """Whether nothing in the text has since been replaced, denied or taken back."""
+            return all(
+                denied == last_denied.get((about, value)) and (denied or value == last_value[about])
+                for about, value, denied in claims_in(text.lower())
+            )
+
         topic = " ".join(word for word in tokenize(question) if word not in STOP_WORDS)
         texts = [str(episode["text"]) for episode in self.recall(topic, k=len(self.episodes))]
-        # A denial goes first, or the statement that it denies could be quoted.
+        texts = [text for text in texts if still_holds(text)]
+        # A denial of the very thing that was asked for says more than any other episode.
         for text in texts:
             if any(denied and claimed == key for claimed, _, denied in claims_in(text)):
                 return text

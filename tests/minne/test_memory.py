@@ -1,6 +1,7 @@
 """The reference changes its mind, and forgets as if it had never heard."""
 
-from hypothesis import settings
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
@@ -44,6 +45,59 @@ def test_forget_removes_the_facts_of_that_session():
     assert memory.recall("te grön") == []
     memory.consolidate()
     assert memory.answer(COLOUR) == "blå"
+
+
+@pytest.mark.parametrize(
+    ("later", "question", "reply"),
+    [
+        ("Jag bor inte i Lund längre.", "Var bor jag nu?", "Jag bor inte i Lund längre."),
+        ("Jag bor i Umeå.", "Bor jag i Lund?", "Jag bor i Umeå."),
+        ("Jag bor i Umeå.", "Lund?", "vet inte"),
+        ("Jag bor inte i Umeå.", "Lund?", "Jag bor i Lund."),
+    ],
+)
+def test_a_free_question_gets_what_still_holds(later, question, reply):
+    memory = Memory()
+    memory.remember(1, "Jag bor i Lund.")
+    memory.remember(2, later)
+    memory.consolidate()
+    assert memory.answer(question) == reply
+
+
+FORMS = {
+    "bor": ("Jag bor i {}.", "Jag bor inte i {} längre."),
+    "gillar": ("Jag gillar {}!", "Jag gillar varken {} eller sill."),
+    "bil": ("Min bil är {}.", "Min bil är aldrig {}."),
+}
+VALUES = ["Lund", "LUND", "Umeå", "St. Louis"]
+CLAIMS = st.tuples(st.sampled_from(list(FORMS)), st.sampled_from(VALUES), st.booleans())
+ASKED = st.sampled_from([*FORMS, *VALUES, *"var vad är jag min i nu inte längre".split()])
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(
+    episodes=st.lists(st.lists(CLAIMS, min_size=1, max_size=2), min_size=1, max_size=6),
+    question=st.lists(ASKED, min_size=1, max_size=4).map(" ".join),
+    is_consolidated=st.booleans(),
+)
+def test_no_question_gets_a_replaced_or_denied_statement(episodes, question, is_consolidated):
+    memory, held, stated = Memory(), set(), {}
+    for claims in episodes:
+        text = " ".join(FORMS[key][denied].format(value) for key, value, denied in claims)
+        memory.remember(1, text)
+        stated[text] = {(key, value.lower()) for key, value, denied in claims if not denied}
+        for key, value, denied in claims:
+            if denied:
+                held.discard((key, value.lower()))
+            else:
+                held = {fact for fact in held if fact[0] != key} | {(key, value.lower())}
+    if is_consolidated:
+        memory.consolidate()
+    reply = memory.answer(question)
+    if reply in stated:
+        assert stated[reply] <= held
+    else:
+        assert reply.lower() in {"vet inte", *(value for _, value in held)}
 
 
 def observed(memory):

@@ -94,7 +94,7 @@ BUGS = [
     ("4.3", ' or clause.endswith("?")', ""),
     ("4.3", ' and self.facts[key]["value"].lower() == value.lower()', ""),
     ("4.3", '["value"].lower() == value.lower()', '["value"].lower() in value.lower()'),
-    ("4.3", "self.recall(topic, k=len(self.episodes))", "self.recall(topic)"),
+    ("4.3", "if still_holds(text)]", 'if "inte" not in text]'),
     ("5.1", ' if episode["session"] != session', ""),
     ("5.1", ' if fact["session"] != session', ""),
     ("5.1", '"id": self.next_id', '"id": len(self.episodes) + 1'),
