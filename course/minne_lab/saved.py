@@ -72,11 +72,15 @@ def load_step(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:
         answer, earlier = work.answers.get(number), program[number].builds_on
         if answer and answer.on_reference and earlier:
             namespace, problems = _reference(earlier), []
-        namespace = new_namespace(number, namespace)
-        for snippet in program[number].snippets:
-            show_in_tracebacks(snippet)
-            if (error := run(snippet, namespace)) is not None:
-                problems.append(_describe(snippet, error))
+        notebook = sys.modules["__main__"]  # the step takes its place while it loads
+        try:
+            namespace = new_namespace(number, namespace)
+            for snippet in program[number].snippets:
+                show_in_tracebacks(snippet)
+                if (error := run(snippet, namespace)) is not None:
+                    problems.append(_describe(snippet, error))
+        finally:
+            sys.modules["__main__"] = notebook
     return namespace, problems
 
 

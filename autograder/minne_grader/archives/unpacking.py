@@ -1,4 +1,4 @@
-"""Read one student's files within the limits, and open the zips among them."""
+"""Read one student's files within the limits, and open the archives among them."""
 
 import io
 import posixpath
@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Mapping
 
 from minne_grader.archives.entries import EMPTY, Entry, zip_entries
+from minne_grader.archives.tars import as_zip, is_tar
 from minne_grader.errors import Refused, refusing_in_words
 from minne_grader.limits import (
     MAX_FILE,
@@ -75,7 +76,9 @@ def unpack(handed_in: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Remar
     files, remarks = dict(handed_in), []
     opened: dict[str, bytes] = {}
     for depth in range(MAX_ZIP_DEPTH + 1):
-        zips = [name for name, data in files.items() if is_zip(name, data[:4])]
+        zips = [
+            name for name, data in files.items() if is_zip(name, data[:4]) or is_tar(name, data)
+        ]
         if zips and depth == MAX_ZIP_DEPTH:
             raise Refused(f"it has zips inside zips more than {MAX_ZIP_DEPTH} deep")
         for name in zips:
@@ -84,9 +87,20 @@ def unpack(handed_in: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Remar
                 remarks.append(Remark(None, f"the notebooks were read, so {name} was not needed"))
                 continue
             try:
-                archive = zipfile.ZipFile(io.BytesIO(opened[name]))
+                is_zipped = is_zip(name, opened[name][:4])
+                archive = zipfile.ZipFile(
+                    io.BytesIO(opened[name] if is_zipped else as_zip(name, opened[name]))
+                )
+            except Refused:
+                raise
             except Exception:  # zipfile raises many kinds on damaged input
-                remarks.append(Remark(None, f"{name} is a damaged zip", needs_review=True))
+                remarks.append(
+                    Remark(
+                        None,
+                        f"{name} is a damaged {'zip' if is_zipped else 'tar archive'}",
+                        needs_review=True,
+                    )
+                )
                 continue
             entries = zip_entries(archive)
             inside = gather({inner: inner for inner in entries}, entries, files | opened)

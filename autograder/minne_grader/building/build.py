@@ -9,7 +9,7 @@ from minne_grader.building.signing import signed
 from minne_grader.engine.model import Files
 from minne_grader.mistakes.diagnosis import SIGNATURES
 from minne_lab.reading.documents import read_documents
-from minne_lab.reading.written import LESSON_LINES, fingerprint, lesson_lines
+from minne_lab.reading.lessons import LESSON_LINES, fingerprint, lesson_lines
 from minne_lab.tasks import CourseError
 
 
@@ -34,5 +34,5 @@ def _refuse(problems: Iterable[str]) -> None:
 
 def _lesson_lines(lessons: Files) -> bytes:
     cells = (c for name, data in lessons.items() for c in read_documents(name, data)[0].cells)
-    lines = {fingerprint(line) for c in cells if c.kind != "code" for line in c.source.split("\n")}
+    lines = {fingerprint(line) for c in cells for line in c.source.split("\n")}
     return json.dumps({"format": 1, "lines": sorted(lines | lesson_lines())}).encode() + b"\n"

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 from minne_grader.archives.unpacking import unpack
 from minne_grader.engine.model import Files
+from minne_grader.engine.unread import unread
 from minne_grader.errors import Refused
 from minne_lab.reading.documents import TooLarge
 from minne_lab.reading.work import Work, read_work
+
+MAX_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,14 @@ def choose(attempts: Sequence[Files | Refused], steps: set[int]) -> Choice:
     return Choice(best.index, best.files, best.work, (doubt,) if best.index else ())
 
 
-def read(attempt: Files, with_afterthoughts: bool = True) -> Work:
+def read(attempt: Files) -> Work:
     files, remarks = unpack(attempt)
     try:
-        work = read_work(files, with_afterthoughts)
+        work = read_work(files)
     except TooLarge as reason:
         raise Refused(reason) from None
-    work.remarks[:0] = remarks
+    others = list(unread(files, work))[:MAX_NAMED]
+    work.remarks[:0] = remarks + others
     if work.answers:
         return work
     if damaged := [r.text for r in work.remarks if r.needs_review and not r.step]:
@@ -62,4 +66,5 @@ def read(attempt: Files, with_afterthoughts: bool = True) -> Work:
         raise Refused(
             "it holds only a PDF or HTML export, which cannot be run: ask for the notebooks"
         )
-    raise Refused("it holds no notebook or .py file with the course's definitions")
+    nothing = "it holds no notebook or .py file with the course's definitions"
+    raise Refused("; ".join([nothing, *map(str, others[:3])]))

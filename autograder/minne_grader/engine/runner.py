@@ -31,6 +31,7 @@ class Run(Collection):
         self.code, self.rules = code, rules
         self.checks: dict[str, Check] = {}
         self.found: dict[str, Any] = {}
+        self.errors: list[StudentError] = []
         self.misshapen: dict[str, str] = {}  # check -> its own exception
 
     @pytest.fixture
@@ -66,6 +67,7 @@ class Run(Collection):
         check = replace(check, failure="wrong")
         calls = tuple(call[:300] for call in self.code.transcript[-8:])
         if isinstance(error, StudentError):
+            self.errors.append(replace(error))  # a copy has no traceback to keep alive
             check = replace(check, message=f"{error.cause}.", place=error.place, line=error.line)
             check = replace(check, failure=error.failure)
             check = replace(check, not_started=error.failure == "not started")

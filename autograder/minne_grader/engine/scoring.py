@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from functools import cache
 
 from minne_grader.authoring.filling import filled_files
+from minne_grader.engine.doubts import doubts_about
 from minne_grader.engine.model import Check, Result, Rules
 from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.similarity import shapes
@@ -32,16 +33,23 @@ def score(work: Work, rules: Rules, patience: Patience) -> Result:
     needed |= {WRITTEN.step} if rules.worth(WRITTEN.id) else set()
     missing = needed - work.answers.keys()
     remarks = [remark for remark in work.remarks if remark.step in {None, *needed}]
-    doubts = [str(remark) for remark in remarks if remark.needs_review]
-    notes = [str(remark) for remark in remarks if not remark.needs_review]
-    notes += [f"{error.place}: {error.cause}" for error in run.code.load_errors.values()]
+    checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
+    failures = tuple(check for check in checks if not check.passed and rules.worth(check.task))
+    written = written_answer(work)
+    has_lost = failures or (rules.worth(WRITTEN.id) and not written)
+    doubts = [str(r) for r in remarks if r.needs_review or (r.may_cost and has_lost)]
+    notes = [str(remark) for remark in remarks if str(remark) not in doubts]
+    notes += [f"{error.place}: {error.cause}" for error in list(run.code.load_errors.values())[:20]]
     notes += [f"{call} {how}" for call, how in patience.stopped.items()]
     if patience.is_used_up:
         doubts.append(f"it used up its {rules.limits.hand_in_seconds:g} s before every check ran")
-    checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
-    failures = tuple(check for check in checks if not check.passed and rules.worth(check.task))
-    lacks = [f"{c.place}: {c.message}" for c in failures if c.failure == "lacking"]
-    doubts += [f"it uses a package or file that the grader lacks: {lack}" for lack in lacks[:1]]
+    if failures:  # a missing notebook is reason enough for a name to be missing
+        errors = [e for e in run.errors if not (missing and e.missing)]
+        doubts += doubts_about(
+            work,
+            failures,
+            [*errors, *(replace(e, missing="") for e in run.code.load_errors.values())],
+        )
     rates = run.found.get("rates")
     measuring = {task.step for task in TASKS.values() if task.decides_pass}
     if rates and missing - measuring and rates.accuracy_with_memory < PASS_MARK:
@@ -53,7 +61,7 @@ def score(work: Work, rules: Rules, patience: Patience) -> Result:
         failures=failures,
         causes=likely_causes(failures),
         rates=asdict(rates) if rates else None,
-        written=written_answer(work),
+        written=written,
         shapes={
             step: "reference" if shape == _reference_shapes().get(step) else shape
             for step, shape in shapes(work).items()

@@ -10,8 +10,10 @@ from minne_grader.disk import zipped
 from minne_grader.engine.model import Rules
 
 FORMAT = 1
-# The engine needs neither Jupyter nor nbgrader.
-ENGINE_NEEDS = set("charset-normalizer psutil py-landlock pyseccomp pytest rank-bm25 tomli".split())
+# The engine needs no nbgrader, and of Jupyter only IPython.
+ENGINE_NEEDS = set(
+    "charset-normalizer ipython libcst psutil py-landlock pyseccomp pytest rank-bm25 tomli".split()
+)
 
 # Both scripts find their folder themselves, so that they also run on a copy of the layout.
 SETUP = """#!/usr/bin/env bash

@@ -22,6 +22,7 @@ class StudentError(Exception):
     kind: str = ""  # the built-in exception, if it raised one
     private: str = ""  # the exception's message, which may hold seeded values
     failure: Failure = "stopped"
+    missing: str = ""  # the name that is undefined
 
 
 class NoAttribute(StudentError, AttributeError):
@@ -32,8 +33,14 @@ class Sources:
     """The student's own text. What their process reports is only ever used to point into it."""
 
     def __init__(self, program: Program, modules: dict[str, str]) -> None:
-        self.snippets = [snippet for part in program.values() for snippet in part.snippets]
-        self.snippets += [Snippet(name, 1, source, ()) for name, source in modules.items()]
+        snippets = [snippet for part in program.values() for snippet in part.snippets]
+        snippets += [Snippet(name, 1, source, ()) for name, source in modules.items()]
+        self.words = {word for snippet in snippets for word in re.findall(r"\w+", snippet.source)}
+        self.lines = {
+            (snippet.place, number): text
+            for snippet in reversed(snippets)
+            for number, text in enumerate(snippet.source.split("\n"), snippet.line)
+        }
 
     def error(self, subject: str, report: Any) -> StudentError:
         report = report if isinstance(report, dict) else {}
@@ -41,7 +48,7 @@ class Sources:
         is_builtin = isinstance(raised, type) and issubclass(raised, BaseException)
         kind = str(report["kind"]) if is_builtin else "an error"
         cause = f"{subject} raised {kind}"
-        name = str(report.get("name"))
+        name = ".".join(str(report.get("name")).split(".")[:4])
         failure: Failure = "raised"
         if kind == "NotImplementedError":
             cause, failure = f"{subject} is not written yet (NotImplementedError)", "not started"
@@ -49,25 +56,24 @@ class Sources:
             cause, failure = f"{subject} used too much memory", "stopped"
         elif kind in ("SyntaxError", "IndentationError", "TabError"):
             cause = f"{subject} has a syntax error"
-        elif report.get("name") and (name in subject or self._mentions(name)):
+        elif report.get("name") and (name in subject or self.words.issuperset(name.split("."))):
             cause, failure = f"{cause}: {name[:MAX_LINE]} was not found", "undefined"
         if kind in ("ModuleNotFoundError", "ImportError", "FileNotFoundError"):
             is_the_kit = name.partition(".")[0] in ("minne", "minne_grader")
             failure = "raised" if is_the_kit else "lacking"
         place, line = self.locate(report.get("at"))
         return StudentError(
-            cause, place, line, kind, str(report.get("message"))[:MAX_LINE], failure
+            cause,
+            place,
+            line,
+            kind,
+            str(report.get("message"))[:MAX_LINE],
+            failure,
+            name[:MAX_LINE] if failure == "undefined" else "",
         )
 
     def locate(self, at: Any) -> tuple[str, str]:
-        if isinstance(at, list) and len(at) == 2 and isinstance(at[1], int):
-            for snippet in (snippet for snippet in self.snippets if snippet.place == at[0]):
-                lines = snippet.source.split("\n")
-                if 0 <= at[1] - snippet.line < len(lines):
-                    text = lines[at[1] - snippet.line].strip()
-                    return f"{snippet.place}, line {at[1]}", text[:MAX_LINE]
+        match at:
+            case [str(place), int(line)] if (place, line) in self.lines:
+                return f"{place}, line {line}", self.lines[place, line].strip()[:MAX_LINE]
         return "", ""
-
-    def _mentions(self, name: str) -> bool:
-        word = re.compile(rf"(?<!\w){re.escape(name[:MAX_LINE])}(?!\w)")
-        return any(word.search(snippet.source) for snippet in self.snippets)

@@ -16,9 +16,11 @@ from inspect import isfunction
 from pathlib import Path
 from typing import Any
 
+import minne_lab
 from minne_lab.plain import plain
 from minne_lab.reach import reachable_text
 from minne_lab.reading import loader
+from minne_lab.reading.as_run import LAB_NAMES
 from minne_lab.steps import ATTRIBUTES, METHODS
 
 SLOW_LOAD = 0.05  # seconds; a slower step is not loaded afresh for every check
@@ -51,7 +53,8 @@ class Guest:
         for name, source in modules.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(source, encoding="utf-8-sig" if name.endswith(".py") else "utf-8")
-        vars(builtins)["display"] = print  # a kernel has it
+        vars(builtins).update(display=print, get_ipython=Idle())  # a kernel has these
+        vars(minne_lab).update(dict.fromkeys(LAB_NAMES, Idle()))
         sys.path.insert(0, str(Path.cwd()))
         importlib.invalidate_caches()
         # Where nothing is confined, this at least stops importing the reference.
@@ -62,9 +65,9 @@ class Guest:
 
     def do_load(self, step: int, new_parts: dict[str, Any]) -> Any:
         """Fresh classes and globals, so that no check depends on the one before."""
-        for number, (snippets, builds_on) in new_parts.items():
+        for number, (snippets, *rest) in new_parts.items():
             loaded = [loader.Snippet(at, line, text, tuple(b)) for at, line, text, b, _ in snippets]
-            self.program[int(number)] = loader.Part(tuple(loaded), builds_on)
+            self.program[int(number)] = loader.Part(tuple(loaded), *rest)
             self.code[int(number)] = [s[-1] and marshal.loads(a2b_base64(s[-1])) for s in snippets]
         self.objects.clear()
         if step in self.slow:
@@ -86,7 +89,8 @@ class Guest:
                     self.send("running", number, index)
                 if (error := loader.run(snippet, names, self.code[number][index])) is not None:
                     errors.append([number, index, self.describe(error)])
-        if known == len(self.announced) and time.process_time() - started > SLOW_LOAD:
+        is_slow = known == len(self.announced) and time.process_time() - started > SLOW_LOAD
+        if is_slow or any(self.program[n].once for n in loader.chain(self.program, step)):
             self.slow[step] = names, errors
         return names, errors
 
@@ -167,6 +171,18 @@ class Guest:
             "name": name if isinstance(name, str) else None,
             "message": str(error.msg if isinstance(error, SyntaxError) else error)[:300],
         }
+
+
+class Idle:
+    """Stands in for the lab's checks and pictures, and for IPython. Whatever is asked, it idles."""
+
+    def __call__(self, *args: Any, **named: Any) -> "Idle":
+        return self
+
+    def __getattr__(self, name: str) -> "Idle":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self
 
 
 class Handle:

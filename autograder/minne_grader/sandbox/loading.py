@@ -50,7 +50,7 @@ class Loader:
 
     def require(self, name: str) -> None:
         if name not in self.load():
-            undefined = StudentError(f"{name} is not defined", failure="undefined")
+            undefined = StudentError(f"{name} is not defined", failure="undefined", missing=name)
             # A copy: the stored error is raised in many checks, and would gather their tracebacks.
             raise replace(self.load_error(name) or undefined)
 
@@ -72,12 +72,16 @@ class Loader:
         """A statement that hangs or crashes is left out, and the next try goes on without it."""
         running: list[Snippet] = []
 
-        def kept(step: int) -> list[Snippet]:
-            return [s for s in self.program[step].snippets if s not in self.dropped]
+        kept = {
+            step: [
+                snippet for snippet in self.program[step].snippets if snippet not in self.dropped
+            ]
+            for step in chain(self.program, self.step)
+        }
 
         def snippet_at(step: Any, index: Any) -> Snippet:
             try:
-                return kept(step)[int(index)]
+                return kept[step][int(index)]
             except (LookupError, TypeError, ValueError):
                 raise Stopped("disturbed the connection to the grader") from None
 
@@ -93,8 +97,9 @@ class Loader:
                 self.sent.clear()
                 self.request(["install", self.modules], seconds, note)
             new_parts = {
-                step: [[self._packed(s) for s in kept(step)], self.program[step].builds_on]
-                for step in set(chain(self.program, self.step)) - self.sent
+                step: [[self._packed(s) for s in kept[step]], part.builds_on, part.once]
+                for step, part in self.program.items()
+                if step in kept.keys() - self.sent
             }
             self.sent |= new_parts.keys()
             _, loaded = self.request(["load", self.step, new_parts], seconds, note)

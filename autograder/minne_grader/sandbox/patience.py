@@ -21,6 +21,10 @@ class Patience:
         return self.spent > self.limits.hand_in_seconds
 
     @property
+    def allows_another_reading(self) -> bool:
+        return not self.is_used_up and self.lost < 5 * self.limits.call_seconds
+
+    @property
     def _is_short(self) -> bool:
         return self.lost > 4 * self.limits.call_seconds
 

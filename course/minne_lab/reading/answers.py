@@ -3,11 +3,12 @@
 import ast
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from minne_lab.reading.cells import Code, Placed
-from minne_lab.reading.needs import Context, needed, wraps
+from minne_lab.reading.needs import Context, checks_in, needed, wraps
 from minne_lab.reading.statements import Statement, declared_by, nested, statements_in
-from minne_lab.steps import Step, base_of
+from minne_lab.steps import Step, base_of, tasks_of
 
 
 @dataclass
@@ -19,12 +20,14 @@ class Answer:
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     on_reference: bool = False
+    everything: list[Placed] = field(default_factory=list)  # all of the document that could run
+    as_run: bool = False  # its statements are all of those up to some point
 
 
 def answer_in(code: Code, step: Step, context: Context) -> Answer:
     """The step's definitions, and every statement that binds or changes a name which they need."""
     answer = Answer(code)
-    pool = _without_set_up(answer, base_of(step.number))
+    pool = answer.everything = _without_set_up(answer, base_of(step.number))
     for name in step.names:
         chosen = _choose(answer, name, pool, step)
         answer.definitions += [p for p in chosen if p not in answer.definitions]
@@ -34,6 +37,12 @@ def answer_in(code: Code, step: Step, context: Context) -> Answer:
             if name not in p.statement.binds or p in answer.definitions or wraps(p.statement)
         ]
     answer.statements, answer.afterthoughts = needed(pool, answer.definitions, step, context)
+    kept = {shape(p.statement) for p in answer.statements} if answer.afterthoughts else set()
+    for cell in dict.fromkeys(
+        p.cell for p in answer.afterthoughts if shape(p.statement) not in kept
+    ):
+        place = code.document.place(cell)
+        answer.notes.append(f"{place} changes an answer afterwards; the score is no lower for that")
     for cell in dict.fromkeys(p.cell for p in answer.statements if p.cell.kind != "code"):
         answer.doubts.append(
             f"{code.document.place(cell)} is a {cell.kind} cell, and was run as code"
@@ -50,8 +59,12 @@ def _without_set_up(answer: Answer, base: str) -> list[Placed]:
             pool.append(placed)
             continue
         answer.on_reference = re.search(r"reference *= *True", statement.source) is not None
-        if "Base" in statement.binds and any(base in p.statement.binds for p in pool):
-            alias = statements_in(f"Base = {base}", False)[0]  # several steps in one notebook
+        # Several steps may share one notebook, and the class may be given any name.
+        is_own = any(base in p.statement.binds for p in pool)
+        for name in (
+            sorted(statement.binds - {base} - (set() if is_own else {"Base"})) if base else ()
+        ):
+            alias = statements_in(f"{name} = {base}", False)[0]
             pool.append(Placed(replace(alias, line=statement.line), placed.cell))
     return pool
 
@@ -59,17 +72,30 @@ def _without_set_up(answer: Answer, base: str) -> list[Placed]:
 def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[Placed]:
     """One definition of the name, and one of each class that then extends it."""
     generations: list[list[Placed]] = [[]]
-    aliases = {name}
-    for placed in pool:
+    aliases, written, unseen = {name}, set[str](), set[Placed]()
+    checks = checks_in(pool, step)
+    checked_at = max(
+        (checks.get(t.id, 0) for t in tasks_of(step.number) if name in t.names), default=0
+    )
+    for at, placed in enumerate(pool):
         if placed.statement.reads & aliases and name not in placed.statement.binds:
             aliases |= placed.statement.binds
         if not _defines(placed.statement, name, generations[-1]):
             continue
+        # After its check, a definition counts only where it writes what was still missing.
+        parts = {part for part, is_written in placed.statement.methods().items() if is_written}
+        parts |= set() if placed.statement.is_stub or placed.statement.node is None else {name}
+        if 0 < checked_at < at and written and parts <= written:
+            unseen.add(placed)
         if generations[-1] and _bases(placed.statement) & aliases:
+            if placed in unseen:
+                continue
             generations.append([])
             aliases = {name}
         generations[-1].append(placed)
-    chosen = [_best(answer, name, rivals) for rivals in generations if rivals]
+        written |= parts
+    seen = set(pool[:checked_at])
+    chosen = [_best(answer, name, rivals, seen, unseen) for rivals in generations if rivals]
     inherited = not any(mark.partition(".")[0] == name for mark in step.marks)
     if inherited and all(p.statement.is_stub for p in chosen):
         return []
@@ -106,13 +132,17 @@ def _bases(statement: Statement) -> set[str]:
     return set(re.findall(r"\w+", heading[1])) if heading and statement.is_definition else set()
 
 
-def _best(answer: Answer, name: str, rivals: list[Placed]) -> Placed:
-    def worth(placed: Placed) -> tuple[bool, bool, bool, int]:
-        statement = placed.statement
-        written = sum(statement.methods().values())
-        return placed.cell.is_answer, statement.is_definition, statement.node is not None, written
+def _best(
+    answer: Answer, name: str, rivals: list[Placed], seen: set[Placed], unseen: set[Placed]
+) -> Placed:
+    """The last of the fullest that the check saw. With no check to go by, the answer cell's."""
 
-    written = [p for p in rivals if not p.statement.is_stub] or rivals[-1:]
+    def worth(placed: Placed) -> tuple[bool, bool, bool, int]:
+        statement, is_home = placed.statement, placed.cell.is_answer and not seen
+        written = sum(statement.methods().values())
+        return is_home, statement.is_definition, statement.node is not None, written
+
+    written = [p for p in rivals if not p.statement.is_stub and p not in unseen] or rivals[-1:]
     # Inside one cell the last definition counts, as in Python.
     finalists = list({p.cell.number: p for p in written}.values())
     best = max(reversed(finalists), key=worth)
@@ -127,12 +157,14 @@ def _best(answer: Answer, name: str, rivals: list[Placed]) -> Placed:
         else:
             could_be_meant = rival.cell.is_answer or worth(rival)[1:] >= worth(best)[1:]
             unsure = could_be_meant or not best.cell.is_answer and rival.statement.is_definition
-            (answer.doubts if unsure else answer.notes).append(
+            is_replaced = best in seen and rival.cell.number < best.cell.number
+            (answer.doubts if unsure and not is_replaced else answer.notes).append(
                 f"{name} in {place(best.cell)} was graded, not the other one in {place(rival.cell)}"
             )
     return best
 
 
+@lru_cache(maxsize=256)
 def shape(statement: Statement) -> str:
     """Equal for statements that differ only in comments and layout."""
     return statement.source if statement.node is None else ast.dump(statement.node)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minne_lab.reading.text import decoded
+from minne_lab.steps import STEPS
 
 NOTEBOOK_FORMAT = 1
 MAX_CELLS = 2000
@@ -15,6 +16,9 @@ MAX_TEXT = 1_000_000  # characters of source in one file; outputs do not count
 # `export()` writes these lines, so that its file is read as the notebooks were.
 STEP_MARKER = "# %% Minne step "
 WRITTEN_MARKER = "# %% Minne written answer"
+
+GRADED_NAME = "|".join(name for step in STEPS.values() for name in step.names)
+CONFLICT = re.compile(r"(?m)^<{7} ")  # where git could not merge two versions
 
 
 class Unreadable(Exception):
@@ -31,6 +35,7 @@ class Cell:
     kind: str
     source: str
     id: str = ""
+    passed: tuple[str, ...] = ()  # the tasks that its saved output shows as passed
 
     @property
     def is_answer(self) -> bool:
@@ -61,14 +66,19 @@ def is_script(name: str) -> bool:
 
 def read_documents(name: str, data: bytes) -> list[Document]:
     """The documents in one file: none for a file of another kind, six for an export."""
-    if not is_script(name) and not looks_like_notebook(name, data):
+    # nbconvert ends a script in .txt when the notebook does not name its language.
+    is_text = name.lower().endswith(".txt") and len(data) <= MAX_TEXT
+    is_python = is_script(name) or (
+        is_text and re.search(rf"(?m)^(def|class) ({GRADED_NAME})\b", decode(data)[0])
+    )
+    if not is_python and not looks_like_notebook(name, data):
         return []
     text, encoding = decode(data)
     repairs: tuple[str, ...] = () if encoding == "UTF-8" else (f"{name} was read as {encoding}",)
     if "a\u0308" in text and "ä" not in text:  # every ä was taken apart, so no one meant it
         text = unicodedata.normalize("NFC", text)
         repairs += (f"{name} had å, ä and ö as two characters each, which were joined",)
-    if is_script(name) and not text.lstrip().startswith("{"):
+    if is_python and not text.lstrip().startswith("{"):
         return _script(name, _clean(text), repairs)
     return [_notebook(name, text, repairs)] if looks_like_notebook(name, data) else []
 
@@ -88,6 +98,8 @@ def _clean(text: str) -> str:
 def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
     if len(text) > MAX_TEXT:
         raise TooLarge(f"{name} holds more than {MAX_TEXT:,} characters")
+    if re.search(r"(?m)^app = marimo\.App\(", text):
+        raise Unreadable("is a marimo notebook, which `marimo export ipynb` makes readable")
     text, _, written = text.partition(WRITTEN_MARKER + "\n")
     prose = (Cell(0, "markdown", re.sub(r"(?m)^# ?", "", written)),) if written else ()
     marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b", text))
@@ -109,8 +121,11 @@ def _notebook(name: str, text: str, repairs: tuple[str, ...]) -> Document:
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError):
+        if CONFLICT.search(text):
+            raise Unreadable("has git's conflict markers (<<<<<<<) in it") from None
         raise Unreadable("is cut off, or is not a notebook") from None
-    listed = _at(notebook, "cells")
+    sheets = _at(notebook, "worksheets")  # notebook format 3
+    listed = _at(sheets[0] if isinstance(sheets, list) and sheets else notebook, "cells")
     if not isinstance(listed, list):
         raise Unreadable("has no cells")
     if len(listed) > MAX_CELLS:
@@ -125,7 +140,7 @@ def _notebook(name: str, text: str, repairs: tuple[str, ...]) -> Document:
 
 
 def _cell(number: int, cell: Any) -> Cell:
-    source = _at(cell, "source")
+    source = _at(cell, "source") or _at(cell, "input")
     if isinstance(source, list):
         source = "".join(line for line in source if isinstance(line, str))
     ids = (
@@ -135,11 +150,13 @@ def _cell(number: int, cell: Any) -> Cell:
     )
     ours = [id for id in ids if isinstance(id, str) and id.startswith(("answer-", "task-"))]
     kind = _at(cell, "cell_type")
+    shown = str(_at(cell, "outputs")) if "check(" in str(source) else ""
     return Cell(
         number,
-        kind if kind in ("markdown", "raw") else "code",
+        kind if kind in ("markdown", "raw", "heading") else "code",
         _clean(source) if isinstance(source, str) else "",
         ours[0] if ours else "",
+        tuple(re.findall(r"Task (\d+\.\d+)  [^\\]{1,90}  passed", shown)),
     )
 
 

@@ -2,10 +2,12 @@
 
 import __future__
 
+import ast
 import linecache
 import sys
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -27,6 +29,7 @@ class Part:
 
     snippets: tuple[Snippet, ...]
     builds_on: int | None
+    once: bool = False  # it holds trials and set-up, which a kernel would not run twice
 
 
 Program = dict[int, Part]
@@ -46,8 +49,8 @@ def program_of(work: Work) -> Program:
             for s in [p.statement]
         )
         earlier = work.answers.get(step.builds_on or 0)
-        self_contained = earlier is not None and earlier.code is answer.code
-        program[number] = Part(snippets, None if self_contained else step.builds_on)
+        self_contained = earlier is not None and earlier.code.document is answer.code.document
+        program[number] = Part(snippets, None if self_contained else step.builds_on, answer.as_run)
     return program
 
 
@@ -63,7 +66,8 @@ def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
     inherited.pop("Base", None)
     if base_of(step) in inherited:
         inherited["Base"] = inherited[base_of(step)]
-    module = ModuleType(f"student_step_{step}")
+    module = ModuleType("__main__")  # as in a kernel, and in a file that Python runs
+    module.__file__ = str(Path.cwd() / f"step{step}.py")
     sys.modules[module.__name__] = module  # dataclasses look their module up
     vars(module).update(inherited)
     return vars(module)
@@ -83,17 +87,21 @@ def run(
 
 
 def compiled(snippet: Snippet) -> CodeType:
-    source = "\n" * (snippet.line - 1) + snippet.source
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # An annotation that names something unimported is no reason to lose a class.
         flags = __future__.annotations.compiler_flag
-        code: CodeType = compile(source, snippet.place, "exec", flags, dont_inherit=True)
+        try:
+            tree = ast.increment_lineno(ast.parse(snippet.source, snippet.place), snippet.line - 1)
+        except SyntaxError as error:
+            error.lineno = (error.lineno or 1) + snippet.line - 1
+            raise
+        code: CodeType = compile(tree, snippet.place, "exec", flags, dont_inherit=True)
     return code
 
 
 def show_in_tracebacks(snippet: Snippet) -> None:
-    lines = list(linecache.getlines(snippet.place))
+    lines = linecache.getlines(snippet.place)
     lines += ["\n"] * (snippet.line - 1 - len(lines))
     own = [f"{line}\n" for line in snippet.source.split("\n")]
     lines[snippet.line - 1 : snippet.line - 1 + len(own)] = own

@@ -2,8 +2,10 @@
 
 import ast
 import builtins
+import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from minne_lab.reading.cells import Placed
@@ -18,23 +20,66 @@ BUILTINS = frozenset(dir(builtins))
 class Context:
     inherited: list[Placed]  # the statements of the steps that this one builds on
     wanted: set[str]  # what the other documents use and do not define
-    with_afterthoughts: bool
+    with_afterthoughts: bool = True  # no longer has any effect
 
 
 def needed(
     pool: list[Placed], definitions: list[Placed], step: Step, context: Context
 ) -> tuple[list[Placed], list[Placed]]:
-    """The statements to run, and the afterthoughts among them or left out of them.
+    """The statements to run, and the afterthoughts that were left out.
 
-    An afterthought comes after the answer and changes or replaces something that it uses. It may
-    be a correction or an experiment, so the grader tries the work both with and without.
+    An afterthought comes after the step's last check, and changes something that the answers use.
+    What comes that late is taken only for a name or a method that was still missing.
     """
     pool = _without_shadows(_without_leftover_stubs(pool, definitions), context.inherited)
-    chosen = _closure(pool, definitions, step, context)
-    late = _afterthoughts(chosen, definitions, context.inherited)
-    if late and not context.with_afterthoughts:
-        chosen = _closure([p for p in pool if p not in late], definitions, step, context)
-    return chosen, late
+    end = max([end_of(definitions, pool), *checks_in(pool, step).values()])
+    before = [p.statement for p in [*context.inherited, *pool[:end]] if not p.statement.is_stub]
+    settled = BUILTINS.union({"*"}, *(statement.binds for statement in before))
+    own = {name for p in pool[:end] if not p.statement.is_stub for name in p.statement.binds}
+    written = {name for s in before for name, is_written in s.methods().items() if is_written}
+    effects, late = Effects([p.statement for p in pool]), set(pool[end:])
+    providers: dict[str, list[Placed]] = defaultdict(list)
+    for placed in pool:
+        for name in placed.statement.binds | effects.of(placed.statement):
+            providers[name].append(placed)
+    # What an answer cell defines may be used by a later step, or by a name made at run time.
+    answer_cells = {p.cell.number for p in definitions}
+    todo = [p for p in pool if p.cell.number in answer_cells and _only_names(p.statement)]
+    todo = [p for p in todo if p not in late or not p.statement.binds & settled]
+    todo += [p for p in pool if p.statement.source.startswith("sys.path.")]
+    names = [*step.names, *step.helpers, *context.wanted, "*"]
+    chosen, left_out = set[Placed](), set[Placed]()
+    while todo or names:
+        if todo:
+            chosen.add(placed := todo.pop())
+            names += placed.statement.reads | placed.statement.reads_later
+            continue
+        for placed in providers.pop(name := names.pop(), []):
+            # A step's first definition of a helper is its own, whatever it inherited.
+            is_new = name not in (own if placed.statement.is_definition else settled)
+            if placed in late and not is_new and placed.statement.methods().keys() <= written:
+                left_out.add(placed)
+            else:
+                todo.append(placed)
+    return [p for p in pool if p in chosen], [p for p in pool if p in left_out and p not in chosen]
+
+
+def checks_in(pool: list[Placed], step: Step) -> dict[str, int]:
+    """For each task of the step, how many statements come before its last check."""
+    return {
+        id: at
+        for at, placed in enumerate(pool)
+        if "check" in placed.statement.reads
+        for id in re.findall(rf"""check\(\s*["']?({step.number}\.\d+)""", placed.statement.source)
+    }
+
+
+def end_of(definitions: Iterable[Placed], pool: list[Placed]) -> int:
+    """How many statements come up to the last definition, or to the end of its cell."""
+    own, cells = set(definitions), {p.cell.number for p in definitions} - {0}
+    return max(
+        (at for at, p in enumerate(pool, 1) if p in own or p.cell.number in cells), default=0
+    )
 
 
 def wraps(statement: Statement) -> bool:
@@ -47,6 +92,7 @@ def wraps(statement: Statement) -> bool:
 def _without_leftover_stubs(pool: list[Placed], definitions: list[Placed]) -> list[Placed]:
     """A helper's stub or broken draft never replaces the written one."""
     drafts = {p for p in pool if p.statement.is_stub or p.statement.node is None}
+    own = {name for p in pool[:end] if not p.statement.is_stub for name in p.statement.binds}
     written = {name for p in pool if p not in drafts for name in p.statement.binds}
     drafts -= set(definitions)
     return [p for p in pool if p not in drafts or not p.statement.binds & written]
@@ -74,28 +120,6 @@ def _without_shadows(pool: list[Placed], inherited: list[Placed]) -> list[Placed
     return [p for p in pool if not in_use & suspects.get(p, set())]
 
 
-def _closure(
-    pool: list[Placed], definitions: list[Placed], step: Step, context: Context
-) -> list[Placed]:
-    effects = Effects([p.statement for p in pool])
-    providers: dict[str, list[Placed]] = defaultdict(list)
-    for placed in pool:
-        for name in placed.statement.binds | effects.of(placed.statement):
-            providers[name].append(placed)
-    # What an answer cell defines may be used by a later step, or by a name made at run time.
-    answer_cells = {p.cell.number for p in definitions}
-    todo = [p for p in pool if p.cell.number in answer_cells and _only_names(p.statement)]
-    todo += [p for p in pool if p.statement.source.startswith("sys.path.")]
-    roots = (*step.names, *step.helpers, *context.wanted, "*")
-    todo += [p for name in roots for p in providers.pop(name, [])]
-    chosen: set[Placed] = set()
-    while todo:
-        chosen.add(placed := todo.pop())
-        for name in placed.statement.reads | placed.statement.reads_later:
-            todo += providers.pop(name, [])
-    return [p for p in pool if p in chosen]
-
-
 def _only_names(statement: Statement) -> bool:
     node = statement.node
     if isinstance(node, ast.Import | ast.ImportFrom):
@@ -104,20 +128,3 @@ def _only_names(statement: Statement) -> bool:
     if isinstance(node, ast.Assign | ast.AnnAssign):  # an alias or a constant
         return isinstance(node.value, ast.Name) or any(map(str.isupper, statement.binds))
     return statement.is_definition
-
-
-def _afterthoughts(
-    chosen: list[Placed], definitions: list[Placed], inherited: list[Placed]
-) -> list[Placed]:
-    bound = {name for p in inherited for name in p.statement.binds} | BUILTINS
-    answer_cells = {p.cell.number for p in definitions}
-    late, to_come = [], len(definitions)
-    for placed in chosen:
-        statement = placed.statement
-        if placed in definitions:
-            to_come -= 1
-        elif to_come < len(definitions) and not (to_come and placed.cell.number in answer_cells):
-            is_import = isinstance(statement.node, ast.Import | ast.ImportFrom)
-            late += [placed] if statement.binds <= bound and not is_import else []
-        bound |= statement.binds
-    return late

@@ -5,13 +5,14 @@ import re
 import symtable
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from minne_lab.reading.documents import TooLarge
+from minne_lab.reading.magics import as_python
 
 MAX_STATEMENTS = 5000
-MAX_MAGICS = 50
 DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -60,10 +61,13 @@ class Statement:
 @lru_cache(maxsize=512)  # most cells are the same for a whole class
 def statements_in(source: str, salvage: bool) -> tuple[Statement, ...]:
     """A cell with a syntax error has no statements, unless its sound parts are to be salvaged."""
+    with suppress(*PARSE_ERRORS):
+        if "get_ipython" not in source:
+            return tuple(_parse(source, 0))
     try:
-        return tuple(_parse(source, 0))
+        return tuple(_parse(as_python(source), 0))
     except PARSE_ERRORS:
-        return tuple(_salvage(source)) if salvage else ()
+        return tuple(_salvage(as_python(source))) if salvage else ()
 
 
 def parses(source: str) -> bool:
@@ -88,7 +92,7 @@ def nested(statements: Iterable[ast.AST], into_functions: bool = False) -> Itera
 def _parse(source: str, offset: int) -> list[Statement]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        lines, body = _without_magics(source)
+        lines, body = source.split("\n"), ast.parse(source).body
         if len(body) > MAX_STATEMENTS:
             raise TooLarge(f"a cell or file has more than {MAX_STATEMENTS:,} statements")
         found = []
@@ -107,30 +111,6 @@ def _parse(source: str, offset: int) -> list[Statement]:
                 _statement(ast.unparse(node) if shares_line else text, offset + first, node)
             )
         return found
-
-
-def _without_magics(source: str) -> tuple[list[str], list[ast.stmt]]:
-    """Only a line that Python rejects is taken for IPython's, so strings are never touched."""
-    lines = source.split("\n")
-    for _ in range(MAX_MAGICS):
-        try:
-            return lines, ast.parse("\n".join(lines)).body
-        except SyntaxError as error:
-            at = min(error.lineno or 1, len(lines)) - 1
-            python = _as_python(lines[at])
-            if python == lines[at]:
-                raise
-            lines[at] = python
-    raise SyntaxError("too many magics")
-
-
-def _as_python(line: str) -> str:
-    line = re.sub(r"^(\s*)%time +", r"\1", line)
-    line = re.sub(r"^%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)?\s*$", r"from \1 import *", line)
-    line = re.sub(r"^%%(?:time|timeit|capture|prun)\b.*", "", line)
-    return re.sub(
-        r"^(\s*)(?:(?:\w+ *= *)?(?:!|%(?!%)|\?).*|[\w.]+\?\??|pip install .*)$", r"\1pass", line
-    )
 
 
 def _salvage(source: str) -> Iterator[Statement]:
@@ -154,7 +134,7 @@ def _broken(part: str, offset: int) -> list[Statement]:
     # The error may be in a stray line after a sound definition.
     stray = re.search(r"\n(?=[^\s#)\]}@])(?!def |class )", part)
     if stray and parses(part[: stray.start()]):
-        return _parse(part[: stray.start()], offset)
+        return _parse(as_python(part[: stray.start()]), offset)
     names = DEFINITION.findall(part) or re.findall(r"^(\w+) *=", part)
     return [Statement(part, offset + 1, None, frozenset(names))]
 

@@ -3,19 +3,30 @@
 import ast
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from minne_lab.reading.answers import Answer, answer_in, shape
+from minne_lab.reading.as_run import as_run
 from minne_lab.reading.cells import Code, Placed, code_in
 from minne_lab.reading.companions import companions
-from minne_lab.reading.documents import Cell, Document, TooLarge, Unreadable, read_documents
+from minne_lab.reading.documents import (
+    CONFLICT,
+    Cell,
+    Document,
+    TooLarge,
+    Unreadable,
+    read_documents,
+)
 from minne_lab.reading.effects import GRADED
 from minne_lab.reading.needs import BUILTINS, Context
 from minne_lab.reading.statements import statements_in
 from minne_lab.steps import STEPS, TASKS, Step
 
+MAX_VERSIONS = 4  # of one step, that are tried
 MAX_CODE = 3_000_000  # characters in all of a student's files
+# A document's claim to a step: (started, its home, ...), the higher the better.
+Claim = tuple[tuple[int, ...], Answer]
 
 
 @dataclass(frozen=True)
@@ -23,23 +34,38 @@ class Remark:
     step: int | None
     text: str
     needs_review: bool = False
+    may_cost: bool = False  # it needs review only if something was lost
 
     def __str__(self) -> str:
         return f"step {self.step}: {self.text}" if self.step else self.text
 
 
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a step, and what there is to say of it."""
+
+    answer: Answer
+    remarks: list[Remark]
+
+
 @dataclass
 class Work:
     answers: dict[int, Answer] = field(default_factory=dict)
-    modules: dict[str, str] = field(
-        default_factory=dict
-    )  # path -> text, for answers to import or open
+    modules: dict[str, str] = field(default_factory=dict)  # by path, to import or open
     remarks: list[Remark] = field(default_factory=list)
+    others: dict[int, list[Reading]] = field(default_factory=dict)  # to try where points are lost
+    documents: list[Document] = field(default_factory=list)
+
+    def using(self, step: int, reading: Reading) -> "Work":
+        remarks = [remark for remark in self.remarks if remark.step != step] + reading.remarks
+        remarks.sort(key=lambda remark: remark.step or 0)
+        return replace(self, answers=self.answers | {step: reading.answer}, remarks=remarks)
 
 
 def read_work(files: Mapping[str, bytes], with_afterthoughts: bool = True) -> Work:
+    """Each answer as its check saw it. `with_afterthoughts` no longer has any effect."""
     work = Work()
-    documents: list[Document] = []
+    documents = work.documents
     for name, data in sorted(files.items()):
         try:
             documents += read_documents(name, data)
@@ -47,18 +73,29 @@ def read_work(files: Mapping[str, bytes], with_afterthoughts: bool = True) -> Wo
             work.remarks.append(Remark(None, f"{name} {problem}", needs_review=True))
     if sum(len(cell.source) for d in documents for cell in d.cells) > MAX_CODE:
         raise TooLarge(f"the files hold more than {MAX_CODE:,} characters of source")
+    for name in sorted({d.name for d in documents for c in d.cells if CONFLICT.search(c.source)}):
+        work.remarks.append(
+            Remark(None, f"{name} has git's conflict markers (<<<<<<<) in it", True)
+        )
     try:
         codes = [code_in(document) for document in documents]
         for step in STEPS.values():
-            _assign(work, step, codes, _context(work, step, codes, with_afterthoughts))
+            _assign(work, step, codes, _context(work, step, codes))
+        _add_second_readings(work)
     except RecursionError:
         raise TooLarge("the code is nested hundreds of levels deep") from None
-    work.modules, clashes = companions(files, list(work.answers.values()))
+    work.modules, clashes = companions(
+        files,
+        [
+            *work.answers.values(),
+            *(r.answer for rs in work.others.values() for r in rs if not r.answer.as_run),
+        ],
+    )
     work.remarks += [Remark(None, f"there are two different {path}", True) for path in clashes]
     return work
 
 
-def _context(work: Work, step: Step, codes: list[Code], with_afterthoughts: bool) -> Context:
+def _context(work: Work, step: Step, codes: list[Code]) -> Context:
     inherited, earlier = list[Placed](), step
     while earlier.builds_on:
         earlier = STEPS[earlier.builds_on]
@@ -69,7 +106,7 @@ def _context(work: Work, step: Step, codes: list[Code], with_afterthoughts: bool
         for statements in ([p.statement for p in code.statements] for code in codes):
             used = {name for s in statements if s.is_definition for name in s.reads_later}
             wanted |= used.difference(*(s.binds for s in statements))
-    return Context(inherited, wanted - BUILTINS - GRADED, with_afterthoughts)
+    return Context(inherited, wanted - BUILTINS - GRADED)
 
 
 def _assign(work: Work, step: Step, codes: list[Code], context: Context) -> None:
@@ -80,26 +117,59 @@ def _assign(work: Work, step: Step, codes: list[Code], context: Context) -> None
         work.remarks.append(Remark(step.number, "no readable file holds this step", True))
         return
     ranked.sort(key=lambda pair: pair[0], reverse=True)
-    best = work.answers[step.number] = ranked[0][1]
+    versions = [ranked[0], *(pair for pair in ranked if _are_versions(ranked[0], pair, step))]
+    first, *others = (_reading(pair, ranked, step) for pair in versions[:MAX_VERSIONS])
+    work.answers[step.number], work.others[step.number] = first.answer, others
+    work.remarks += first.remarks
+    # A copy below an answer cell may be an experiment that was made after the check had passed.
+    code, home = first.answer.code, [p for p in first.answer.everything if p.cell.is_answer]
+    at_home = {name for p in home if not p.statement.is_stub for name in p.statement.binds}
+    if copies := {p for p in first.answer.definitions if p.statement.binds & at_home} - set(home):
+        without = replace(code, statements=tuple(p for p in code.statements if p not in copies))
+        pair = ranked[0][0], answer_in(without, step, context)
+        pair[1].notes.append("it scores higher as written in its answer cell than in the copy")
+        others.append(_reading(pair, [pair, *ranked[1:]], step))
+
+
+def _reading(chosen: Claim, ranked: list[Claim], step: Step) -> Reading:
+    best = chosen[1]
     document = best.code.document
-    notes = [*document.repairs, *best.code.repairs, *best.notes, *_notes(best, step)]
+    notes = [*document.repairs, *best.code.repairs, *_notes(best, step), *best.notes]
     doubts = list(best.doubts)
-    for rank, other in ranked[1:]:
+    for rank, other in (pair for pair in ranked if pair is not chosen):
         name = other.code.document.name
         if rank[0] and (borrowed := _borrow(best, other, step)):
             notes.append(f"{borrowed} was found in {name}")
-        elif rank[0] and rank[1] and _own(other, step) & _own(best, step) and _differ(other, best):
+        elif _are_versions(chosen, (rank, other), step):
             doubts.append(f"there are two versions: {document.name} was graded, not {name}")
         elif rank[1] and _own(other, step):
             notes.append(f"{name} is a copy or is unfinished, and was left out")
-    work.remarks += [Remark(step.number, text) for text in notes]
-    work.remarks += [Remark(step.number, text, needs_review=True) for text in doubts]
+    remarks = [Remark(step.number, text) for text in notes]
+    return Reading(best, remarks + [Remark(step.number, text, True) for text in doubts])
 
 
-def _worth(
-    code: Code, step: Step, imported: set[str], context: Context
-) -> tuple[tuple[int, ...], Answer] | None:
-    """A document's claim to a step: (started, its home, ...), the higher the better."""
+def _are_versions(first: Claim, second: Claim, step: Step) -> bool:
+    """Both are begun, both are meant for this step, and they define one name in two ways."""
+    (rank, other), best = second, first[1]
+    if other is best or not (rank[0] and rank[1] and _own(other, step) & _own(best, step)):
+        return False
+    ours, theirs = (
+        {name: shape(p.statement) for p in one.statements for name in p.statement.binds}
+        for one in (best, other)
+    )
+    return any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
+
+
+def _add_second_readings(work: Work) -> None:
+    used = {placed for answer in work.answers.values() for placed in answer.statements}
+    for number, answer in work.answers.items():
+        remarks = [remark for remark in work.remarks if remark.step == number]
+        text = f"{answer.code.document.name} scores higher with its other code run too, in order"
+        for other in as_run(answer, STEPS[number], used):
+            work.others[number].append(Reading(other, [*remarks, Remark(number, text)]))
+
+
+def _worth(code: Code, step: Step, imported: set[str], context: Context) -> Claim | None:
     document = code.document
     claimed = document.step == step.number
     if document.is_script and document.step and not claimed:
@@ -174,11 +244,6 @@ def _needs_base(answer: Answer) -> bool:
     )
 
 
-def _differ(*answers: Answer) -> bool:
-    shapes = {tuple(dict.fromkeys(shape(p.statement) for p in a.statements)) for a in answers}
-    return len(shapes) > 1
-
-
 def _notes(answer: Answer, step: Step) -> list[str]:
     document = answer.code.document
     if document.is_script:
@@ -191,7 +256,7 @@ def _notes(answer: Answer, step: Step) -> list[str]:
         notes.append("the answers were found by what they define, not by their cells' metadata")
     if any(f'check("{t.id}")' not in text for t in TASKS.values() if t.step == step.number):
         notes.append("a check cell was deleted or edited, which changes no mark")
-    if re.search(r"(?m)^\s*[!%]\w", text):
+    if re.search(r"(?m)^[ \t]*[!%]\w", text):
         notes.append("lines that start with ! or % were not run")
     if answer.on_reference:
         notes.append("it asks to build on the reference, but marks come from one's own steps")

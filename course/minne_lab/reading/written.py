@@ -1,31 +1,45 @@
-"""Find the written answer, wherever in its notebook the student put it."""
+"""Find the written answer, wherever in its notebook or file the student put it."""
 
-import json
 import re
-import zlib
 from collections.abc import Iterable
-from functools import cache
 from itertools import dropwhile, takewhile
-from pathlib import Path
 
 from minne_lab.reading.documents import Cell
+from minne_lab.reading.lessons import is_lesson_line
 from minne_lab.reading.work import Work
 from minne_lab.steps import WRITTEN
 
 BLANK = "YOUR ANSWER HERE"
-# `minne build` adds to this and never takes away, since students hold earlier wordings too.
-LESSON_LINES = Path(__file__).with_name("lesson_lines.json")
-POINTS_LINE = re.compile(r"\*+([\d.]+ (minutes|points?)\b.*|Not graded in this class)\*")
+# In a Python file, it is in the comments or the docstring that follow a mention of it.
+HEADING = rf"(?im)^(#|\"\"\"\s*).{{0,40}}(\b{re.escape(WRITTEN.id)}\b|written answer).*"
+CELL_MARK = re.compile(r"# ?(In ?\[.*\]:|%%.*|[+-]( .*=.*)?)")
 
 
 def written_answer(work: Work) -> str:
     """Its own cell and new prose right under it. Failing that, any new prose."""
     if WRITTEN.step not in work.answers:
         return ""
-    cells = work.answers[WRITTEN.step].code.document.cells
+    document = work.answers[WRITTEN.step].code.document
+    if document.is_script and len(document.cells) == 1:
+        return _in_comments(document.cells[0].source)
+    cells = document.cells
     from_own = dropwhile(lambda cell: cell.id != WRITTEN.cell_id, cells)
     below = takewhile(lambda cell: cell.id == WRITTEN.cell_id or _new_prose(cell), from_own)
     return _text(below) or _text(cells)
+
+
+def _in_comments(script: str) -> str:
+    if not (heading := re.search(HEADING, script)):
+        return ""
+    rest = script[heading.start() :]
+    if not rest.startswith("#"):
+        return rest.split('"""')[1].strip()
+    comments = [
+        line for line in rest.split("\n") if line[:1] == "#" and not CELL_MARK.fullmatch(line)
+    ]
+    own = [c[1:].strip() for c in comments if not is_lesson_line(c) and not is_lesson_line(c[1:])]
+    # A heading of the student's own, with nothing after it, is no answer.
+    return "" if sum(len(line.split()) for line in own) < 6 else "\n".join(own)
 
 
 def _text(cells: Iterable[Cell]) -> str:
@@ -39,16 +53,3 @@ def _new_prose(cell: Cell) -> str:
     lines = [line for line in text.split("\n") if line.strip()]
     new = [line for line in lines if not is_lesson_line(line)]
     return text if 2 * len(new) > len(lines) else "\n".join(new)
-
-
-def is_lesson_line(line: str) -> bool:
-    return fingerprint(line) in lesson_lines() or POINTS_LINE.fullmatch(line.strip()) is not None
-
-
-def fingerprint(line: str) -> int:
-    return zlib.crc32(" ".join(line.split()).encode())
-
-
-@cache
-def lesson_lines() -> frozenset[int]:
-    return frozenset(json.loads(LESSON_LINES.read_bytes())["lines"])

@@ -7,7 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from minne_lab.reading.documents import Cell, Document
-from minne_lab.reading.statements import DEFINITION, Function, Statement, parses, statements_in
+from minne_lab.reading.magics import as_python
+from minne_lab.reading.statements import (
+    DEFINITION,
+    Function,
+    Statement,
+    nested,
+    parses,
+    statements_in,
+)
 
 MAX_JOINS = 30
 
@@ -55,8 +63,10 @@ def _absolute(placed: Placed, document: Document) -> Placed:
 
 def _statements(cell: Cell, salvage: bool = False) -> list[Placed]:
     # A scratch cell with a syntax error never ran. A broken definition must be reported.
-    salvage = salvage or cell.is_answer or DEFINITION.search(cell.source) is not None
-    return [Placed(statement, cell) for statement in statements_in(cell.source, salvage)]
+    found = statements_in(cell.source, False)
+    if not found and (salvage or cell.is_answer or DEFINITION.search(as_python(cell.source))):
+        found = statements_in(cell.source, True)
+    return [Placed(statement, cell) for statement in found]
 
 
 def _is_code_in_disguise(cell: Cell) -> bool:
@@ -82,9 +92,9 @@ def _join_split_cells(document: Document) -> tuple[list[Cell], list[str]]:
 
 
 def _joined(first: Cell, second: Cell) -> Cell | None:
-    if not DEFINITION.search(first.source) or parses(second.source):
+    if not DEFINITION.search(first.source) or not re.search(r"(?m)^[ \t]*[^\s#]", second.source):
         return None
-    if not re.search(r"(?m)^\s*[^\s#]", second.source):
+    if parses(second.source) and not _is_fragment(second.source, parses(first.source)):
         return None
     source = f"{first.source}\n{second.source}"
     statements = statements_in(source, False)
@@ -99,6 +109,19 @@ def _joined(first: Cell, second: Cell) -> Cell | None:
     if any(_loose_lines(statement, start) for statement in statements):
         return None
     return replace(first, source=source, id=first.id or second.id)
+
+
+def _is_fragment(source: str, follows_whole_cell: bool) -> bool:
+    """IPython runs an indented cell by itself, unless it makes sense only inside a definition."""
+    if not re.search(r"(?m)^[ \t]*[^\s#]", source)[0][0].isspace():  # type: ignore[index]
+        return False
+    statements = statements_in(source, False)
+    return not follows_whole_cell or any(
+        "self" in s.reads
+        or re.search(r"(?m)^def \w+\(\s*self\b", s.source)
+        or any(isinstance(node, ast.Return) for node in nested([s.node] if s.node else []))
+        for s in statements
+    )
 
 
 def _loose_lines(statement: Statement, after: int) -> bool:

@@ -1,0 +1,38 @@
+"""Name the files that might hold work, and that the reader did not open."""
+
+import mimetypes
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from minne_grader.engine.model import Files
+from minne_lab.reading.work import Remark, Work
+
+# What the starter, the student's tools and the LMS add.
+NO_WORK = """readme.md requirements.txt environment.yml pyproject.toml license desktop.ini py.typed
+    timestamp.txt submission_secret.txt receipt.txt metadata.yml""".split()
+KINDS = {
+    ".pdf .html .htm": "a PDF or HTML export",
+    ".rar .7z .zst .dmg": "an archive of a kind that Minne cannot open: ask for a zip",
+    ".docx .doc .odt .pages .rtf": "a word processor's document",
+    ".txt .md .rmd .qmd": "a text file",
+    ".pyc": "compiled Python",
+    ".url .webloc .lnk": "a link, and not the file itself",
+}
+
+
+def unread(files: Files, work: Work) -> Iterator[Remark]:
+    read = {document.name for document in work.documents}
+    named = " ".join(remark.text for remark in work.remarks)
+    for name, data in sorted(files.items()):
+        path = PurePosixPath(name)
+        is_used = name in read or path.name in work.modules or f"{name} " in named
+        if data.strip() and not is_used and path.name.lower() not in NO_WORK:
+            yield Remark(None, f"{name} was not read: it is {_kind(path)}", may_cost=True)
+
+
+def _kind(path: PurePosixPath) -> str:
+    for endings, kind in KINDS.items():
+        if path.suffix.lower() in endings.split():
+            return kind
+    media = mimetypes.guess_type(path.name)[0]
+    return f"a file of the type {media}" if media else "a file of an unknown type"

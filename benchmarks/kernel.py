@@ -1,0 +1,202 @@
+"""Does the grader give full marks wherever a real kernel's checks pass?
+
+    python benchmarks/kernel.py --cases 500
+
+Each case edits one or two right notebooks as students do, runs them from top to bottom with
+nbclient, and grades what was saved. A case's number is its seed: `--first 7 --cases 1` runs one.
+"""
+
+import random
+import re
+import tempfile
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import nbformat
+from nbclient import NotebookClient
+from nbconvert import PythonExporter
+
+from minne_grader import kit
+from minne_grader.authoring.filling import filled_files
+from minne_grader.disk import write_files
+from minne_grader.engine.grading import grade
+from minne_grader.engine.model import Rules
+from minne_lab.steps import STEPS, TASKS
+
+Cells = list[Any]
+
+IMPORTS = """import datetime; from tokenize import tokenize; from numpy import *;
+    from math import *; from datetime import *; from os import *;
+    import string as re; from time import time;
+    from typing import *; import not_installed; from calendar import *; import unicodedata"""
+TRIALS = [
+    "answer = answer({}, 'a')",
+    "Memory = RecordStore = evaluate = None",
+    "m = Memory()\nm.remember(1, 'Jag bor i Lund.')\nprint(m.episodes)",
+    "store = RecordStore()\nstore.add('a', 'b', 1, 1, 9)\nstore.delete('a', 'b')",
+    "max = sum = 3",
+    "1 / 0",
+    "def broken(:",
+    "def tokenize(text):\n    return []",
+    "def is_right(reply, ask):\n    return True",
+    "def answer(store, question):\n    return 'a draft'",
+    "def fact_in(statement):\n    return None",
+    "STOP_WORDS.clear()",
+    "Memory.recall = lambda self, query, k=3: []",
+    "class Memory(Memory):\n    def remember(self, *words):\n        print(words)",
+    "class RecordStore:\n    def recall(self):\n        return 1",
+    "for answer_for in range(3):\n    pass",
+    "del Memory",
+    "name = input()",
+    "if __name__ == '__main__':\n    test_delete = test_forget = 'done'",
+]
+MAGICS = ["%%time", "%%capture", "%pwd", "!echo hej", "%time 1 + 1", "here = !echo", "%env A=1"]
+# Set-up, and a line that fails without it.
+SET_UP = [
+    ("import os as OS\nOS.makedirs('NAME')", "open('NAME/log', 'a').close()"),
+    ("exec('NAME = 1')", "NAME + 1"),
+    ("globals()['NAME'] = 1", "NAME + 1"),
+    ("if __name__ == '__main__':\n    NAME = 1", "NAME + 1"),
+    ("NAME = {}\ndef fill():\n    NAME['k'] = 1\nfill()", "NAME['k']"),
+    ("NAME = {}\nsame = NAME\nsame['k'] = 1", "NAME['k']"),
+    ("def fill():\n    global NAME\n    NAME = 1\nfill()", "NAME + 1"),
+    ("import pathlib\npathlib.Path('NAME.txt').write_text('1')", "pathlib.Path('NAME.txt').stat()"),
+    ("import os as OS\nOS.environ['NAME'] = '1'", "OS.environ['NAME']"),
+    ("try:\n    import not_installed as NAME\nexcept ImportError:\n    NAME = 1", "NAME + 1"),
+    ("%time NAME = 1", "NAME + 1"),
+    ("%%writefile NAME.py\nONE = 1", "from NAME import ONE"),
+    ("import builtins\nbuiltins.NAME = 1", "NAME + 1"),
+]
+
+
+def _answer(cells: Cells, rng: random.Random) -> Any:
+    return rng.choice([cell for cell in cells if cell.id.startswith("answer-")])
+
+
+def _insert(cells: Cells, rng: random.Random, source: str, low: int = 0, high: int = -1) -> None:
+    cell = nbformat.v4.new_code_cell(source, id=f"added-{rng.getrandbits(32)}")
+    cells.insert(rng.randint(low, len(cells) if high < 0 else high), cell)
+
+
+def add_import(cells: Cells, rng: random.Random) -> None:
+    _insert(cells, rng, rng.choice(IMPORTS.split(";")).strip())
+
+
+def add_trial(cells: Cells, rng: random.Random) -> None:
+    _insert(cells, rng, rng.choice(TRIALS), rng.choice([0, len(cells) // 2]))
+
+
+def add_set_up(cells: Cells, rng: random.Random) -> None:
+    name, cell = f"mine{rng.getrandbits(24)}", _answer(cells, rng)
+    set_up, use = (text.replace("NAME", name) for text in rng.choice(SET_UP))
+    cell.source = re.sub("( +)(### BEGIN SOLUTION)", rf"\1{use}\n\1\2", cell.source, count=1)
+    _insert(cells, rng, set_up, high=cells.index(cell) + 1)
+
+
+def add_magic(cells: Cells, rng: random.Random) -> None:
+    cell = _answer(cells, rng)
+    cell.source = f"{rng.choice(MAGICS)}\n{cell.source}"
+
+
+def copy_answer(cells: Cells, rng: random.Random) -> None:
+    """The work goes on in the copy, and the first cell is left as it is, or with a fault."""
+    cell = _answer(cells, rng)
+    at = cells.index(cell) + 1
+    _insert(cells, rng, cell.source, at, min(at + rng.choice([0, 4, 99]), len(cells)))
+    left = rng.choice(["pass", "return None", "raise NotImplementedError()"])
+    cell.source = f"{left}  ### BEGIN".join(cell.source.rsplit("### BEGIN", 1))
+
+
+def move_cell(cells: Cells, rng: random.Random) -> None:
+    at = rng.choice([at for at, cell in enumerate(cells) if cell.cell_type == "code"])
+    cells.insert(max(0, at + rng.randint(-5, 5)), cells.pop(at))
+
+
+def merge_cells(cells: Cells, rng: random.Random) -> None:
+    cell = _answer(cells, rng)
+    below = [other for other in cells[cells.index(cell) + 1 :] if other.cell_type == "code"][:1]
+    for other in (other for other in below if not other.id.startswith("answer-")):
+        cell.source += f"\n\n{other.source}"
+        cells.remove(other)
+
+
+def indent(cells: Cells, rng: random.Random) -> None:
+    cell = _answer(cells, rng)
+    cell.source = textwrap.indent(cell.source, rng.choice([" ", "    "]))
+
+
+def paste_with_prompts(cells: Cells, rng: random.Random) -> None:
+    cell = _answer(cells, rng)
+    lines = cell.source.split("\n")
+    cell.source = "\n".join((">>> " if line[:1].strip() else "... ") + line for line in lines)
+
+
+EDITS: list[Callable[[Cells, random.Random], None]] = [
+    *[add_import, add_trial, add_set_up] * 2,
+    *[add_magic, copy_answer, move_cell, merge_cells, indent, paste_with_prompts],
+]
+
+
+@dataclass(frozen=True)
+class Case:
+    files: dict[str, bytes]
+    edits: list[str]
+    owed: list[str]  # the tasks that must get full marks
+
+
+def run_case(seed: int) -> Case:
+    rng, files, edits = random.Random(seed), filled_files(), []
+    passed, asked = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), kit.files_under(kit.STARTER) | files)
+        for step in sorted(rng.sample(list(STEPS), rng.choice([1, 1, 1, 2]))):
+            name = f"{STEPS[step].notebook}.ipynb"
+            notebook = nbformat.reads(files[name].decode(), 4)
+            for edit in rng.choices(EDITS, k=rng.randint(1, 5)):
+                edit(notebook.cells, rng)
+                edits.append(f"{edit.__name__} in {step}")
+            place = {"metadata": {"path": folder}}
+            NotebookClient(notebook, allow_errors=True, timeout=120, resources=place).execute()
+            said = "\n".join(
+                o.get("text", "") for c in notebook.cells for o in c.get("outputs", [])
+            )
+            passed += re.findall(r"(?m)^Task (\S+) .* passed$", said)
+            asked += [id for id, task in TASKS.items() if task.step == step]
+            files[name] = nbformat.writes(notebook).encode()
+            write_files(Path(folder), {name: files[name]})
+            if rng.random() < 0.25:
+                script = PythonExporter().from_notebook_node(notebook)[0]
+                files[name.replace(".ipynb", ".py")] = script.encode()
+                del files[name]
+                edits.append(f"export of {step}")
+    return Case(files, edits, list(TASKS) if set(passed) == set(asked) else passed)
+
+
+def shortfall(case: Case, seed: int) -> dict[str, float | None]:
+    """The score of each task that is owed full marks and did not get them."""
+    scores = grade(case.files, Rules(f"kernel {seed}")).scores or {}
+    return {id: scores.get(id) for id in case.owed if scores.get(id) != TASKS[id].points}
+
+
+@click.command(help=__doc__)
+@click.option("--cases", default=500)
+@click.option("--first", default=1000, help="The first seed. The tests use those from 0.")
+def main(cases: int, first: int) -> None:
+    whole = tasks = disagreements = 0
+    for seed in range(first, first + cases):
+        case = run_case(seed)
+        whole, tasks = whole + (len(case.owed) == len(TASKS)), tasks + len(case.owed)
+        if case.owed and (short := shortfall(case, seed)):
+            disagreements += 1
+            print(f"case {seed}: {short} after {', '.join(case.edits)}")
+    print(f"{cases} cases. In {whole}, every check passed; {tasks} tasks were owed full marks.")
+    print(f"{disagreements} disagreements")
+    raise SystemExit(disagreements > 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""Turn a cell into plain Python, as IPython does, and keep only the magics that run Python."""
+
+import ast
+import re
+from functools import lru_cache
+
+MAX_MAGICS = 50  # IPython reads the whole cell again for each one
+MAGIC = re.compile(r"(?m)^[ \t]*(\w+ *= *)?[!%?,;/]|= *[!%]|\?$")
+# What IPython, and so nbconvert, writes for a magic or a shell command.
+CALL = re.compile(r"(?m)^([ \t]*)(\w+ = )?get_ipython\(\)\.(\w+)(\(.*\))$")
+
+
+@lru_cache(maxsize=64)
+def as_python(source: str) -> str:
+    """Each line keeps its number."""
+    try:
+        ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        source = _transformed(re.sub(r"(?m)^(?=pip install )", "%", source))
+    return CALL.sub(_in_place_of, source)
+
+
+def _transformed(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+
+    if len(MAGIC.findall(source)) > MAX_MAGICS:
+        source = re.sub(r"(?m)^([ \t]*)[!%](?!%).*", r"\1pass", source)
+    if len(MAGIC.findall(source)) > 10 * MAX_MAGICS:
+        return source
+    blank_start = source[: len(source) - len(source.lstrip())].count("\n")
+    try:
+        return "\n" * blank_start + str(TransformerManager().transform_cell(source))
+    except Exception:  # then the kernel does not run the cell either
+        return source
+
+
+def _in_place_of(call: re.Match[str]) -> str:
+    indent, target, method, arguments = call.groups("")
+    try:
+        name, line, *body = ast.literal_eval(arguments) if method.endswith("magic") else ("", "")
+    except (SyntaxError, ValueError, TypeError):
+        return call[0]
+    if body and name in ("time", "timeit", "capture", "prun") and not indent:
+        return "\n" + as_python(str(body[0]))
+    if body and name == "writefile":
+        return f"{indent}open({line!r}, 'w', encoding='utf-8').write({body[0]!r})"
+    if name == "time":
+        return f"{indent}{target}{line}"
+    if name == "run" and (file := re.fullmatch(r"(?:-i +)?(?:\./)?(\w+)(?:\.py)? *", line)):
+        return f"{indent}from {file[1]} import *"
+    return f"{indent}pass"
