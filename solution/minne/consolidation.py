@@ -82,16 +82,16 @@ class Memory(Base):
         if key in ("namn", "gillar", "favoritfärg", "bor"):
             return "vet inte"
 
-        claims = [claim for said in self.episodes for claim in claims_in(said["text"].lower())]
-        last_value = {about: value for about, value, denied in claims if not denied}
-        last_denied = {(about, value): denied for about, value, denied in claims}
+        # The facts may lag behind, so the episodes say what holds now.
+        held: dict[str, str | None] = {}
+        for said in self.episodes:
+            for about, value, denied in claims_in(said["text"].lower()):
+                if not denied or held.get(about) == value:
+                    held[about] = None if denied else value
 
         def still_holds(text: str) -> bool:
-            """Whether nothing in the text has since been replaced, denied or taken back."""
-            return all(
-                denied == last_denied.get((about, value)) and (denied or value == last_value[about])
-                for about, value, denied in claims_in(text.lower())
-            )
+            claims = claims_in(text.lower())
+            return all((held.get(about) == value) != denied for about, value, denied in claims)
 
         topic = " ".join(word for word in tokenize(question) if word not in STOP_WORDS)
         texts = [str(episode["text"]) for episode in self.recall(topic, k=len(self.episodes))]
