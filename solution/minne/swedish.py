@@ -95,7 +95,9 @@ def without_tail(clause: str) -> str:
         )
     if re.search(r"(?i)\b(?:gillar|bor (?:inte )?i) \S+ ", clause):
         clause = re.sub(rf"(?i) (?:{CLOSING_ADVERB})$", "", clause)
-    return re.sub(r"(?i)(\bbor (?:jag )?i .+?) (?:med|sedan) .*", r"\1", clause)  # with, since
+    # A place ends before "(together) with" and "since", and a name where the capitals end.
+    clause = re.sub(r"(\b(?:bor i|heter) [A-ZÅÄÖ]\w+) och [a-zåäö].*", r"\1", clause)
+    return re.sub(r"(?i)(\bbor (?:jag )?i .+?) (?:tillsammans|med|sedan) .*", r"\1", clause)
 
 
 def with_inte(clause: str) -> list[str]:

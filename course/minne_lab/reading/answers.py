@@ -8,7 +8,7 @@ from functools import lru_cache
 from minne_lab.reading.cells import Code, Placed
 from minne_lab.reading.needs import Context, checks_in, needed, wraps
 from minne_lab.reading.statements import Statement, declared_by, nested, statements_in
-from minne_lab.steps import Step, base_of, tasks_of
+from minne_lab.steps import STEPS, Step, tasks_of
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Answer:
 def answer_in(code: Code, step: Step, context: Context) -> Answer:
     """The step's definitions, and every statement that binds or changes a name which they need."""
     answer = Answer(code)
-    pool = answer.everything = _without_set_up(answer, base_of(step.number))
+    pool = answer.everything = _without_set_up(answer, step)
     for name in step.names:
         chosen = _choose(answer, name, pool, step)
         answer.definitions += [p for p in chosen if p not in answer.definitions]
@@ -50,7 +50,7 @@ def answer_in(code: Code, step: Step, context: Context) -> Answer:
     return answer
 
 
-def _without_set_up(answer: Answer, base: str) -> list[Placed]:
+def _without_set_up(answer: Answer, step: Step) -> list[Placed]:
     """The loader does the work of `build_on` itself, always from the student's own steps."""
     pool: list[Placed] = []
     for placed in answer.code.statements:
@@ -60,6 +60,8 @@ def _without_set_up(answer: Answer, base: str) -> list[Placed]:
             continue
         answer.on_reference = re.search(r"reference *= *True", statement.source) is not None
         # Several steps may share one notebook, and the class may be given any name.
+        named = re.search(r"build_on\(\D*(\d+)", statement.source)
+        base = STEPS.get(int(named[1]) if named else step.builds_on or 0, step).offers
         is_own = any(base in p.statement.binds for p in pool)
         for name in (
             sorted(statement.binds - {base} - (set() if is_own else {"Base"})) if base else ()

@@ -92,7 +92,6 @@ def wraps(statement: Statement) -> bool:
 def _without_leftover_stubs(pool: list[Placed], definitions: list[Placed]) -> list[Placed]:
     """A helper's stub or broken draft never replaces the written one."""
     drafts = {p for p in pool if p.statement.is_stub or p.statement.node is None}
-    own = {name for p in pool[:end] if not p.statement.is_stub for name in p.statement.binds}
     written = {name for p in pool if p not in drafts for name in p.statement.binds}
     drafts -= set(definitions)
     return [p for p in pool if p not in drafts or not p.statement.binds & written]

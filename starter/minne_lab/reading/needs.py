@@ -35,6 +35,7 @@ def needed(
     end = max([end_of(definitions, pool), *checks_in(pool, step).values()])
     before = [p.statement for p in [*context.inherited, *pool[:end]] if not p.statement.is_stub]
     settled = BUILTINS.union({"*"}, *(statement.binds for statement in before))
+    own = {name for p in pool[:end] if not p.statement.is_stub for name in p.statement.binds}
     written = {name for s in before for name, is_written in s.methods().items() if is_written}
     effects, late = Effects([p.statement for p in pool]), set(pool[end:])
     providers: dict[str, list[Placed]] = defaultdict(list)
@@ -54,7 +55,9 @@ def needed(
             names += placed.statement.reads | placed.statement.reads_later
             continue
         for placed in providers.pop(name := names.pop(), []):
-            if placed in late and name in settled and placed.statement.methods().keys() <= written:
+            # A step's first definition of a helper is its own, whatever it inherited.
+            is_new = name not in (own if placed.statement.is_definition else settled)
+            if placed in late and not is_new and placed.statement.methods().keys() <= written:
                 left_out.add(placed)
             else:
                 todo.append(placed)
@@ -72,7 +75,7 @@ def checks_in(pool: list[Placed], step: Step) -> dict[str, int]:
 
 
 def end_of(definitions: Iterable[Placed], pool: list[Placed]) -> int:
-    """How many statements come up to the last definition, and in a notebook the rest of its cell."""
+    """How many statements come up to the last definition, or to the end of its cell."""
     own, cells = set(definitions), {p.cell.number for p in definitions} - {0}
     return max(
         (at for at, p in enumerate(pool, 1) if p in own or p.cell.number in cells), default=0
