@@ -160,7 +160,8 @@ def run_case(seed: int) -> Case:
                 edit(notebook.cells, rng)
                 edits.append(f"{edit.__name__} in {step}")
             place = {"metadata": {"path": folder}}
-            NotebookClient(notebook, allow_errors=True, timeout=120, resources=place).execute()
+            client = NotebookClient(notebook, allow_errors=True, timeout=120, resources=place)
+            client.execute(extra_arguments=["--log-level=ERROR"])
             said = "\n".join(
                 o.get("text", "") for c in notebook.cells for o in c.get("outputs", [])
             )

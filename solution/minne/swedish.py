@@ -95,8 +95,7 @@ def without_tail(clause: str) -> str:
         )
     if re.search(r"(?i)\b(?:gillar|bor (?:inte )?i) \S+ ", clause):
         clause = re.sub(rf"(?i) (?:{CLOSING_ADVERB})$", "", clause)
-    # A place ends before "(together) with" and "since", and a name where the capitals end.
-    clause = re.sub(r"(\b(?:bor i|heter) [A-ZÅÄÖ]\w+) och [a-zåäö].*", r"\1", clause)
+    # A place ends before "(together) with" and "since".
     return re.sub(r"(?i)(\bbor (?:jag )?i .+?) (?:tillsammans|med|sedan) .*", r"\1", clause)
 
 

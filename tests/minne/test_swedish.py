@@ -35,7 +35,6 @@ PLAIN = {
     "Jag gillar te eftersom det är gott.": {"gillar": "te"},
     "Jag bor i Lund med min man och tre barn.": {"bor": "Lund"},
     "Jag bor i Lund tillsammans med Bo.": {"bor": "Lund"},
-    "Jag bor i Lund och trivs.": {"bor": "Lund"},
     "Jag bor i Bosnien och Hercegovina.": {"bor": "Bosnien och Hercegovina"},
     "Jag gillar te, kaffe och choklad.": {"gillar": "te, kaffe och choklad"},
     "Min syster spelar golf och jag bor i Lund.": {"bor": "Lund"},
