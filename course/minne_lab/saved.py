@@ -11,6 +11,7 @@ from minne_lab.reading.files import is_clutter, is_data
 from minne_lab.reading.loader import (
     Snippet,
     chain,
+    inheritable,
     new_namespace,
     program_of,
     run,
@@ -56,9 +57,9 @@ def build_on(step: int, reference: bool = False) -> Any:
     namespace = _reference(step) if reference else _saved(step)
     notebook = sys._getframe(1).f_globals
     brought = notebook.setdefault("__built_on__", {})
-    for helper, value in namespace.items():
+    for helper, value in inheritable(namespace).items():
         is_own = helper in notebook and notebook[helper] is not brought.get(helper)
-        if not is_own and not helper.startswith("__") and helper not in (name, "Base"):
+        if not is_own and helper != name:
             notebook[helper] = brought[helper] = value
     return namespace.get(name, Missing)
 

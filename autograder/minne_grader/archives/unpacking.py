@@ -16,9 +16,7 @@ from minne_grader.limits import (
     MAX_ZIP_DEPTH,
     MB,
 )
-from minne_lab.reading.files import HAND_IN_ZIP
 from minne_lab.reading.work import Remark
-from minne_lab.steps import STEPS
 
 
 def gather(
@@ -83,9 +81,6 @@ def unpack(handed_in: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Remar
             raise Refused(f"it has zips inside zips more than {MAX_ZIP_DEPTH} deep")
         for name in zips:
             opened[name] = files.pop(name)
-            if _lies_beside_its_notebooks(name, files):
-                remarks.append(Remark(None, f"the notebooks were read, so {name} was not needed"))
-                continue
             try:
                 is_zipped = is_zip(name, opened[name][:4])
                 archive = zipfile.ZipFile(
@@ -104,16 +99,13 @@ def unpack(handed_in: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Remar
                 continue
             entries = zip_entries(archive)
             inside = gather({inner: inner for inner in entries}, entries, files | opened)
-            files |= {f"{name}/{inner}": data for inner, data in inside.items()}
+            known = set(files.values())  # a student may zip their folder, with the zip in it
+            files |= {
+                f"{name}/{n}": d for n, d in inside.items() if not (d in known and ".ipynb" in n)
+            }
     return files, remarks
 
 
 def is_zip(name: str, head: bytes) -> bool:
     is_document = name.lower().endswith((".docx", ".xlsx", ".pptx", ".odt", ".whl", ".npz"))
     return not is_document and (head == b"PK\x03\x04" or name.lower().endswith(".zip"))
-
-
-def _lies_beside_its_notebooks(name: str, files: Mapping[str, bytes]) -> bool:
-    folder, base = posixpath.split(name)
-    beside = [other for other in files if posixpath.dirname(other) == folder]
-    return base == HAND_IN_ZIP and sum(other.endswith(".ipynb") for other in beside) >= len(STEPS)

@@ -21,8 +21,10 @@ def doubts_about(
     """The first sign of each kind."""
     lacking = (f"{c.place}: {c.message}" for c in failures if c.failure == "lacking")
     refused = (f"{e.place}: {e.line}" for e in errors if e.kind in ("PermissionError", "OSError"))
+    guessed = (document.name for document in work.documents if not document.is_unicode)
     signs = {
         "it uses a package or file that the grader lacks": lacking,
+        "a file is not in UTF-8, so its å, ä and ö may have been misread": guessed,
         "the sandbox refused something that it does": refused,
         "it has syntax that only a newer Python than the grader's may accept": _newer_syntax(work),
         "a definition stands in the text, and was not loaded": _not_loaded(work, errors),

@@ -15,14 +15,16 @@ KINDS = {
     ".rar .7z .zst .dmg": "an archive of a kind that Minne cannot open: ask for a zip",
     ".docx .doc .odt .pages .rtf": "a word processor's document",
     ".txt .md .rmd .qmd": "a text file",
+    ".ipynb": "a notebook that holds no step of the course",
     ".pyc": "compiled Python",
     ".url .webloc .lnk": "a link, and not the file itself",
 }
 
 
 def unread(files: Files, work: Work) -> Iterator[Remark]:
-    read = {document.name for document in work.documents}
-    named = " ".join(remark.text for remark in work.remarks)
+    read = {document.name for document in work.documents if document.is_script}
+    read |= {answer.code.document.name for answer in work.answers.values()}
+    named = " ".join([*(remark.text for remark in work.remarks), ""])
     for name, data in sorted(files.items()):
         path = PurePosixPath(name)
         is_used = name in read or path.name in work.modules or f"{name} " in named

@@ -54,7 +54,8 @@ class Guest:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(source, encoding="utf-8-sig" if name.endswith(".py") else "utf-8")
         vars(builtins).update(display=print, get_ipython=Idle())  # a kernel has these
-        vars(minne_lab).update(dict.fromkeys(LAB_NAMES, Idle()))
+        vars(minne_lab).update(dict.fromkeys(LAB_NAMES, Idle()), build_on=loader.inherited_class)
+        sys.argv = ["student.py"]
         sys.path.insert(0, str(Path.cwd()))
         importlib.invalidate_caches()
         # Where nothing is confined, this at least stops importing the reference.

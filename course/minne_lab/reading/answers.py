@@ -55,7 +55,8 @@ def _without_set_up(answer: Answer, step: Step) -> list[Placed]:
     pool: list[Placed] = []
     for placed in answer.code.statements:
         statement = placed.statement
-        if "build_on" not in statement.reads or statement.is_definition:
+        call = getattr(statement.node, "value", None)
+        if not isinstance(call, ast.Call) or not ast.unparse(call.func).endswith("build_on"):
             pool.append(placed)
             continue
         answer.on_reference = re.search(r"reference *= *True", statement.source) is not None

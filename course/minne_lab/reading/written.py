@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import dropwhile, takewhile
 
-from minne_lab.reading.documents import Cell
+from minne_lab.reading.documents import Cell, Document
 from minne_lab.reading.lessons import is_lesson_line
 from minne_lab.reading.work import Work
 from minne_lab.steps import WRITTEN
@@ -16,28 +16,37 @@ CELL_MARK = re.compile(r"# ?(In ?\[.*\]:|%%.*|[+-]( .*=.*)?)")
 
 
 def written_answer(work: Work) -> str:
-    """Its own cell and new prose right under it. Failing that, any new prose."""
     if WRITTEN.step not in work.answers:
         return ""
-    document = work.answers[WRITTEN.step].code.document
+    versions = [work.answers[WRITTEN.step], *(r.answer for r in work.others.get(WRITTEN.step, []))]
+    return next(filter(None, (_in_document(one.code.document) for one in versions)), "")
+
+
+def _in_document(document: Document) -> str:
+    """Its own cell and new prose right under it. Failing that, any new prose, or comments."""
     if document.is_script and len(document.cells) == 1:
         return _in_comments(document.cells[0].source)
     cells = document.cells
     from_own = dropwhile(lambda cell: cell.id != WRITTEN.cell_id, cells)
     below = takewhile(lambda cell: cell.id == WRITTEN.cell_id or _new_prose(cell), from_own)
-    return _text(below) or _text(cells)
+    last = dropwhile(lambda cell: f"Task {WRITTEN.id}" not in cell.source, cells)
+    code = "\n".join(cell.source for cell in last if cell.kind == "code")
+    return _text(below) or _text(cells) or _comments(code)
 
 
 def _in_comments(script: str) -> str:
     if not (heading := re.search(HEADING, script)):
         return ""
-    rest = script[heading.start() :]
-    if not rest.startswith("#"):
-        return rest.split('"""')[1].strip()
+    return _comments(script[heading.start() :])
+
+
+def _comments(code: str) -> str:
+    """New comments and texts in triple quotes that stand by themselves."""
     comments = [
-        line for line in rest.split("\n") if line[:1] == "#" and not CELL_MARK.fullmatch(line)
+        line for line in code.split("\n") if line[:1] == "#" and not CELL_MARK.fullmatch(line)
     ]
     own = [c[1:].strip() for c in comments if not is_lesson_line(c) and not is_lesson_line(c[1:])]
+    own += re.findall(r'(?ms)^"""\s*(.*?)\s*"""', code)
     # A heading of the student's own, with nothing after it, is no answer.
     return "" if sum(len(line.split()) for line in own) < 6 else "\n".join(own)
 

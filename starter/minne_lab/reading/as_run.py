@@ -22,7 +22,11 @@ def as_run(answer: Answer, step: Step, used: set[Placed]) -> Iterator[Answer]:
     """
     pool, first = answer.everything, set(answer.statements)
     start = end_of(answer.definitions, pool)
-    checks = sorted((at for at in checks_in(pool, step).values() if at > start), reverse=True)
+    # A file's demonstration is no part of it when it is imported.
+    demos = [at for at, placed in enumerate(pool) if "__name__" in placed.statement.reads][-1:]
+    checks = sorted(
+        (at for at in [*checks_in(pool, step).values(), *demos] if at > start), reverse=True
+    )
     imported = [p for p in answer.definitions if p not in set(pool)]  # from another file
     left_out = [at for at, p in enumerate(pool) if p not in used and _is_own(p)]
     tried = {(0, 0)}

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from minne_lab.reading.text import decoded
@@ -49,6 +49,7 @@ class Document:
     is_script: bool = False
     step: int | None = None  # what its metadata claims
     repairs: tuple[str, ...] = ()
+    is_unicode: bool = True  # else its encoding is a guess
 
     def place(self, cell: Cell) -> str:
         return f"{self.name}, cell {cell.number}" if cell.number else self.name
@@ -79,7 +80,8 @@ def read_documents(name: str, data: bytes) -> list[Document]:
         text = unicodedata.normalize("NFC", text)
         repairs += (f"{name} had å, ä and ö as two characters each, which were joined",)
     if is_python and not text.lstrip().startswith("{"):
-        return _script(name, _clean(text), repairs)
+        found = _script(name, _clean(text), repairs)
+        return [replace(document, is_unicode=encoding[:3] == "UTF") for document in found]
     return [_notebook(name, text, repairs)] if looks_like_notebook(name, data) else []
 
 

@@ -4,11 +4,12 @@ from pathlib import PurePosixPath
 
 HAND_IN_ZIP = "minne-hand-in.zip"
 BACKUPS = "minne-backups"
+DATA = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".dat")
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "minne_lab", BACKUPS}
 
 
 def is_data(name: str) -> bool:
-    return name.lower().endswith((".txt", ".json", ".csv", ".tsv")) and ".ipynb" not in name.lower()
+    return name.lower().endswith(DATA) and ".ipynb" not in name.lower()
 
 
 def is_clutter(name: str) -> bool:

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import builtins
 import linecache
 import sys
 import warnings
@@ -60,10 +61,25 @@ def chain(program: Program, step: int) -> list[int]:
     return [step] if earlier is None else [*chain(program, earlier), step]
 
 
+def inheritable(namespace: dict[str, Any]) -> dict[str, Any]:
+    """What a later step gets. After `from numpy import *` it still gets Python's own `any`."""
+    return {
+        name: value
+        for name, value in namespace.items()
+        if not name.startswith("__") and name != "Base"
+        if not (hasattr(builtins, name) and callable(value))
+        or getattr(value, "__module__", "") == "__main__"
+    }
+
+
+def inherited_class(step: int, reference: bool = False) -> Any:
+    """`build_on`, while grading: always the student's own class, which is loaded already."""
+    return sys._getframe(1).f_globals[STEPS[step].offers]
+
+
 def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
     # A copy, so that a helper of the same name in a later step cannot break an earlier one.
-    inherited = {name: value for name, value in earlier.items() if not name.startswith("__")}
-    inherited.pop("Base", None)
+    inherited = inheritable(earlier)
     if base_of(step) in inherited:
         inherited["Base"] = inherited[base_of(step)]
     module = ModuleType("__main__")  # as in a kernel, and in a file that Python runs
@@ -78,7 +94,8 @@ def run(
 ) -> BaseException | None:
     """Run one statement. Its error is returned, since the next statement may not depend on it."""
     try:
-        exec(code or compiled(snippet), namespace)
+        if waiting := eval(code or compiled(snippet), namespace):  # `await`, as a kernel allows
+            _finish(waiting)
     except (Exception, SystemExit) as error:
         for name in {step.offers for step in STEPS.values()}.intersection(snippet.binds):
             namespace.pop(name, None)  # or the earlier step's class would stand in for it
@@ -86,11 +103,19 @@ def run(
     return None
 
 
+def _finish(waiting: Any) -> None:
+    import asyncio  # seldom needed, and it would make every student process larger
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor() as thread:  # a kernel's own loop is running already
+        thread.submit(asyncio.run, waiting).result()
+
+
 def compiled(snippet: Snippet) -> CodeType:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # An annotation that names something unimported is no reason to lose a class.
-        flags = __future__.annotations.compiler_flag
+        flags = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         try:
             tree = ast.increment_lineno(ast.parse(snippet.source, snippet.place), snippet.line - 1)
         except SyntaxError as error:

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from nbconvert import PythonExporter
 
-from minne_grader.disk import write_files
+from minne_grader.disk import write_files, zipped
 from minne_grader.engine import grading
 from minne_grader.engine.grading import grade
 from minne_grader.limits import Limits
@@ -58,6 +58,7 @@ def test_an_indented_or_pasted_cell(step, id, prefix):
     [
         ("if __name__ == '__main__':\n    ONE = 1", "ONE"),
         ("exec('ONE = 1')", "ONE"),
+        ("async def one(): return 1\nONE = await one()", "ONE"),
         ("import os\nos.makedirs('logs')", "open('logs/a', 'a')"),
         ("Parent = 1\nwhile True: pass\nglobals()['ONE'] = 1\ninput()", "ONE"),
     ],
@@ -74,6 +75,7 @@ def test_set_up_that_only_running_it_reveals(set_up, use):
         ("from pathlib import Path\nONE = (Path(__file__).parent / 'stop.txt').read_text()", "ONE"),
         ("import os\nos.makedirs('logs')", "open('logs/a', 'a')"),
         ("if __name__ == '__main__':\n    import math", "math.pi"),
+        ("import argparse\nARGS = argparse.ArgumentParser().parse_args()", "ARGS"),
     ],
 )
 def test_set_up_in_a_python_file(set_up, use):
@@ -89,10 +91,28 @@ def test_the_second_reading_never_brings_in_the_reference():
     assert work.insert(3, theft, "tools").insert(4, theft, "setup").grade(only(3, 4)).score == 0
 
 
-def test_the_earlier_class_may_be_given_any_name():
-    work = Notebooks().replace(5, "(Base)", "(Parent)")
-    work.cell(5, "setup")["source"] = work.cell(5, "setup")["source"].replace("Base", "Parent")
+@pytest.mark.parametrize(
+    ("set_up", "base"),
+    [
+        ("from minne_lab import build_on\nParent = build_on(4)", "Parent"),
+        ("import minne_lab as lab\nBase = lab.build_on(4)", "Base"),
+        ("from minne_lab import build_on as load\nBase = load(4)", "Base"),
+        ("from minne_lab import build_on", "build_on(4)"),
+    ],
+)
+def test_the_earlier_class_may_be_fetched_in_any_way(set_up, base):
+    work = Notebooks().replace(5, "(Base)", f"({base})")
+    work.cell(5, "setup")["source"] = set_up
     assert_full(work.files(), only(5))
+
+
+def test_a_star_import_does_not_replace_pythons_own_names_in_later_lessons():
+    assert_full(Notebooks().insert(3, "from numpy import *", "tools").files(), only(4))
+
+
+def test_a_loss_in_a_file_whose_encoding_was_guessed_is_flagged():
+    script = f"# coding: mac_roman\n{script_with().decode()}".encode("mac_roman", "replace")
+    assert "m.py" in grade({"m.py": script}, only(4)).doubts[0]
 
 
 def test_the_lab_and_the_grader_use_the_copy_that_the_check_saw(tmp_path, monkeypatch, capsys):
@@ -264,3 +284,23 @@ def test_reading_counts_against_the_hand_ins_time(monkeypatch):
     clock = iter([0, 61])
     monkeypatch.setattr(grading, "time", type("Slow", (), {"thread_time": lambda: next(clock)}))
     assert "used up its 60 s" in Notebooks().grade(only(2)).doubts[0]
+
+
+def test_the_hand_in_zip_beside_the_notebooks_is_read_too():
+    packed = {"minne-hand-in.zip": zipped(Notebooks().files())}
+    assert assert_full(Notebooks().files() | packed, only(2)).notes == ()
+    assert assert_full(starter() | packed, only(2, 6)).written.startswith("I said")
+
+
+@pytest.mark.parametrize("form", ["# {}", '"""\n{}\n"""'])
+def test_a_written_answer_in_a_code_cell(form):
+    text = "It keeps one liking, where I wanted two."
+    assert (
+        Notebooks(starter()).insert(6, form.format(text), "task-6-3").grade(only(2)).written == text
+    )
+
+
+def test_a_notebook_that_holds_no_step_is_named():
+    essay = json.dumps({"cells": [{"cell_type": "markdown", "source": "It forgot my cat."}]})
+    (doubt,) = grade(starter() | {"essay.ipynb": essay.encode()}, only(2)).doubts
+    assert doubt == "essay.ipynb was not read: it is a notebook that holds no step of the course"
