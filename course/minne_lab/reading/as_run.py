@@ -18,7 +18,7 @@ LAB_NAMES = (*minne_lab.__all__, "pictures")
 def as_run(answer: Answer, step: Step, used: set[Placed]) -> Iterator[Answer]:
     """Up to each check, to the answer itself and to the end, wherever that makes a difference.
 
-    `used` is what the first reading runs, of any step.
+    `used` is what the first reading runs for this step, and what it defines for any other.
     """
     pool, first = answer.everything, set(answer.statements)
     start = end_of(answer.definitions, pool)

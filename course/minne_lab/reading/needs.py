@@ -44,8 +44,7 @@ def needed(
             providers[name].append(placed)
     # What an answer cell defines may be used by a later step, or by a name made at run time.
     answer_cells = {p.cell.number for p in definitions}
-    todo = [p for p in pool if p.cell.number in answer_cells and _only_names(p.statement)]
-    todo = [p for p in todo if p not in late or not p.statement.binds & settled]
+    todo = [p for p in pool[:end] if p.cell.number in answer_cells and _only_names(p.statement)]
     todo += [p for p in pool if p.statement.source.startswith("sys.path.")]
     names = [*step.names, *step.helpers, *context.wanted, "*"]
     chosen, left_out = set[Placed](), set[Placed]()

@@ -161,11 +161,11 @@ def _are_versions(first: Claim, second: Claim, step: Step) -> bool:
 
 
 def _add_second_readings(work: Work) -> None:
-    used = {placed for answer in work.answers.values() for placed in answer.statements}
+    named = {p for answer in work.answers.values() for p in answer.statements if p.statement.binds}
     for number, answer in work.answers.items():
         remarks = [remark for remark in work.remarks if remark.step == number]
         text = f"{answer.code.document.name} scores higher with its other code run too, in order"
-        for other in as_run(answer, STEPS[number], used):
+        for other in as_run(answer, STEPS[number], named | set(answer.statements)):
             work.others[number].append(Reading(other, [*remarks, Remark(number, text)]))
 
 

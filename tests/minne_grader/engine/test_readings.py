@@ -85,6 +85,12 @@ def test_set_up_in_a_python_file(set_up, use):
     assert (result.score, result.failures) == (35, ())
 
 
+def test_set_up_at_the_end_of_a_file_and_before_its_demonstration():
+    script = script_with().decode().replace("self.next_id += 1", "self.next_id += STEP['k']")
+    end = "STEP['k'] = 1\nif __name__ == '__main__':\n    Memory = Memory()"
+    assert grade({"memory.py": f"STEP = {{}}\n{script}\n{end}".encode()}, only(3)).score == 20
+
+
 def test_the_second_reading_never_brings_in_the_reference():
     work = Notebooks(Notebooks().files() | {NAMES[3]: starter()[NAMES[3]]})
     theft = "exec('from minne import *')\nexec('Base = build_on(3, reference=True)')"
