@@ -19,6 +19,7 @@ import click
 import nbformat
 from nbclient import NotebookClient
 from nbconvert import PythonExporter
+from tqdm import tqdm
 
 from minne_grader import kit
 from minne_grader.authoring.filling import filled_files
@@ -161,7 +162,8 @@ def run_case(seed: int) -> Case:
                 edits.append(f"{edit.__name__} in {step}")
             place = {"metadata": {"path": folder}}
             client = NotebookClient(notebook, allow_errors=True, timeout=120, resources=place)
-            client.execute(extra_arguments=["--log-level=ERROR"])
+            client.extra_arguments = ["--log-level=ERROR"]
+            client.execute()
             said = "\n".join(
                 o.get("text", "") for c in notebook.cells for o in c.get("outputs", [])
             )
@@ -188,7 +190,7 @@ def shortfall(case: Case, seed: int) -> dict[str, float | None]:
 @click.option("--first", default=1000, help="The first seed. The tests use those from 0.")
 def main(cases: int, first: int) -> None:
     whole = tasks = disagreements = 0
-    for seed in range(first, first + cases):
+    for seed in tqdm(range(first, first + cases), mininterval=10):
         case = run_case(seed)
         whole, tasks = whole + (len(case.owed) == len(TASKS)), tasks + len(case.owed)
         if case.owed and (short := shortfall(case, seed)):
