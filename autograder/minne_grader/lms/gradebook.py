@@ -1,16 +1,23 @@
 """Fill marks into a copy of the gradebook that the instructor exported."""
 
+import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from minne_grader.errors import UserError
+from minne_grader.lms.columns import OURS, Words, choose_column, words_for
+from minne_grader.lms.comments import add_comment
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import Student
 from minne_grader.lms.sheets import Column, Sheet, number, read_sheet
-from minne_grader.lms.table import Table
+from minne_grader.lms.table import Row, Table
 
 EXEMPT = ("ex", "excused", "exempt", "n/a")
+NO_GRADE = ("", "-", "Needs Grading", "In Progress")
+NO = "no nej nei nein non nee ei não nie ne nem nu hayır όχι нет ні いいえ 否 아니오 لا לא".split()
+ENGLISH_DATE = re.compile(r"-?|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day.*|[\d\W]+([AP]M)?")
+OTHER_KIND = re.compile(r"(?i)\b(quiz|exam|tenta\w*|dugga)\b")
 OVER_MAXIMUM = {
     "Canvas": "Canvas counts a higher mark as extra credit",
     "Moodle": "Moodle skips a higher mark",
@@ -24,6 +31,8 @@ class Mark:
     student: Student
     total: float | None  # None where the hand-in is not graded
     max_total: float
+    passed: bool | None = None  # None where it was not measured
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,66 +42,128 @@ class Filled:
     column: str
     written: int
     notes: tuple[str, ...]
+    skipped: int = 0  # of those written, the ones that the LMS will pass over
 
 
 def fill_in(
-    data: bytes, marks: Sequence[Mark], *, column: str | None = None, scale: bool = False
+    data: bytes,
+    marks: Sequence[Mark],
+    *,
+    column: str | None = None,
+    scale: bool = False,
+    form: str | None = None,  # "points" or "passed", where the file does not show which
+    words: Words | None = None,
+    prefix: str = "",  # of folders' names, which the gradebook does not have
 ) -> Filled:
-    """Write each mark in its student's row, and leave every other byte as it is."""
+    """Write each mark and its comment in the student's row, and leave all else as it is."""
     table, sheet = read_sheet(data)
-    target = _choose_column(sheet, column)
-    if scale and not target.maximum:
+    target = choose_column(sheet, column)
+    title = sheet.header[target.index]
+    words = words_for(sheet, target, form, words)
+    if scale and not words and not target.maximum:
         raise UserError(f'The gradebook gives no maximum for "{target.title}"; leave out --scale.')
-    owners, unsure = match_rows([mark.student for mark in marks], sheet)
-    notes = _maximum_notes(sheet.lms, target, marks, scale) + unsure
+    students = [replace(m.student, id=m.student.id.removeprefix(prefix)) for m in marks]
+    owners, unsure = match_rows(students, sheet)
+    if words:
+        notes = [f'"{title}" got {words[1]} for passed and {words[0]} for not passed.', *unsure]
+    else:
+        notes = _maximum_notes(sheet.lms, target, marks, scale) + unsure
     decimal_mark = _decimal_mark(table, sheet)
-    written = 0
+    written, skipped, replaced, confirmed = 0, 0, 0, 0
     for at, owner in owners.items():
         row, mark = sheet.rows[at], marks[owner]
         old, who = row[target.index], label(mark.student)
         if mark.total is None:
             continue
-        if old.casefold() in EXEMPT:
-            notes.append(f"{who} has {old} in the gradebook, which was kept.")
+        if reason := _why_kept(sheet, row, old, unknown=bool(words) and mark.passed is None):
+            notes.append(f"{who} {reason}.")
             continue
         total = mark.total
         if scale and target.maximum and mark.max_total:
             total *= target.maximum / mark.max_total
-        new = f"{total:.2f}".replace(".", decimal_mark)
-        if number(old) != number(new):
+        new = words[bool(mark.passed)] if words else f"{total:.2f}".replace(".", decimal_mark)
+        if old == new or (number(old) is not None and number(old) == number(new)):
+            confirmed += 1
+        elif words and _is_chosen(old, target, words):
+            notes.append(f"{who} would get {new}, and has {old} in the gradebook, which was kept.")
+            continue
+        else:
             table.set(row, target.index, new)
-            if old not in ("", "-", "Needs Grading"):
+            if old not in NO_GRADE:
+                replaced += 1
                 notes.append(f"{who} had the grade {old}, which is now {new}.")
+        add_comment(table, sheet, target, row, mark.comment)
         written += 1
+        if reason := _why_skipped(sheet, target, row, new):
+            skipped += 1
+            notes.append(f"Moodle will skip {who}, {reason}.")
+    is_guess = column is None and "Moodle" not in sheet.ids and not OURS.search(target.title)
+    if (
+        is_guess
+        and "memory" not in title.lower()
+        and (OTHER_KIND.search(title) or replaced > confirmed)
+    ):
+        raise UserError(
+            f'The only grade column, "{title}", looks like another assignment\'s. Export one that '
+            f'is named Minne, or give --column "{title}" if it is the right one.'
+        )
     ungraded = (label(mark.student) for mark in marks if mark.total is None)
     notes += [f"{who} is not graded, so no mark was written." for who in ungraded]
+    notes += [] if owners else _prefix_notes(students)
+    notes += _fit_for_upload(table, sheet)
+    lines = tuple(" ".join(note.splitlines()) for note in notes)
+    return Filled(table.to_bytes(), sheet.lms, title, written, lines, skipped)
+
+
+def _is_chosen(old: str, column: Column, words: Words) -> bool:
+    """Minne writes only its two words, so a person chose any other value of a scale, such as VG."""
+    is_value = old in column.options or (old not in NO_GRADE and number(old) is None)
+    return is_value and old not in words
+
+
+def _why_kept(sheet: Sheet, row: Row, old: str, unknown: bool) -> str:
+    if old.casefold() in EXEMPT:
+        return f"has {old} in the gradebook, which was kept"
+    if sheet.changeable is not None and row[sheet.changeable].casefold() in NO:
+        return "has a grade that is locked or overridden in Moodle, which skips the row: unlock it"
+    if unknown:
+        return "has no verdict, since the long-term run was not measured, so nothing was written"
+    return ""
+
+
+def _why_skipped(sheet: Sheet, column: Column, row: Row, new: str) -> str:
+    if "Moodle" not in sheet.ids:
+        return ""
+    if column.maximum and not 0 <= (number(new) or 0) <= column.maximum:
+        return f"whose {new} is not from 0 to {column.maximum:g}"
+    # Moodle compares this date with its own, and reads only English ones.
+    if sheet.marked is not None and not ENGLISH_DATE.fullmatch(row[sheet.marked]):
+        return (
+            'who was marked before, unless you tick "Allow updating records that have been '
+            'modified more recently in Moodle than in the spreadsheet" when you upload'
+        )
+    return ""
+
+
+def _prefix_notes(students: Sequence[Student]) -> list[str]:
+    shared = os.path.commonprefix([student.id for student in students])
+    if prefix := re.match(r".+[-_ ]", shared):
+        return [f'Every id starts with "{prefix[0]}"; --drop-prefix "{prefix[0]}" leaves that out.']
+    return []
+
+
+def _fit_for_upload(table: Table, sheet: Sheet) -> list[str]:
+    if sheet.lms == "Canvas" and table.separator == "\t":
+        table.with_commas(sheet.header)
+        return ["Canvas takes no tabs, so the copy has commas."]
+    notes = []
+    if sheet.lms == "Moodle" and (table.separator != "," or table.encoding != "utf_8"):
+        separator = {",": "comma", ";": "semicolon", "\t": "tab"}[table.separator]
+        encoding = table.encoding.replace("cp", "windows-").replace("_", "-", 1).replace("_", "")
+        notes.append(f"In Moodle's upload form, choose {separator} and {encoding.upper()}.")
     if table.rows[0] is not sheet.header:
         notes.append(f"The lines above the header were kept; delete them if {sheet.lms} objects.")
-    lines = tuple(" ".join(note.splitlines()) for note in notes)
-    return Filled(table.to_bytes(), sheet.lms, sheet.header[target.index], written, lines)
-
-
-def _choose_column(sheet: Sheet, wanted: str | None) -> Column:
-    columns, header = sheet.columns, sheet.header
-    if not columns:
-        raise UserError(
-            f"The {sheet.lms} gradebook has no column for points, so --column cannot name one; "
-            "add an assignment that is graded in points, and export again."
-        )
-    if wanted is None:
-        fits = [c for c in columns if len(columns) == 1 or re.search(r"(?i)\bminne\b", c.title)]
-        problem = "The gradebook has several grade columns"
-    else:
-        fits = [c for c in columns if header[c.index] == wanted] or [
-            c
-            for c in columns
-            if wanted.strip().lower() in (c.title.lower(), header[c.index].lower())
-        ]
-        problem = f'No single grade column is named "{wanted}"'
-    if len(fits) != 1:
-        choices = ", ".join(f'"{header[c.index]}"' for c in columns)
-        raise UserError(f"{problem}; give --column one of {choices}.")
-    return fits[0]
+    return notes
 
 
 def _maximum_notes(lms: str, column: Column, marks: Sequence[Mark], scale: bool) -> list[str]:

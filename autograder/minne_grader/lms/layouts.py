@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from minne_grader.lms.dates import local_time
 from minne_grader.lms.entries import Entry, Read, aware_time, read_text
 from minne_grader.lms.model import Student
 
@@ -21,6 +22,10 @@ CANVAS = re.compile(
     r"(?:(?P<late_anon>LATE_|late_)?(?P<anon>anon_[^_/]+)"
     r"|(?P<name>(?:team|group|grupp)_\d\d?|[^/]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*))"
     r"_(?:(?P<attachment>[1-9]\d{2,})_|(?=(?:text|link)\.html$))(?P<file>.+)"
+)
+CANVAS_QUIZ = re.compile(
+    r"(?P<name>[^/]*?)(?P<late>_LATE|_late)?_?(?P<id>[1-9]\d*)_question_\d+_(?P<attachment>\d+)_"
+    r"(?P<file>.+)"
 )
 DATE_LIKE = re.compile(r"(19|20)\d\d(_[01]\d[0-3]\d|[01]\d[0-3]\d_\d+)")
 MOODLE = re.compile(
@@ -37,8 +42,23 @@ BRIGHTSPACE = re.compile(
 GRADESCOPE = re.compile(r"(?P<folder>submission_(?P<number>\d+))/(?P<file>.+)")
 
 
+def without_group(name: str) -> str:
+    """Older Moodles write "Pair 3-Alva Sample" for each member of a group."""
+    group, _, own = name.partition("-")
+    is_prefix = " " in own.strip() and (group[-1:].isdigit() or GROUP_NAME.search(group))
+    return own if is_prefix else name
+
+
+def is_group(name: str) -> bool:
+    return bool(GROUP_NAME.search(without_group(name)))
+
+
 def canvas(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
-    for path, match in matches.items():
+    for path, found in matches.items():
+        quiz = CANVAS_QUIZ.fullmatch(found.string)
+        # What follows the ids of an ordinary upload is the student's own name for it.
+        is_quiz = quiz and quiz.end("id") <= found.start("file")
+        match = found.groupdict() | (quiz.groupdict() if quiz and is_quiz else {})
         name = match["name"] or ""
         student = Student(match["anon"] or match["id"], name, "Canvas")
         doubt = GROUP_DOUBT if GROUP_NAME.search(name) else ""
@@ -59,8 +79,8 @@ def canvas(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
 def moodle(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
     for path, match in matches.items():
         student = Student(match["id"] or match["name"], match["name"], "Moodle")
-        is_group = not match["id"] or GROUP_NAME.search(student.name)
-        yield Entry(path, match["file"], student, doubt=GROUP_DOUBT if is_group else "")
+        doubt = GROUP_DOUBT if not match["id"] or is_group(student.name) else ""
+        yield Entry(path, match["file"], student, doubt=doubt)
 
 
 def blackboard(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
@@ -96,18 +116,9 @@ def blackboard(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
 def brightspace(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
     for path, match in matches.items():
         student = Student(match["id"], match["name"], "Brightspace")
-        time = _brightspace_time(match["when"])
+        time = local_time(match["when"])
         doubt = GROUP_DOUBT if GROUP_NAME.search(student.name) else "" if time else TIME_DOUBT
         yield Entry(path, match["file"], student, match["when"], time, doubt=doubt)
-
-
-def _brightspace_time(text: str) -> datetime | None:
-    import dateparser  # slow to import
-
-    # A folder's name cannot hold the colon of "1:05 PM".
-    clock = re.sub(r"(?i)(?<= )(\d\d?)[:_]?(\d\d)(?=(\s[ap]m)?$)", r"\1:\2", text)
-    settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
-    return dateparser.parse(clock, settings=settings)
 
 
 def gradescope(matches: Matches, root: str, read: Read) -> Iterator[Entry]:

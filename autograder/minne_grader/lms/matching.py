@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from minne_grader.lms.layouts import without_group
 from minne_grader.lms.model import Student
 from minne_grader.lms.sheets import PARTICIPANT, Sheet
 
@@ -41,6 +42,11 @@ def _spellings(name: str) -> set[str]:
     return {"".join(words[at:] + words[:at]) for at in range(len(words))}
 
 
+def _names(student: Student) -> set[str]:
+    name = without_group(student.name) if student.source == "Moodle" else student.name
+    return _spellings(name or student.id)
+
+
 class _Roster:
     def __init__(self, sheet: Sheet, students: Sequence[Student]) -> None:
         self.sheet = sheet
@@ -49,7 +55,7 @@ class _Roster:
             keys = [(kind, sheet.id(row, kind)) for kind in sheet.ids]
             for key in keys + [("name", name) for name in _spellings(sheet.name(row))]:
                 self.rows[key].add(at)
-        self.namesakes = Counter(name for s in students for name in _spellings(s.name or s.id))
+        self.namesakes = Counter(name for student in students for name in _names(student))
         self.unpadded = [
             kind
             for kind in ("login", "school")
@@ -80,7 +86,7 @@ class _Roster:
         if student.source in ("folders", "nbgrader"):
             kinds = self.number_kinds if student.id.isdigit() else ["login", "school", "email"]
             keys += [(kind, student.id) for kind in kinds]
-        names = _spellings(student.name or student.id)
+        names = _names(student)
         named = {row for name in names for row in self.rows["name", name]}
         rows = {row for key in keys for row in self.with_id(*key)}
         if student.source == "Brightspace" and not named:
@@ -102,7 +108,10 @@ class _Roster:
         if student.source == "Moodle" and not rows & named:
             # Groups and other assignments reuse these numbers, so the name must agree too.
             blind = PARTICIPANT.sub(r"\1", row[self.sheet.ids.get("Moodle", 0)])
-            if not names & _spellings(blind):
+            # With the number to vouch for it, whatever comes before a hyphen may be a group.
+            tails = [student.name[m.end() :] for m in re.finditer("-", student.name)]
+            known = _spellings(blind) | _spellings(self.sheet.name(row))
+            if not known & names.union(*map(_spellings, tails)):
                 return set(), False, f"has only a number in common with {shown}, so has no row"
         elif differs and student.source != "Brightspace":
             return rows, True, f"was matched to {shown} by id, though the names differ"

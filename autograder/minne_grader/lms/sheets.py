@@ -1,7 +1,8 @@
 """Where each LMS's gradebook keeps its students, their ids and their grades."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from minne_grader.errors import UserError
 from minne_grader.lms.table import Row, Table
@@ -13,6 +14,17 @@ ID_HEADERS = {
 }
 NAME_HEADERS = ("student", "full name", "first name", "last name", "surname")
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
+WORKSHEET_HEADERS = (
+    "grade can be changed",
+    "last modified (submission)",
+    "last modified (grade)",
+    "feedback comments",
+)
+TOTAL = r"\b(total\w*|totaal|summa|gesamt|summe|yhteensä)\b"
+FEEDBACK = r"(?i)feedback|återkoppling|tilbakemelding|palaute"
+NO_POINTS = r"(?i)percent|pro[csz]ent|letter|bokstav"
+
+Takes = Literal["points", "passed", "words", "nothing"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,9 @@ class Column:
     index: int
     title: str  # the header without what the LMS adds to it
     maximum: float | None = None
+    takes: Takes = "points"
+    options: tuple[str, ...] = ()  # its scale, where the file lists one
+    comment: int | None = None  # the column of the comment that goes with it
 
 
 @dataclass(frozen=True)
@@ -29,7 +44,11 @@ class Sheet:
     rows: list[Row]  # the students only
     ids: dict[str, int]  # kind of id -> its column
     names: list[int]
-    columns: list[Column]  # those that can take a grade
+    columns: list[Column]  # the grade items
+    # Only a Moodle worksheet has these columns:
+    changeable: int | None = None
+    handed_in: int | None = None
+    marked: int | None = None
 
     def id(self, row: Row, kind: str) -> str:
         cell = row[self.ids[kind]].removeprefix("#").casefold()
@@ -114,15 +133,27 @@ def _canvas(header: Row, rows: list[Row]) -> Sheet | None:
         for at, match in _titled(header, r"(?!.*(?:Current|Final) (?:Score|Points|Grade))(.+)")
         if at > max(*section, *names, *ids.values()) and not (points and "read only" in points[at])
     ]
-    columns = [Column(at, m[1], number(points[at]) if points else None) for at, m in graded]
+    maxima = {at: number(points[at]) if points else None for at, _ in graded}
+    # With no points to give, it can only be complete or incomplete.
+    columns = [
+        Column(at, m[1], maxima[at], "passed" if maxima[at] == 0 else "points") for at, m in graded
+    ]
     return Sheet("Canvas", header, students, ids, names, columns)
 
 
 def _brightspace(header: Row, rows: list[Row]) -> Sheet | None:
-    graded = _titled(header, r"(.+) Points Grade(?: <.*?(?:Max ?Points: ?([\d.,]+).*)?>)?")
+    graded = _titled(
+        header,
+        r"(.+) (Points Grade|Text Grade|Grade Symbol|Scheme Symbol)"
+        r"(?: <(.*?)(?:Max ?Points: ?([\d.,]+).*)?>)?",
+    )
     if not ((graded or _find(header, "end-of-line indicator")) and (ids := _ids(header, rows))):
         return None
-    columns = [Column(at, match[1], number(match[2] or "")) for at, match in graded]
+    columns = []
+    for at, match in graded:
+        takes: Takes = "passed" if re.match(r"(?i)pass\W?fail", match[3] or "") else "points"
+        takes = takes if match[2].lower() == "points grade" else "words"
+        columns.append(Column(at, match[1], number(match[4] or ""), takes))
     return Sheet("Brightspace", header, rows, ids, _find(header, *NAME_HEADERS), columns)
 
 
@@ -135,7 +166,12 @@ def _blackboard(header: Row, rows: list[Row]) -> Sheet | None:
         bracket = re.sub(r"(?<=\d)[.,\s](?=\d{3}\b)", "", match[2] or "")  # 1,000 points
         points = re.search(r"\d[\d.,]*", bracket)
         if "up to" not in bracket.lower() and match[1].lower() not in ("total", "weighted total"):
-            columns.append(Column(at, match[1], number(points[0]) if points else None))
+            takes: Takes = "passed" if "incomplete" in bracket.lower() else "points"
+            # Its comment is among the next columns, before those of the next item.
+            end = min((other for other, _ in graded if other > at), default=len(header.raw))
+            said = (c for c in range(at, end) if header[c].lower() == "feedback to learner")
+            maximum = number(points[0]) if points else None
+            columns.append(Column(at, match[1], maximum, takes, comment=next(said, None)))
     ids, names = _ids(header, rows), _find(header, *NAME_HEADERS)
     if "login" not in ids:  # translated, so go by the order: last name, first name, username
         ids, names = {**ids, "login": 2}, [1, 0]
@@ -148,46 +184,77 @@ def _worksheet(header: Row, rows: list[Row]) -> Sheet | None:
     students = [row for row in rows if PARTICIPANT.fullmatch(row[id_at])]
     if not students or not header[id_at] or PARTICIPANT.fullmatch(header[id_at]):
         return None
-    maxima = {
-        at: number(students[0][at])
-        for at in range(len(header.raw))
-        if all(number(row[at]) == number(students[0][at]) for row in students)
-    }
+    # The grade comes just before its maximum or its scale, which is the same in every row.
+    limits = {}
+    for at in range(2, len(header.raw)):
+        if header[at - 1].endswith(")"):  # a date, after which comes what people wrote
+            continue
+        cells = [row[at] for row in students]
+        if len(scale := _scale(cells[0])) > 1 and all(_scale(cell) == scale for cell in cells):
+            limits[at] = Column(at - 1, header[at - 1], takes="words", options=scale)
+        elif (most := number(cells[0])) and all(number(cell) == most for cell in cells):
+            limits[at] = Column(at - 1, header[at - 1], most)
     names = _find(header, "full name")
     if _find(header, "identifier") and (grade := _find(header, "grade")):
-        maximum = maxima.get((_find(header, "maximum grade") or [-1])[0])
-        columns = [] if _find(header, "scale") else [Column(grade[0], header[grade[0]], maximum)]
+        limit = limits.get((_find(header, "maximum grade", "scale") or [-1])[0], Column(0, ""))
+        takes: Takes = "words" if _find(header, "scale") else "points"
+        columns = [replace(limit, index=grade[0], title=header[grade[0]], takes=takes)]
+        changeable, handed_in, marked, comment = (
+            next(iter(_find(header, title)), None) for title in WORKSHEET_HEADERS
+        )
     else:
-        # The grade comes just before the maximum, which is the same in every row.
         columns = [
-            Column(at - 1, header[at - 1], maximum)
-            for at, maximum in maxima.items()
-            if at > 1
-            and maximum
-            and all(number(row[at - 1] or "0") is not None for row in students)
+            column
+            for column in limits.values()
+            if column.options
+            or all(number(row[column.index] or "0") is not None for row in students)
         ]
         # The name comes second, unless marking is blind.
         names = names or [1]
         if not columns or len(header.raw) < 5 or _find(header, *NAME_HEADERS[2:], "username"):
             return None
+        changeable, handed_in, marked, comment = _by_order(header, columns[-1].index)
+    columns = [replace(column, comment=comment) for column in columns]
     ids = {"Moodle": id_at, **_ids(header, students)}
-    return Sheet("Moodle", header, students, ids, names, columns)
+    return Sheet("Moodle", header, students, ids, names, columns, changeable, handed_in, marked)
+
+
+def _scale(cell: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in cell.splitlines() if line.strip())
+
+
+def _by_order(header: Row, grade: int) -> list[int | None]:
+    """Find WORKSHEET_HEADERS in another language. The two dates' headers end in brackets."""
+    dates = [at for at, _ in _titled(header, r".+[(（].+[)）]") if at > grade + 1]
+    if not dates:
+        return [None] * 4
+    changeable = dates[0] - 1 if dates[0] - 1 > grade + 1 else None
+    comment = dates[-1] + 1 if header[dates[-1] + 1] else None
+    return [changeable, dates[0] if len(dates) > 1 else None, dates[-1], comment]
 
 
 def _moodle_export(header: Row, rows: list[Row]) -> Sheet | None:
     ids, names = _ids(header, rows), _find(header, *NAME_HEADERS)
-    graded = _titled(header, r"[^:]+: (.+) \([^()]+\)")
+    # An activity is "Type: Name (Real)", and an item made by hand, like a total, has no type.
+    graded = _titled(header, r"([^:]+: )?(.+) \(([^()]+)\)")
     if not ids or not (graded or _find(header, "email address", "id number")):
         return None
     if _find(header, "identifier"):
         raise UserError("The Moodle worksheet has no participants or no grades; export it again.")
     if graded and not names and min(graded[0][0], *ids.values()) > 1:
         names = [0, 1]  # translated
-    others = "institution|department|group|last downloaded.*|.* total( .*)?"
-    no_points = rf"{others}|.*(feedback|\((feedback|percentage|letter)\))"
-    columns = [
-        Column(at, match[1])
-        for at, match in graded or _titled(header, "(.+)")
-        if at not in (*ids.values(), *names) and not re.fullmatch(no_points, match[0].lower())
-    ]
+    graded = graded or _titled(header, "()(.+?)(?: (feedback))?")
+    comments = {m.group(1, 2): at for at, m in graded if re.fullmatch(FEEDBACK, m[3] or "")}
+    others = rf"(?i)^(institution|department|group|last downloaded.*|.*feedback)$|{TOTAL}"
+    columns = []
+    for at, match in graded:
+        if at in (*ids.values(), *names, *comments.values()):
+            continue
+        if not match[1] and re.search(others, match[2]):
+            continue
+        held = {row[at] for row in rows} - {"", "-"}
+        takes: Takes = "words" if any(number(cell) is None for cell in held) else "points"
+        if re.match(NO_POINTS, match[3] or "") or any(cell.endswith("%") for cell in held):
+            takes = "nothing"
+        columns.append(Column(at, match[2], None, takes, comment=comments.get(match.group(1, 2))))
     return Sheet("Moodle", header, rows, ids, names, columns)

@@ -44,9 +44,18 @@ class Table:
 
     def set(self, row: Row, column: int, value: str) -> None:
         row.raw += [""] * (column + 1 - len(row.raw))  # Excel drops empty cells at the end
-        quoted = '"' in row.raw[column] or self.separator in value
-        row.raw[column] = f'"{value}"' if quoted else value
+        quoted = '"' in row.raw[column] or set(value) & {self.separator, *'"\r\n'}
+        row.raw[column] = '"' + value.replace('"', '""') + '"' if quoted else value
+
+    def with_commas(self, first: Row) -> None:
+        """Make it a comma-separated UTF-8 file that starts at `first`."""
+        self.separator, self.encoding, self.bom = ",", "utf_8", ""
+        del self.rows[: self.rows.index(first)]
+        for row in self.rows:
+            for column, value in enumerate(row.cells()):
+                if "," in value or '"' in value:
+                    self.set(row, column, value)
 
     def to_bytes(self) -> bytes:
         text = "".join(self.separator.join(row.raw) + row.end for row in self.rows)
-        return (self.bom + text).encode(self.encoding)
+        return (self.bom + text).encode(self.encoding, "xmlcharrefreplace")  # comments are HTML

@@ -26,6 +26,9 @@ def files_by_id(found):
         ("samplealva_4101_880231_12_345_x.py", "Canvas", "4101", "12_345_x.py"),
         ("sample_åsa_LATE_4101_880231_a-1.py", "Canvas", "4101", "a-1.py"),
         ("group_1_4101_880231_a.py", "Canvas", "4101", "a.py"),
+        ("sample_alva4101_question_7001_880231_a.py", "Canvas", "4101", "a.py"),
+        ("sample_åsa_li4101_question_7_880231_01_a.py", "Canvas", "4101", "01_a.py"),
+        ("alva_4101_880231_a1_question_2_3_b.py", "Canvas", "4101", "a1_question_2_3_b.py"),
         ("LATE_anon_x7Kq2_880390_a.py", "Canvas", "anon_x7Kq2", "a.py"),
         ("samplealva_4101_text.html", "Canvas", "4101", "text.html"),
         ("samplealva_late_4101_link.html", "Canvas", "4101", "link.html"),
@@ -131,6 +134,12 @@ def test_brightspace_attempts_follow_the_clock():
     found = download(*(f"31007-9042 - Alva Sample - Mar 4, 2026 {c}/a.py" for c in clocks))
     times = [f"{attempt.time:%H:%M}" for attempt in found.hand_ins[0].attempts]
     assert times == ["00:05", "01:20", "11:20", "12:05", "13:05"]
+
+
+def test_brightspace_attempts_follow_the_calendar_in_any_language():
+    days = ["02 March 2027 0905", "26 February 2027 1305", "1 mars 2027 2359"]
+    (hand_in,) = download(*(f"31007-9042 - Alva Sample - {day}/a.py" for day in days)).hand_ins
+    assert [attempt.time.day for attempt in hand_in.attempts] == [26, 1, 2] and not hand_in.doubts
 
 
 METADATA = """\

@@ -1,0 +1,143 @@
+"""One zip of everyone's feedback, with each file named as its LMS takes it back."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from minne_grader.disk import zipped
+from minne_grader.errors import UserError
+from minne_grader.lms.layouts import BRIGHTSPACE, CANVAS, CANVAS_QUIZ, is_group
+from minne_grader.lms.matching import label, match_rows
+from minne_grader.lms.model import Student
+from minne_grader.lms.sheets import Sheet
+
+PAGE = "minne-feedback.html"
+UPLOAD = {
+    "Canvas": "In Canvas, open the assignment and choose Re-Upload Submissions.",
+    "Moodle": "In Moodle, upload the worksheet first, then choose Upload multiple feedback files.",
+    "Brightspace": "In Brightspace, choose Add Feedback Files, then publish the drafts.",
+}
+NO_UPLOAD = "It holds a page for each student, to send on: only {} take such a zip."
+NO_NAMES = "the class does not have the download's names; grade the download again to add them"
+
+
+@dataclass(frozen=True)
+class Feedback:
+    student: Student
+    key: str  # the id as a safe file name
+    page: bytes
+    text: str  # the page in plain words
+    filed_as: Sequence[Sequence[str]] = ()  # for each attempt, its files' names in the download
+
+
+@dataclass(frozen=True)
+class Packed:
+    data: bytes
+    written: int
+    advice: str
+    notes: tuple[str, ...]
+
+
+class Unreachable(Exception):
+    """Why the LMS cannot be given this student's feedback."""
+
+
+def feedback_zip(everyone: Sequence[Feedback], gradebook: Sheet | None = None) -> Packed:
+    """A Moodle worksheet, if given, says whose each participant number is."""
+    students = [feedback.student for feedback in everyone]
+    kinds = sorted({student.source for student in students} & UPLOAD.keys())
+    numbers = None
+    if gradebook and "Moodle" in gradebook.ids:
+        owners = match_rows(students, gradebook)[0].items()
+        numbers = {
+            students[owner]: gradebook.id(gradebook.rows[at], "Moodle") for at, owner in owners
+        }
+        kinds = ["Moodle"]
+    if len(kinds) > 1:
+        raise UserError(f"The class has hand-ins from {' and '.join(kinds)}; a zip fits only one.")
+    lms, files, notes = "".join(kinds), {}, []
+    for feedback in everyone:
+        try:
+            name, data = _entry(lms, feedback, numbers)
+            files[name] = data
+        except Unreachable as why:
+            who = label(feedback.student)
+            notes.append(f"{who} is not in the zip: {why}. Or send feedback/{feedback.key}.html.")
+    advice = UPLOAD.get(lms, NO_UPLOAD.format(", ".join(UPLOAD)))
+    return Packed(zipped(files), len(files), advice, tuple(notes))
+
+
+def _entry(lms: str, feedback: Feedback, numbers: dict[Student, str] | None) -> tuple[str, bytes]:
+    if not lms:
+        return f"{feedback.key}.html", feedback.page
+    if feedback.student.source != lms and numbers is None:
+        raise Unreachable(f"the hand-in did not come through {lms}")
+    if lms == "Canvas":
+        return _canvas(feedback)
+    folder = _moodle(feedback.student, numbers) if lms == "Moodle" else _brightspace(feedback)
+    return f"{folder}/{PAGE}", feedback.page
+
+
+def _moodle(student: Student, numbers: dict[Student, str] | None) -> str:
+    if numbers is not None and student not in numbers:
+        raise Unreachable("no row of the worksheet is surely theirs")
+    if numbers is None and (is_group(student.name) or not student.id.isdigit()):
+        raise Unreachable("the number may be a group's, and Moodle would take it for a student's")
+    name = re.sub(r"^\W+|[_/\\]", " ", student.name or student.id).strip()
+    # Old Moodles need the last underscore, and new ones allow it.
+    return f"{name}_{numbers[student] if numbers else student.id}_assignsubmission_file_"
+
+
+def _matches(pattern: re.Pattern[str], names: Sequence[str]) -> list[re.Match[str]]:
+    """Each name is matched past its wrapper folders."""
+    tails = ([name.split("/", n)[-1] for n in range(name.count("/") + 1)] for name in names)
+    found = (next(filter(None, map(pattern.fullmatch, tail)), None) for tail in tails)
+    return [match for match in found if match]
+
+
+def _brightspace(feedback: Feedback) -> str:
+    for names in reversed(feedback.filed_as):
+        for match in _matches(BRIGHTSPACE, names):
+            return match.string[: match.end("when")]
+    raise Unreachable(NO_NAMES)
+
+
+def _canvas(feedback: Feedback) -> tuple[str, bytes]:
+    """Canvas shows the file under the name of the student's own, so it must be of that type."""
+    if not feedback.filed_as:
+        raise Unreachable(NO_NAMES)
+    attempts = [
+        [m for m in _matches(CANVAS, list(map(posixpath.basename, names))) if m["attachment"]]
+        for names in feedback.filed_as
+    ]
+    # Only the files of the latest hand-in can be answered, and their numbers are the highest.
+    latest = max(attempts, key=lambda files: max((int(m["attachment"]) for m in files), default=0))
+    names = sorted(match.string for match in latest if not CANVAS_QUIZ.fullmatch(match.string))
+    for ending, convert in FORMS.items():
+        for name in (name for name in names if name.lower().endswith(ending)):
+            # Canvas ignores a name whose last part starts with "link".
+            return re.sub(r"_(link[^_]*)$", r"_-\1", name), convert(feedback)
+    raise Unreachable(f"Canvas needs an uploaded assignment file ({', '.join(FORMS)}) to answer")
+
+
+def _notebook(feedback: Feedback) -> bytes:
+    shown = {
+        "text/html": feedback.page.decode().partition("<body>")[2],
+        "text/plain": feedback.text,
+    }
+    output = {"output_type": "display_data", "metadata": {}, "data": shown}
+    source = "# This is your feedback. Do not save it over your own notebook."
+    cell = {"cell_type": "code", "execution_count": None, "source": source, "outputs": [output]}
+    cells = [{"metadata": {}, **cell}]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+
+
+FORMS: dict[str, Callable[[Feedback], bytes]] = {  # the easiest to read first
+    ".html": lambda feedback: feedback.page,
+    ".zip": lambda feedback: zipped({PAGE: feedback.page}),
+    ".ipynb": _notebook,
+    ".py": lambda feedback: "".join(f"# {line}\n" for line in feedback.text.splitlines()).encode(),
+    ".txt": lambda feedback: feedback.text.encode(),
+}
