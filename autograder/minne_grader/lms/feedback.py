@@ -130,7 +130,7 @@ def _notebook(feedback: Feedback) -> bytes:
     output = {"output_type": "display_data", "metadata": {}, "data": shown}
     source = "# This is your feedback. Do not save it over your own notebook."
     cell = {"cell_type": "code", "execution_count": None, "source": source, "outputs": [output]}
-    cells = [{"metadata": {}, **cell}]
+    cells: list[object] = [{"metadata": {}, **cell}]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
 
 
