@@ -229,7 +229,7 @@ def _by_order(header: Row, grade: int) -> list[int | None]:
     if not dates:
         return [None] * 4
     changeable = dates[0] - 1 if dates[0] - 1 > grade + 1 else None
-    comment = dates[-1] + 1 if header[dates[-1] + 1] else None
+    comment = dates[-1] + 1 if re.search(f"{FEEDBACK}|[ck]om+ent", header[dates[-1] + 1]) else None
     return [changeable, dates[0] if len(dates) > 1 else None, dates[-1], comment]
 
 
