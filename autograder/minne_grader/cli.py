@@ -85,7 +85,10 @@ def main() -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
 @click.option("--require-sandbox", is_flag=True, help="Refuse to run code unconfined.")
 @click.option("--again", is_flag=True, help="Also grade the hand-ins that are unchanged.")
-def grade(path: Path, out: Path | None, student: str | None, **chosen: Any) -> None:
+@click.option("--times", type=PATH, help="Take hand-in times from this Moodle worksheet.")
+def grade(
+    path: Path, out: Path | None, student: str | None, times: Path | None = None, **chosen: Any
+) -> None:
     """Grade an LMS download, a folder for each student, or one student's work.
 
     With a class folder as PATH, grade again what has changed in it, for the same steps.
@@ -94,8 +97,11 @@ def grade(path: Path, out: Path | None, student: str | None, **chosen: Any) -> N
     from minne_grader.classroom.folder import is_class_folder
     from minne_grader.classroom.session import Options
     from minne_grader.intake.source import open_source
+    from minne_grader.lms.sheets import read_sheet
 
-    options = Options(**chosen)
+    options = Options(**chosen, worksheet=read_sheet(times.read_bytes())[1] if times else None)
+    if options.worksheet and options.worksheet.handed_in is None:
+        raise UserError(f"{times} has no hand-in times. Give Moodle's offline grading worksheet.")
     if options.require_sandbox and not options.scheduler:
         from minne_grader.sandbox.launcher import launcher
 
@@ -107,7 +113,8 @@ def grade(path: Path, out: Path | None, student: str | None, **chosen: Any) -> N
         return
     if out and out.resolve() == path.resolve():
         raise UserError("--out must be another folder than the one that holds the hand-ins.")
-    options = replace(options, steps=options.steps or tuple(STEPS))
+    if not student:  # one student's work must not change what the whole class is graded on
+        options = replace(options, steps=options.steps or tuple(STEPS))
     with open_source(path / "submitted" if is_class_folder(path) else path, student) as source:
         if out is None:
             _grade_own(source, options)
@@ -170,32 +177,161 @@ def init(folder: Path) -> None:
 
 
 @main.command()
-@click.argument("folder", type=PATH, metavar="DIR")
-@click.option("--into", type=PATH, required=True, help="The gradebook exported from the LMS.")
-@click.option("--column", help="The column to fill, where there are several.")
-@click.option("--scale", is_flag=True, help="Rescale totals to the column's maximum.")
-@click.option("--out", type=PATH, help="The copy to write; NAME-filled by default.")
-def export(folder: Path, into: Path, column: str | None, scale: bool, out: Path | None) -> None:
-    """Fill the class's totals into a copy of the LMS's gradebook."""
+@click.argument("folder", type=PATH, metavar="CLASS")
+@click.argument("id", required=False)
+@click.option("--accept", is_flag=True, help="Keep the result as it is, and clear its flags.")
+@click.option("--attempt", type=int, metavar="N", help="Grade this attempt.")
+@click.option("--version", metavar="FILE", help="Of two versions of a notebook, grade this one.")
+@click.option("--total", type=float, metavar="POINTS", help="Give this total, whatever the sum.")
+@click.option("--passed", type=bool, metavar="yes|no", help="Decide whether they have passed.")
+@click.option("--comment", help="Add this to the student's feedback.")
+@click.option("--undo", is_flag=True, help="Take back the latest decision.")
+def review(folder: Path, id: str | None, **given: Any) -> None:
+    """List what needs your decision, or record one about the student ID."""
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.reviewing import Answer, decide
+    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.reports.review import left_line, student_lines
+
+    if id is None and Answer(**given) != Answer():
+        raise UserError(f"Say whom that is about: minne review {folder} ID, and then the option.")
+    with open_class(folder) as opened:
+        decided = [decide(opened, id, Answer(**given))] if id else []
+        rows = grade_class(opened, None, Options()).rows
+        for row in decided or [row for row in rows if row.doubts]:
+            say(*student_lines(row, str(folder)), "")
+        say(*opened.news, left_line(rows))
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="CLASS")
+@click.argument("id")
+@click.argument("task", required=False)
+def explain(folder: Path, id: str, task: str | None) -> None:
+    """Replay a student's failed checks: the calls, what came back and what was wanted."""
+    from minne_grader.classroom import explaining
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.reviewing import current
+
+    with open_class(folder) as opened:
+        say(*explaining.explain(opened, current(opened, id), task))
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="CLASS")
+@click.argument("marked", type=PATH, nargs=-1, metavar="[SHEET]...")
+@click.option("--for", "names", multiple=True, metavar="NAME", help="An assistant; give each.")
+@click.option("--out", type=PATH, default="sheets", show_default=True, metavar="DIR")
+@click.option("--semicolons", is_flag=True, help="For an Excel that writes 7,5 for 7.5.")
+@click.option("--replace", "overwrite", is_flag=True, help="Let a sheet replace an earlier mark.")
+def sheets(
+    folder: Path,
+    marked: tuple[Path, ...],
+    names: tuple[str, ...],
+    out: Path,
+    semicolons: bool,
+    overwrite: bool,
+) -> None:
+    """Share the written answers among assistants, or read their marked SHEETs back."""
+    from minne_grader.classroom import marking
     from minne_grader.classroom.folder import open_class
     from minne_grader.classroom.session import Options, grade_class
     from minne_grader.disk import write_file
-    from minne_grader.lms.gradebook import Mark, fill_in
-    from minne_grader.reports.terminal import export_warnings
 
-    original = into.read_bytes()
-    out = out or into.with_stem(f"{into.stem}-filled")
-    if out.resolve() == into.resolve():
-        raise UserError("--out must be another file than --into, which is never changed.")
+    if bool(marked) == bool(names):
+        raise UserError("Give either --for NAME to write sheets, or the marked sheets to read.")
+    paths = [out / f"{name}.csv" for name in dict.fromkeys(names)]
+    if taken := [path for path in paths if path.exists()]:
+        raise UserError(f"{taken[0]} is there already, and may hold marks. Give another --out.")
+    entries = [entry for path in marked for entry in marking.read_entries(path)]
     with open_class(folder) as opened:
         rows = grade_class(opened, None, Options()).rows
+        if paths:
+            made = marking.sheets(rows, len(paths), ";" if semicolons else ",")
+            for path, (answers, data) in zip(paths, made, strict=True):
+                write_file(path, data)
+                say(f"Wrote {path}. Answers in it: {answers}.")
+            return
+        written, refused = marking.write_marks(opened, rows, entries, overwrite)
+        left = sum(row.awaits_marking for row in grade_class(opened, None, Options()).rows)
+        say(*opened.news, *refused, f"Marks read: {written}. Answers left to mark: {left}.")
+    if refused:
+        raise UserError(f"Rows that were not written: {len(refused)}. Mend them and read again.")
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option("--into", type=PATH, help="The gradebook exported from the LMS.")
+@click.option("--feedback", type=PATH, metavar="FILE.zip", help="Write everyone's feedback here.")
+@click.option("--column", help="The column to fill, where there are several.")
+@click.option("--scale", is_flag=True, help="Rescale totals to the column's maximum.")
+@click.option("--as", "form", type=click.Choice(["points", "passed"]), help="What it takes.")
+@click.option("--pass-as", metavar="VALUE", help="Write this for those who passed.")
+@click.option("--fail-as", metavar="VALUE", help="Write this for those who did not.")
+@click.option("--drop-prefix", "prefix", default="", help="Match ids without this start.")
+@click.option("--comments/--no-comments", default=True, help="Add a summary to the comments.")
+@click.option("--out", type=PATH, help="The copy to write; NAME-filled by default.")
+def export(
+    folder: Path,
+    into: Path | None,
+    out: Path | None,
+    feedback: Path | None = None,
+    **choices: Any,
+) -> None:
+    """Fill the class's marks into a copy of the LMS's gradebook, or pack the feedback."""
+    from minne_grader.classroom.exporting import export_feedback, export_marks
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.lms.sheets import read_sheet
+    from minne_grader.reports.terminal import export_warnings
+
+    words = choices.pop("fail_as"), choices.pop("pass_as")
+    if not (into or feedback):
+        raise UserError("Give --into GRADEBOOK.csv for marks, --feedback FILE.zip, or both.")
+    if any(words) and not all(words):
+        raise UserError("Give both --pass-as and --fail-as.")
+    if feedback and feedback.suffix.lower() != ".zip":
+        raise UserError("--feedback names the zip to write, such as feedback.zip.")
+    original = into.read_bytes() if into else b""
+    if into and out and out.resolve() == into.resolve():
+        raise UserError("--out must be another file than --into, which is never changed.")
+    with open_class(folder) as opened:
+        sheet = read_sheet(original)[1] if into else None
+        is_due = opened.settings.due or opened.state.due_in_gradebook
+        rows = grade_class(opened, None, Options(worksheet=sheet if is_due else None)).rows
         if not rows:
             raise UserError(f"{folder} has no hand-ins yet. Run `minne grade` first.")
-        marks = [Mark(row.record.student, row.total, row.max_total) for row in rows]
-        filled = fill_in(original, marks, column=column, scale=scale)
-        write_file(out, filled.data)
-        say(*filled.notes, *export_warnings(rows, opened))
-    say(f'Wrote {filled.written} marks to "{filled.column}" in {out}. Upload it to {filled.lms}.')
+        say(*export_warnings(rows, opened))
+        if into and sheet:
+            ending = ".csv" if sheet.lms == "Canvas" else into.suffix
+            out = out or into.with_name(f"{into.stem}-filled{ending}")
+            choices["words"] = words if all(words) else None
+            for line in export_marks(rows, original, out, **choices):
+                say(line)
+        for line in export_feedback(opened, rows, sheet, feedback) if feedback else ():
+            say(line)
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="CLASS")
+@click.argument("id")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def erase(folder: Path, id: str, yes: bool) -> None:
+    """Remove one student from every file of the class, for good."""
+    from minne_grader.classroom import erasing
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.lms.matching import label
+
+    with open_class(folder) as opened:
+        who = printable(label((record := opened.find(id)).student))
+        if not yes:
+            click.confirm(f"Erase all work, marks and feedback of {who}, for good?", abort=True)
+        erasing.erase(opened, record)
+        say(f"Erased {who}. Later downloads will not add them again.")
+        grade_class(opened, None, Options())
+        say("Downloads, exports and sheets that you keep are not changed.")
+        say(*(f"Not Minne's, so look in it: {name}" for name in erasing.foreign_files(opened)))
 
 
 @main.command()

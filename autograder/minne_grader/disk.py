@@ -11,9 +11,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+IN_USE: set[Path] = set()  # folders that were moved if they are gone, and must not be made again
+
+
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        if path in IN_USE:
+            raise FileNotFoundError(path)
+        make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+
 
 def write_file(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     draft = path.with_name(f".{path.name}.part")
     try:
         draft.write_bytes(data)
@@ -28,7 +38,7 @@ def write_json(path: Path, value: Any) -> None:
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        make_folder((folder / name).parent)
         (folder / name).write_bytes(data)
 
 
@@ -37,7 +47,7 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     draft, old = (folder.with_name(f".{folder.name}.{end}") for end in ("part", "old"))
     remove_folder(draft)
     remove_folder(old)
-    draft.mkdir(parents=True)
+    make_folder(draft)
     write_files(draft, files)
     if folder.exists():
         folder.rename(old)

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
 from minne_grader import kit
 from minne_grader.classroom.copies import copies, is_our_copy, sealed
+from minne_grader.classroom.exchange import SECRET
 from minne_grader.classroom.executors import open_executor
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.disk import digest, remove_folder, replace_folder
 from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.errors import Refused
 from minne_grader.intake.records import Record
-
-SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback by it
+from minne_lab.steps import STEPS
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,15 @@ class Graded:
     result: Result
     submitted: Files = field(default_factory=dict)
     autograded: Files = field(default_factory=dict)
+    examples: dict[str, list[str]] = field(default_factory=dict)
+    versions: list[str] = field(default_factory=list)
 
 
 def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Graded:
     """What a worker runs. It needs no file of the class folder."""
     from minne_grader.engine.grading import grade_attempts  # pytest: only workers need it
+    from minne_grader.engine.replay import examples
+    from minne_grader.engine.versions import rivals
 
     if version != kit_version():
         return Graded(fault("a worker has another version of Minne"))
@@ -36,7 +42,11 @@ def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -
     files = attempts[result.attempt]
     secret = {SECRET: files[SECRET]} if isinstance(files, dict) and SECRET in files else {}
     submitted, autograded = copies(work, result, rules)
-    return Graded(result, submitted | secret, autograded | secret)
+    graded = Graded(result, submitted | secret, autograded | secret)
+    with suppress(Exception):  # these only help a reader, and must never cost the result
+        graded.examples.update(examples(work, result, rules))
+        graded.versions.extend(rivals(files) if result.doubts and isinstance(files, dict) else ())
+    return graded
 
 
 @cache
@@ -52,7 +62,8 @@ def out_of_date(folder: ClassFolder, records: dict[str, Record], rules: Rules) -
         if result is None or result.is_fault or (rules.require_sandbox and result.unconfined):
             return False
         submitted, autograded = folder.copies_of(record)
-        has_copies = result.scores is None or (autograded.exists() and submitted.exists())
+        notebooks = (autograded / f"{step.notebook}.ipynb" for step in STEPS.values())
+        has_copies = result.scores is None or all(map(Path.exists, (submitted, *notebooks)))
         return has_copies and record.fingerprint == _fingerprint(folder, record, rules)
 
     return [record for record in records.values() if not is_current(record)]
@@ -94,6 +105,7 @@ def _drain(
     while running or (todo and not lost):
         while todo and not lost and len(running) < window:
             record = todo.pop()
+            folder.rescue(record)
             attempts = [folder.files_of(record, a) for a in record.candidates(folder.settings.zone)]
             try:
                 running[executor.submit(grade_job, attempts, rules, kit_version())] = record
@@ -111,13 +123,17 @@ def _drain(
 
 def _store(folder: ClassFolder, record: Record, rules: Rules, graded: Graded) -> None:
     """The record goes last: until it is written, the next run grades this hand-in again."""
-    record.result = graded.result
+    record.result, record.examples = graded.result, graded.examples
+    record.versions = graded.versions
     record.graded = record.candidates(folder.settings.zone)[graded.result.attempt]
     submitted, autograded = folder.copies_of(record)
     if graded.result.scores is not None:
         time = record.graded.moment(folder.settings.zone)
         stamp = {"timestamp.txt": f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if time else {}
-        replace_folder(submitted, sealed(graded.submitted | stamp, rules.seed))
+        copy = sealed(graded.submitted | stamp, rules.seed)
+        record.copy = {name: digest({name: data}) for name, data in copy.items()}
+        record.seen.clear()
+        replace_folder(submitted, copy)
         replace_folder(autograded, graded.autograded | stamp)
     elif is_our_copy(submitted, rules.seed):
         remove_folder(autograded)
@@ -128,9 +144,6 @@ def _store(folder: ClassFolder, record: Record, rules: Rules, graded: Graded) ->
 
 def _fingerprint(folder: ClassFolder, record: Record, rules: Rules) -> str:
     zone = folder.settings.zone
-    attempts = [
-        (attempt, attempt.moment(zone), folder.original_path(record, attempt).exists())
-        for attempt in record.candidates(zone)
-    ]
+    attempts = [(attempt, attempt.moment(zone)) for attempt in record.candidates(zone)]
     settings = replace(rules, private_checks={}, require_sandbox=False)
     return digest(rules.private_checks, attempts, settings, kit_version())

@@ -1,16 +1,23 @@
 """The repaired notebooks that nbgrader sees: the code that was graded, and a cell for each task."""
 
+import json
 import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from minne_grader import kit
 from minne_grader.authoring.filling import Notebook, nbgrader_metadata, to_bytes
-from minne_grader.disk import digest
+from minne_grader.disk import digest, write_file
 from minne_grader.engine.model import Files, Result, Rules
 from minne_grader.engine.written import as_markdown
+from minne_grader.reports.markdown import as_text, rendered
 from minne_grader.reports.wording import failure_lines
 from minne_lab.reading.documents import NOTEBOOK_FORMAT
+from minne_lab.reading.lessons import POINTS_LINE
 from minne_lab.reading.work import Work
 from minne_lab.steps import STEPS, WRITTEN, Step, tasks_of
 
@@ -42,10 +49,55 @@ def notebook(step: Step, work: Work, result: Result, rules: Rules, graded: bool)
         if graded:
             cells[-1]["outputs"] = _outputs(task.id, result, rules)
     if step.number == WRITTEN.step:
-        text = as_markdown(result.written)
-        cells.append(_cell(WRITTEN.cell_id, text, rules.worth(WRITTEN.id), "markdown"))
+        text = for_marking(result.written, result.doubts) if graded else as_markdown(result.written)
+        cells.insert(0, _cell(WRITTEN.cell_id, text, rules.worth(WRITTEN.id), "markdown"))
     metadata = {"kernelspec": KERNEL, "minne": {"format": NOTEBOOK_FORMAT, "step": step.number}}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+@cache
+def brief() -> str:
+    """The question and its rubric, which stand just above the answer in the lesson."""
+    cells = json.loads((kit.STARTER / f"{STEPS[WRITTEN.step].notebook}.ipynb").read_bytes())[
+        "cells"
+    ]
+    at = [cell["id"] for cell in cells].index(WRITTEN.cell_id)
+    return (
+        POINTS_LINE.sub("", "".join(cells[at - 1]["source"])).lstrip("# ").replace("\n" * 3, "\n")
+    )
+
+
+def for_marking(answer: str, flags: Sequence[str]) -> str:
+    """What formgrader shows: the answer, and beside it what the marker needs."""
+    warnings = "".join(f'<div class="alert alert-warning">{as_text(flag)}</div>' for flag in flags)
+    rubric = rendered(brief()).replace("<table>", '<table class="table table-condensed">')
+    return (
+        '<div class="tex2jax_ignore" style="display: flex; flex-wrap: wrap; gap: 2em">'
+        f'<div style="flex: 3 1 20em; min-width: 0">{rendered(answer or "*No answer was found.*")}'
+        f'</div><div style="flex: 2 1 16em; font-size: 90%">{warnings}{rubric}</div></div>'
+    )
+
+
+def show_flags(autograded: Path, answer: str, flags: Sequence[str]) -> None:
+    """Some flags are known only after grading, and a person can clear any."""
+    path = autograded / f"{STEPS[WRITTEN.step].notebook}.ipynb"
+    with suppress(FileNotFoundError, ValueError):
+        content, source = json.loads(path.read_bytes()), for_marking(answer, flags)
+        for cell in (cell for cell in content["cells"] if cell["id"] == WRITTEN.cell_id):
+            if "".join(cell["source"]) != source:
+                cell["source"] = source
+                write_file(path, to_bytes(content))
+
+
+def graded_code(submitted: Path) -> dict[str, str]:
+    """By notebook, from a copy that `copies` made."""
+    code: dict[str, str] = {}
+    for path in sorted(submitted.glob("*.ipynb")):
+        with suppress(ValueError, KeyError, TypeError):
+            cells = json.loads(path.read_bytes())["cells"]
+            answers = ["".join(c["source"]) for c in cells if c["id"].startswith("answer-")]
+            code |= {path.name: "\n\n\n".join(answers)} if answers else {}
+    return code
 
 
 def _cell(id: str, source: str, points: float | None = None, kind: str = "code") -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Create, open and lock a class folder, and read and write its own state."""
 
+import difflib
 import json
 import re
 import secrets
@@ -7,6 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +18,18 @@ from pydantic import TypeAdapter
 from minne_grader import kit
 from minne_grader.archives.entries import CLASS_MARK
 from minne_grader.classroom import course
+from minne_grader.classroom.copies import SEAL, is_our_copy
 from minne_grader.classroom.settings import TEMPLATE, read_settings
-from minne_grader.disk import digest, write_file, write_json, zipped
+from minne_grader.disk import IN_USE, digest, write_file, write_json, zipped
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import Refused, UserError, refusing_in_words
 from minne_grader.intake.records import Record, Stored
+from minne_grader.lms.layouts import without_group
 from minne_grader.lms.model import Student
 from minne_lab.steps import STEPS, TASKS
 
 FORMAT = 1
+SPARE = ".minne-spare"  # a second copy of all that cannot be worked out again
 # A class of release 1 does not list its tasks.
 FIRST_TASKS = "1.1 1.2 1.3 2.1 2.2 3.1 3.2 3.3 4.1 4.2 4.3 5.1 5.2 5.3 6.1 6.2"
 NBGRADER_CONFIG = '''"""Written by Minne. The settings are in minne.toml."""
@@ -44,23 +49,45 @@ class State:
     unassigned: dict[str, list[list[str]]] = field(default_factory=dict)  # by download
     applied: list[str] = field(default_factory=list)  # whose due dates minne.toml has set
     published: str = ""  # a digest of what the reports were made from
+    records: list[str] = field(default_factory=list)  # and one of each record that they show
     course: str = ""  # a digest of the course that last graded the class
     tasks: list[str] = field(default_factory=FIRST_TASKS.split)  # that course's
     handout: str = ""  # a digest of what starter.zip was made from
+    erased: list[str] = field(default_factory=list)  # tokens, which name nobody
+    due: str | None = None  # minne.toml's, when it was last written to the gradebook
+    due_in_gradebook: str = ""  # in UTC; formgrader can change it
 
 
 def is_class_folder(path: Path) -> bool:
-    return (path / CLASS_MARK / "class.json").is_file()
+    return any((path / home / "class.json").is_file() for home in (CLASS_MARK, SPARE))
 
 
 class ClassFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self.own = self.root / CLASS_MARK
-        self.settings = read_settings(root / "minne.toml")
-        self.state: State = _read(self.own / "class.json", TypeAdapter(State).validate_python)
-        self.gradebook = self.root / "gradebook.db"
+        self.own, self.spare = self.root / CLASS_MARK, self.root / SPARE
         self.news: list[str] = []  # what this run should tell the instructor
+        self.lost: set[str] = set()  # the keys of students whose records are gone
+        settings, spare = root / "minne.toml", self.spare / "minne.toml"
+        if not settings.exists() and spare.exists():
+            write_file(settings, spare.read_bytes())
+            self.news.append("minne.toml was gone, and is back as it was at the last run.")
+        self.settings = read_settings(settings)
+        self.state: State = self._load("class.json", TypeAdapter(State).validate_python)
+        self.gradebook = self.root / "gradebook.db"
+
+    def _load(self, name: str, build: Any) -> Any:
+        for home in (self.own, self.spare):
+            if (found := _read(home / name, build)) is not None:
+                if home == self.spare:
+                    write_file(self.own / name, (home / name).read_bytes())
+                    self.news.append(f".minne/{name} was gone or damaged, and is put back.")
+                return found
+        raise UserError(f"{self.own / name} is damaged. Put it back from a backup.")
+
+    def _store(self, name: str, content: dict[str, Any]) -> None:
+        for home in (self.own, self.spare):
+            write_json(home / name, {"format": FORMAT} | content)
 
     def rules(self, require_sandbox: bool = False) -> Rules:
         checks = private_checks(Path(self.state.checks)) if self.state.checks else {}
@@ -78,7 +105,13 @@ class ClassFolder:
             _furnish(self)
 
     def remarks(self, ids: set[str]) -> Iterator[str]:
-        yield from self.news
+        yield from dict.fromkeys(self.news)
+        due, other = self.settings.due, self.state.due_in_gradebook
+        if due and other and due != datetime.fromisoformat(f"{other}+00:00"):
+            yield (
+                f"The due date that counts is formgrader's, {other[:16].replace('T', ' ')} UTC. "
+                "A change to the one in minne.toml replaces it."
+            )
         if self.has_old_handout:
             yield "starter.zip is older than the course or its points. `minne init` renews it."
         if self.state.checks:
@@ -89,35 +122,68 @@ class ClassFolder:
             yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
 
     def save_state(self) -> None:
-        write_json(self.own / "class.json", {"format": FORMAT} | asdict(self.state))
+        self._store("class.json", asdict(self.state))
 
     def records(self) -> dict[str, Record]:
-        found = [_read(path, Record.from_json) for path in self.own.glob("students/*.json")]
+        names = {p.name for home in (self.own, self.spare) for p in home.glob("students/*.json")}
+        found = [self._load(f"students/{name}", Record.from_json) for name in names]
+        pages = {page.stem for page in self.root.glob("feedback/*.html")}
+        worked = {
+            p.name for stage in ("originals", "autograded") for p in self.root.glob(f"{stage}/*")
+        }
+        self.lost = pages & worked - {record.key for record in found}
         return {record.student.id: record for record in sorted(found, key=lambda r: r.student.id)}
 
+    def find(self, id: str) -> Record:
+        """By id, or else by key or by a name that only one student has."""
+        records = self.records()
+        named = [r for r in records.values() if r.student.name.casefold() == id.casefold()]
+        keyed = [record for record in records.values() if record.key == id]
+        if found := keyed or ([records[id]] if id in records else named * (len(named) == 1)):
+            return found[0]
+        if id in self.lost:
+            return Record(Student(id), id)
+        close = "".join(f" Did you mean {c}?" for c in difflib.get_close_matches(id, records, 1))
+        raise UserError(f'Nobody in the class has the id "{id}"; grades.csv lists them.{close}')
+
+    def token(self, student: Student) -> str:
+        """Tells an erased student who comes again. Moodle gives one number to many people."""
+        if student.source == "Moodle":
+            return digest({}, self.state.seed, student.id.split()[0], without_group(student.name))
+        return digest({}, self.state.seed, student.id)
+
     def save(self, record: Record) -> None:
-        path = self.own / "students" / f"{record.key}.json"
-        write_json(path, {"format": FORMAT} | record.to_json())
+        self._store(f"students/{record.key}.json", record.to_json())
 
     def copies_of(self, record: Record) -> tuple[Path, Path]:
         own = Path(record.key, kit.ASSIGNMENT)
         return self.root / "submitted" / own, self.root / "autograded" / own
 
-    def keep_original(self, record: Record, attempt: Stored, files: Files) -> None:
-        if not (path := self.original_path(record, attempt)).exists():
+    def keep_original(self, record: Record, attempt: Stored, files: Files) -> bool:
+        """Returns whether it was missing or damaged."""
+        if is_missing := _unzipped(path := self.original_path(record, attempt)) is None:
             write_file(path, zipped(files))
+        return is_missing
+
+    def rescue(self, record: Record) -> None:
+        """Where the graded original is gone, its copy in submitted/ is the last one: keep that."""
+        if not record.graded or record.graded.refused:
+            return
+        path, (copy, _) = self.original_path(record, record.graded), self.copies_of(record)
+        if _unzipped(path) is None and is_our_copy(copy, self.state.seed):
+            files = {name: data for name, data in kit.files_under(copy).items() if name != SEAL}
+            write_file(path.with_suffix(".copy.zip"), zipped(files))
 
     def files_of(self, record: Record, attempt: Stored) -> Files | Refused:
         if attempt.refused:
             return Refused(attempt.refused)
         path = self.original_path(record, attempt)
-        try:
-            with zipfile.ZipFile(path) as archive:
-                return {name: archive.read(name) for name in archive.namelist()}
-        except (FileNotFoundError, zipfile.BadZipFile):
-            return Refused(
-                f"originals/{record.key}/{path.name} is gone or damaged: grade the download again"
-            )
+        for files in map(_unzipped, (path, path.with_suffix(".copy.zip"))):
+            if files is not None:
+                return files
+        return Refused(
+            f"originals/{record.key}/{path.name} is gone or damaged: grade the download again"
+        )
 
     original = refusing_in_words(files_of)
 
@@ -132,7 +198,8 @@ def open_class(root: Path, create: bool = False) -> Iterator[ClassFolder]:
         if not create:
             raise UserError(f"{root} is no class folder. `minne init` or `minne grade` makes one.")
         _refuse_foreign(root)
-        (root / CLASS_MARK).mkdir(mode=0o700, parents=True, exist_ok=True)
+    for home in (CLASS_MARK, SPARE):
+        (root / home).mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         lock = FileLock(root / CLASS_MARK / "lock").acquire(timeout=0)
     except Timeout:
@@ -144,8 +211,19 @@ def open_class(root: Path, create: bool = False) -> Iterator[ClassFolder]:
                 {"format": FORMAT} | asdict(State(tasks=list(TASKS))),
             )
         folder = ClassFolder(root)
-        _furnish(folder)
-        yield folder
+        IN_USE.add(folder.root)
+        try:
+            _furnish(folder)
+            yield folder
+        except Exception:
+            if folder.root.is_dir():
+                raise
+            raise UserError(
+                f"{root} was moved or renamed during the run. Nothing is lost: "
+                "run the command again, with the folder's new name."
+            ) from None
+        finally:
+            IN_USE.discard(folder.root)
 
 
 def _refuse_foreign(root: Path) -> None:
@@ -162,6 +240,7 @@ def _furnish(folder: ClassFolder) -> None:
     for name, text in (("minne.toml", TEMPLATE), ("nbgrader_config.py", NBGRADER_CONFIG)):
         if not (root / name).exists():
             write_file(root / name, text.encode())
+    write_file(folder.spare / "minne.toml", (root / "minne.toml").read_bytes())
     if not any((root / name).exists() for name in course.HANDOUT):
         folder.state.handout = course.handout_version(points)
         folder.save_state()
@@ -183,11 +262,20 @@ def private_checks(folder: Path) -> Files:
     return files
 
 
+def _unzipped(path: Path) -> Files | None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+    except Exception:  # zipfile raises many kinds on damaged input
+        return None
+
+
 def _read(path: Path, build: Any) -> Any:
+    """None if it is gone or damaged."""
     try:
         stored = json.loads(path.read_bytes())
         if stored.pop("format") > FORMAT:
             raise UserError(f"A newer Minne wrote {path}. Upgrade Minne to open it.")
         return build(stored)
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise UserError(f"{path} is damaged. Put it back from a backup.") from None
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None

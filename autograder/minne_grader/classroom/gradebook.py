@@ -1,6 +1,8 @@
 """Bring the students and submissions in nbgrader's gradebook up to date with the results."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from nbgrader import api
@@ -25,36 +27,53 @@ DUE = ""  # stands for the class in `State.applied`
 CHUNK = 100  # students in memory at once
 
 
-def synchronise(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> dict[str, Marks]:
-    """One transaction. It never touches a manual mark or a comment. Returns the marks by id."""
+@contextmanager
+def using_gradebook(folder: ClassFolder) -> Iterator[Any]:
     try:
         create_if_missing(folder)
         with open_gradebook(folder) as book:
-            add_cells(book)
-            sync = _Synchroniser(folder, rules, book)
-            everyone = list(records.values())
-            marks: dict[str, Marks] = {}
-            for start in range(0, len(everyone), CHUNK):
-                marks |= sync.students(everyone[start : start + CHUNK])
-            book.db.commit()
+            yield book
     except (DBAPIError, api.InvalidEntry, api.MissingEntry) as error:
-        cause = getattr(error, "orig", error)
         raise UserError(
-            f"Cannot use {folder.gradebook}: {cause}. Mend that and run again."
+            f"Cannot use {folder.gradebook}: {getattr(error, 'orig', error)}. Mend that and run "
+            "again. If it is damaged, move it away: Minne makes a new one, with the marks that "
+            "it saw at its last run."
         ) from None
+
+
+def synchronise(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> dict[str, Marks]:
+    """One transaction. It never touches a manual mark or a comment. Returns the marks by id."""
+    with using_gradebook(folder) as book:
+        add_cells(book)
+        sync = _Synchroniser(folder, rules, book)
+        everyone = list(records.values())
+        marks: dict[str, Marks] = {}
+        for start in range(0, len(everyone), CHUNK):
+            marks |= sync.students(everyone[start : start + CHUNK])
+        book.db.commit()
+        due = sync.assignment.duedate
+    folder.state.due, folder.state.due_in_gradebook = _due(folder), due.isoformat() if due else ""
     for record in sync.marker.changed.values():
         folder.save(record)
     folder.state.applied = [DUE, *folder.settings.extensions] if folder.settings.due else []
     return marks
 
 
+def _due(folder: ClassFolder) -> str:
+    return folder.settings.due.isoformat() if folder.settings.due else ""
+
+
 class _Synchroniser:
     def __init__(self, folder: ClassFolder, rules: Rules, book: Any) -> None:
         self.db = book.db
         self.assignment = book.find_assignment(kit.ASSIGNMENT)
-        # A date that was set in formgrader stays, unless minne.toml has one.
-        if folder.settings.due or DUE in folder.state.applied:
-            self.assignment.duedate = utc(folder.settings.due)
+        # A date that was set in formgrader stays, until the one in minne.toml changes.
+        due, theirs = utc(folder.settings.due), self.assignment.duedate
+        is_changed = _due(folder) != folder.state.due or not theirs
+        if is_changed and (due or DUE in folder.state.applied):
+            self.assignment.duedate = due
+            if due != theirs and (theirs or folder.state.due_in_gradebook):
+                folder.news.append("The due date is now as minne.toml has it.")
         self.cells = {
             notebook.id: (list(notebook.grade_cells), list(notebook.solution_cells))
             for notebook in self.assignment.notebooks
@@ -63,7 +82,8 @@ class _Synchroniser:
         task_of = {cell.id: TASK_OF_CELL[cell.name] for cell in cells if cell.name in TASK_OF_CELL}
         for cell in cells:
             cell.max_score = rules.worth(task_of[cell.id]) if cell.id in task_of else 0
-        self.marker = Marker(folder, rules, task_of)
+        names = {cell.id: cell.name for both in self.cells.values() for own in both for cell in own}
+        self.marker = Marker(folder, rules, task_of, names)
 
     def students(self, records: list[Record]) -> dict[str, Marks]:
         keys = [record.key for record in records]
@@ -81,10 +101,13 @@ class _Synchroniser:
             for record in records:
                 submission = submissions.get(record.key)
                 # nbgrader exports 0 for any student that it knows, so the ungraded stay out.
-                if submission is None and record.result and record.result.scores is not None:
+                is_scored = record.result and record.result.scores is not None
+                if is_new := submission is None and (is_scored or record.marked):
                     submission = self._new_submission(record, known.get(record.key))
                 if submission is not None:
                     self._add_rows(submission)
+                    if is_new:
+                        self.marker.restore(record, submission)
                     marks[record.student.id] = self.marker.update(record, submission)
         self.db.flush()
         return marks

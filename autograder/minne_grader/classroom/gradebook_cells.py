@@ -39,7 +39,7 @@ def create_if_missing(folder: ClassFolder) -> None:
             mock.patch.dict(os.environ, PATH=kit.path_with_scripts()),
             open_gradebook(folder, draft) as book,
         ):
-            book.add_assignment(kit.ASSIGNMENT)
+            book.add_assignment(kit.ASSIGNMENT, duedate=folder.state.due_in_gradebook or None)
             add_cells(book)
     finally:
         event.remove(Engine, "connect", hurry)

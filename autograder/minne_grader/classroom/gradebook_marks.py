@@ -1,7 +1,11 @@
 """One student in the gradebook: write the scores, and read the instructor's marks."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 from minne_grader.classroom.folder import ClassFolder
@@ -11,19 +15,66 @@ from minne_grader.intake.records import Record
 from minne_grader.reports.standing import Marks
 from minne_lab.steps import ALL_TASKS, WRITTEN
 
+MARKS = ["manual_score", "extra_credit"]
+
 
 def utc(moment: datetime | None) -> datetime | None:
     return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment else None
 
 
 class Marker:
-    def __init__(self, folder: ClassFolder, rules: Rules, task_of: dict[str, str]) -> None:
+    def __init__(
+        self, folder: ClassFolder, rules: Rules, task_of: dict[str, str], names: dict[str, str]
+    ) -> None:
+        self.folder, self.names = folder, names  # of the cells, by id
         self.settings, self.applied, self.rules = folder.settings, folder.state.applied, rules
         self.task_of = task_of  # by the id of its cell
         self.changed: dict[str, Record] = {}
 
+    def _by_hand(self, submission: Any) -> Iterator[tuple[str, Any, str]]:
+        """Each thing that a person can set: a name for it, its row and its column."""
+        for notebook in submission.notebooks:
+            for rows, columns in (
+                (notebook.grades, MARKS),
+                (notebook.comments, ["manual_comment"]),
+            ):
+                for row, column in product(rows, columns):
+                    yield f"{self.names[row.cell_id]} {column}", row, column
+
+    def restore(self, record: Record, submission: Any) -> None:
+        """A student whom the gradebook has lost gets back what a person had set."""
+        if not (marked := record.marked or self._as_published.get(record.student.id)):
+            return
+        for name, row, column in self._by_hand(submission):
+            setattr(row, column, marked.get(name))
+            row.needs_manual_grade = True  # so that a stale mark stays stale
+        if marked.get("extension"):
+            submission.extension = timedelta(seconds=marked["extension"])
+        self.folder.news.append(
+            "gradebook.db had lost marks, which are back as they were at Minne's last run. "
+            "Give again any that you gave in formgrader after that."
+        )
+
+    @cached_property
+    def _as_published(self) -> dict[str, dict[str, Any]]:
+        """A class of release 1 has its only other copy of the marks here."""
+        found = {}
+        with suppress(OSError, ValueError, AttributeError, KeyError):
+            stored = json.loads((self.folder.own / "marks.json").read_bytes())
+            for id, (manual, comments, *_) in stored.items():
+                found[id] = {f"{ALL_TASKS[t].cell_id} {MARKS[0]}": manual[t] for t in manual}
+                if comments:
+                    found[id][f"{WRITTEN.cell_id} manual_comment"] = "\n".join(comments)
+        return found
+
     def update(self, record: Record, submission: Any) -> Marks:
         seconds_late = self._seconds_late(record, submission)
+        marked = {name: getattr(row, column) for name, row, column in self._by_hand(submission)}
+        if submission.extension and record.student.id not in self.settings.extensions:
+            marked["extension"] = submission.extension.total_seconds()
+        marked = {name: value for name, value in marked.items() if value is not None}
+        if marked != record.marked:
+            record.marked, self.changed[record.key] = marked, record
         manual: dict[str, float] = {}
         comments, stale, penalty = [], [], 0.0
         for notebook in submission.notebooks:

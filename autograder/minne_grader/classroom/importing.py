@@ -1,17 +1,25 @@
 """Add hand-ins to a class. Originals are kept, and nothing that was added earlier is lost."""
 
+import json
 from dataclasses import replace
+from datetime import datetime, timezone
+from pathlib import Path
 
 from minne_grader import kit
 from minne_grader.archives.entries import folder_entries
-from minne_grader.classroom.copies import is_our_copy
+from minne_grader.classroom.copies import SEAL, is_our_copy
 from minne_grader.classroom.folder import ClassFolder, new_record
-from minne_grader.disk import digest
+from minne_grader.disk import digest, remove_folder
+from minne_grader.engine.model import Files
 from minne_grader.errors import Refused, UserError
-from minne_grader.intake.records import Record, Stored
+from minne_grader.intake.records import Origin, Record, Stored
 from minne_grader.intake.source import Source
-from minne_grader.lms.model import HandIn
+from minne_grader.lms.layouts import without_group
+from minne_grader.lms.matching import label
+from minne_grader.lms.model import Attempt, HandIn, Student
+from minne_grader.lms.sheets import Sheet
 from minne_grader.lms.submitted import recognise_submitted
+from minne_grader.lms.times import hand_in_times
 
 WITHOUT_IDENTITY = ("folders", "nbgrader")
 
@@ -25,65 +33,173 @@ def add_download(folder: ClassFolder, records: dict[str, Record], source: Source
                 f"The id {new.id} is used by both {' and '.join(sorted(sources))}, and may be two "
                 "people. Grade this download into a class folder of its own."
             )
+    erased = 0
     for hand_in in source.download.hand_ins:
-        _add(folder, records, source, hand_in)
-    unassigned = [list(pair) for pair in source.download.unassigned]
-    folder.state.unassigned[source.path.resolve().name] = unassigned
+        student = hand_in.student
+        is_new = _told_apart(student, records).id not in records
+        tokens = {folder.token(student), folder.token(Student(student.id))}
+        if source.by_hand and records and is_new:
+            folder.news.append(f"{student.id} is new to the class. `minne erase` undoes a typo.")
+        if is_new and not source.by_hand and tokens.intersection(folder.state.erased):
+            erased += 1
+        else:
+            _add(folder, records, source, hand_in, "hand" if source.by_hand else "download")
+    if erased:
+        folder.news.append(f"Passed over, since they were erased from this class: {erased}.")
+    name, unassigned = source.path.resolve().name, source.download.unassigned
+    folder.state.unassigned.pop(name, None)
+    folder.state.unassigned |= {name: [list(pair) for pair in unassigned]} if unassigned else {}
 
 
 def add_collected(folder: ClassFolder, records: dict[str, Record]) -> None:
     """Take in what `nbgrader collect` or the instructor has put in submitted/."""
-    ids = {record.key: record.student.id for record in records.values()}
+    by_key = {record.key: record for record in records.values()}
     for path in sorted(folder.root.glob(f"submitted/*/{kit.ASSIGNMENT}")):
+        key, record = path.parent.name, by_key.get(path.parent.name)
         if not path.is_dir() or is_our_copy(path, folder.state.seed):
             continue
-        prefix = f"submitted/{path.parent.name}/{kit.ASSIGNMENT}/"
+        if not record and folder.token(Student(key)) in folder.state.erased:
+            remove_folder(path.parent)
+            continue
+        prefix = f"submitted/{key}/{kit.ASSIGNMENT}/"
         entries = {prefix + name: entry for name, entry in folder_entries(path).items()}
         found = recognise_submitted(list(entries), lambda name: entries[name].read())  # noqa: B023
-        if found:
-            source, (hand_in,) = Source(path, found[1], entries), found[1].hand_ins
-            student = replace(hand_in.student, id=ids.get(path.parent.name, path.parent.name))
-            _add(folder, records, source, replace(hand_in, student=student))
-            if (record := records[student.id]).result and record.result.scores is not None:
-                record.fingerprint = ""  # so that the repaired copy takes its place
+        if not found:
+            continue
+        source, (hand_in,) = Source(path, found[1], entries), found[1].hand_ins
+        if not record:
+            _add(folder, records, source, hand_in, "download")
+            continue
+        files = source.files(hand_in.attempts[0])
+        content = digest({}, files) if isinstance(files, Refused) else digest(files)
+        if record.seen.get("submitted") == content:  # taken in before, and not gradable
+            continue
+        record.seen["submitted"] = content
+        record.fingerprint = ""  # so that the repaired copy takes its place
+        if not _was_our_copy(record, path):
+            origin: Origin = "download" if hand_in.attempts[0].time else "hand"
+            _add(folder, records, source, replace(hand_in, student=record.student), origin)
+        elif isinstance(files, Refused):
+            raise UserError(f"{path} cannot be graded: {files}. Mend that, or delete the folder.")
+        elif _is_mended(record, path, files):
+            add_mend(folder, record, files)
+        folder.save(record)
 
 
-def _add(folder: ClassFolder, records: dict[str, Record], source: Source, hand_in: HandIn) -> None:
-    student, known = hand_in.student, records.get(hand_in.student.id)
-    if known and known.student.source == student.source == "Moodle":
-        # Groups and other assignments use the same numbers for other people.
-        is_other = known.student.name != student.name
-        student = replace(student, id=f"{student.id} {student.name}") if is_other else student
+def _was_our_copy(record: Record, path: Path) -> bool:
+    """A student may hand in a seal too, but not that of their own copy."""
+    if not (path / SEAL).is_file() or not record.graded:
+        return False
+    return not record.copy or record.copy[SEAL] == digest({SEAL: (path / SEAL).read_bytes()})
+
+
+def _is_mended(record: Record, path: Path, files: Files) -> bool:
+    """A copy that has only lost files is made again."""
+    changed = [n for n, data in files.items() if record.copy.get(n) != digest({n: data})]
+    for name in (name for name in changed if name.endswith(".ipynb")):
+        try:
+            json.loads(files[name], strict=False)
+        except ValueError:
+            raise UserError(
+                f"{path / name} is no longer a notebook. Mend it, or delete it to get it back "
+                "as it was graded."
+            ) from None
+    return bool(set(changed) - {"timestamp.txt"})
+
+
+def add_mend(folder: ClassFolder, record: Record, files: Files) -> None:
+    """The graded attempt as the instructor changed it. It keeps that attempt's time."""
+    base = record.graded or record.attempts[-1]
+    mends = base.mends or record.attempts.index(base) + 1
+    mend = replace(base, digest=digest(files), refused="", origin="mend", mends=mends)
+    folder.keep_original(record, mend, files)
+    record.attempts += [] if mend in record.attempts else [mend]
+    record.choose(mend)
+
+
+def _add(
+    folder: ClassFolder, records: dict[str, Record], source: Source, hand_in: HandIn, origin: Origin
+) -> None:
+    student = _told_apart(hand_in.student, records)
     record = records.get(student.id) or new_record(student, records)
-    given = []
-    for attempt in hand_in.attempts:
-        files = source.files(attempt)
-        time = attempt.time.isoformat() if attempt.time else None
-        if isinstance(files, Refused):
-            given.append(Stored("", time, attempt.flagged_late, refused=str(files)))
-        else:
-            given.append(Stored(digest(files), time, attempt.flagged_late))
-            folder.keep_original(record, given[-1], files)
-    # The same download given again must not undo a later one.
-    origin, content = digest({}, str(source.path.resolve())), digest({}, given, hand_in.doubts)
-    if record.seen.get(origin) == content:
-        return
-    doubts = [*hand_in.doubts, *_replacement_doubts(record, given[-1], origin in record.seen)]
-    record.seen[origin] = content
-    record.attempts = [attempt for attempt in record.attempts if attempt not in given] + given
-    record.doubts = doubts
-    if student.source not in WITHOUT_IDENTITY:
-        record.student = student
+    before, attempts = record.to_json(), list(record.attempts)
+    is_lost = not record.attempts and record.key in folder.lost
+    given = [_keep(folder, record, source, attempt, origin) for attempt in hand_in.attempts]
+    if record.attempts != attempts:
+        record.doubts = list(hand_in.doubts)
+        record.doubts += ["its record was lost; originals/ may hold later work"] * is_lost
+        if student.source not in WITHOUT_IDENTITY:
+            record.student = student
+        if origin == "hand":
+            record.choose(given[-1])
+    elif given[-1] not in record.candidates(folder.settings.zone) and (
+        origin == "hand" or not (record.decisions or given[-1].time)
+    ):
+        number = record.attempts.index(given[-1]) + 1
+        folder.news.append(
+            f"{label(student)} has this already, as attempt {number}, and another one counts. "
+            f"`minne review` with --attempt {number} goes back to it."
+        )
     records[student.id] = record
-    folder.save(record)
+    if record.to_json() != before:
+        folder.save(record)
 
 
-def _replacement_doubts(record: Record, new: Stored, is_same_download: bool) -> list[str]:
-    """Without a time, nothing shows that the hand-in which now counts is the later one."""
-    if new.time or not record.attempts:
-        return []
-    if timed := [attempt.time for attempt in record.attempts if attempt.time]:
-        return [f"it has no time, so no late penalty, and replaced the hand-in of {timed[-1]}"]
-    if new in record.attempts[:-1] and not is_same_download:
-        return ["it is an earlier hand-in again, and replaced a later one"]
-    return []
+def _told_apart(student: Student, records: dict[str, Record]) -> Student:
+    """Moodle's groups and other assignments use the same numbers for other people."""
+    other, known = f"{student.id} {student.name}", records.get(student.id)
+    if student.source != "Moodle" or not (known or other in records):
+        return student
+    is_same = known and (
+        known.student.source != "Moodle"
+        or without_group(known.student.name) == without_group(student.name)
+    )
+    return student if is_same else replace(student, id=other)
+
+
+def _keep(
+    folder: ClassFolder, record: Record, source: Source, attempt: Attempt, origin: Origin
+) -> Stored:
+    files, now = source.files(attempt), datetime.now(timezone.utc).isoformat()
+    time = attempt.time.isoformat() if attempt.time else None
+    new = Stored("", time, attempt.flagged_late, origin=origin, added=now)
+    if isinstance(files, Refused):
+        new = replace(new, refused=str(files))
+    else:
+        new = replace(new, digest=digest(files))
+        if folder.keep_original(record, new, files):
+            record.fingerprint = ""  # it may have been graded while this was gone
+    names = sorted(attempt.files.values())
+    if source.download.kind in ("Canvas", "Brightspace") and names not in record.filed_as:
+        record.filed_as.append(names)
+    same = [a for a in record.attempts if (a.digest, a.refused) == (new.digest, new.refused)]
+    if known := [a for a in same if time in (None, a.time)]:
+        return known[-1]
+    if time and (untimed := [a for a in same if not a.time]):
+        return record.set_time(untimed[-1], time)
+    record.attempts.append(new)
+    return new
+
+
+def add_times(folder: ClassFolder, records: dict[str, Record], worksheet: Sheet) -> None:
+    """A worksheet's time is that of the latest hand-in, which the class may not have yet."""
+    times, notes = hand_in_times(worksheet, [record.student for record in records.values()])
+    folder.news += notes
+    for id, time in times.items():
+        record = records[id]
+        downloaded = [attempt for attempt in record.attempts if attempt.origin == "download"]
+        if not downloaded or (latest := downloaded[-1]).time == time.isoformat():
+            continue
+        moment = time.replace(tzinfo=time.tzinfo or folder.settings.zone)
+        known = [m for attempt in downloaded if (m := attempt.moment(folder.settings.zone))]
+        if known and moment <= max(known):  # an old worksheet
+            continue
+        added = datetime.fromisoformat(latest.added) if latest.added else moment
+        if latest.time or added < moment <= datetime.now(timezone.utc):
+            folder.news.append(
+                f"{label(record.student)} handed in again, at {time:%Y-%m-%d %H:%M}. "
+                "Grade a new download."
+            )
+        else:
+            record.set_time(latest, time.isoformat())
+            folder.save(record)

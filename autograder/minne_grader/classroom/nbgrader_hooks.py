@@ -1,5 +1,6 @@
 """The second way into the engine: `nbgrader autograde` and formgrader's button."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,16 @@ from minne_grader import kit
 from minne_grader.archives.entries import folder_entries
 from minne_grader.archives.unpacking import gather
 from minne_grader.classroom.copies import notebook
-from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.folder import ClassFolder, open_class
 from minne_grader.classroom.settings import read_settings
-from minne_grader.disk import digest
+from minne_grader.disk import digest, write_file
 from minne_grader.engine.model import Result
-from minne_grader.engine.written import BLANK
 from minne_grader.errors import Refused
 from minne_lab.reading.work import Work
 from minne_lab.steps import STEPS, WRITTEN
 
 _latest: dict[str, tuple[Result, Work | None]] = {}  # nbgrader asks once for each notebook
+_published: set[tuple[Path, int]] = set()
 
 
 def configure(c: Any, config_file: str) -> None:
@@ -39,6 +40,22 @@ def configure(c: Any, config_file: str) -> None:
         "nbgrader.preprocessors.AssignLatePenalties",
     ]
     c.AssignLatePenalties.plugin_class = f"{__name__}.MinneLatePolicy"
+    c.ExchangeCollect.update = True  # or a resubmission is skipped
+    c.GenerateFeedback.force = True  # or old feedback is released
+    c.GenerateFeedback.post_convert_hook = partial(_use_our_page, root)
+
+
+def _use_our_page(root: Path, assignment: str, student: str, notebooks: list[str]) -> None:
+    """Brought up to date first, since a mark may have been given a moment ago."""
+    from minne_grader.classroom.session import Options, grade_class
+
+    with open_class(root) as folder:
+        if (stamp := (root, folder.gradebook.stat().st_mtime_ns)) not in _published:
+            grade_class(folder, None, Options(workers=1))
+            _published.update({stamp, (root, folder.gradebook.stat().st_mtime_ns)})
+    page = (root / "feedback" / f"{student}.html").read_bytes()
+    for path in (root / "feedback" / student / assignment).glob("*.html"):
+        write_file(path, page)
 
 
 class GradeWithMinne(NbGraderPreprocessor):  # type: ignore[misc]
@@ -63,7 +80,7 @@ class GradeWithMinne(NbGraderPreprocessor):  # type: ignore[misc]
         step = next(step for step in STEPS.values() if step.notebook == name)
         graded = nbformat.from_dict(notebook(step, work, result, rules, graded=True))
         for cell in graded.cells:
-            if cell.id == WRITTEN.cell_id and (cell.source == BLANK or not rules.worth(WRITTEN.id)):
+            if cell.id == WRITTEN.cell_id and not (result.written and rules.worth(WRITTEN.id)):
                 cell.metadata.nbgrader.checksum = compute_checksum(cell)  # "unchanged", so 0
         return graded, resources
 

@@ -9,11 +9,13 @@ from minne_grader.classroom import course
 from minne_grader.classroom.batch import grade_records, out_of_date
 from minne_grader.classroom.executors import cores
 from minne_grader.classroom.folder import ClassFolder, private_checks
-from minne_grader.classroom.importing import add_collected, add_download
+from minne_grader.classroom.importing import add_collected, add_download, add_times
 from minne_grader.classroom.publishing import publish
 from minne_grader.engine.model import Files
 from minne_grader.errors import UserError
+from minne_grader.intake.records import Record
 from minne_grader.intake.source import Source
+from minne_grader.lms.sheets import Sheet
 from minne_grader.reports.standing import Outcome as Outcome
 from minne_lab.steps import STEPS, TASKS
 
@@ -26,6 +28,7 @@ class Options:
     scheduler: str | None = None
     require_sandbox: bool = False
     again: bool = False  # also what is unchanged
+    worksheet: Sheet | None = None  # Moodle's, for its hand-in times
 
 
 def grade_class(folder: ClassFolder, source: Source | None, options: Options) -> Outcome:
@@ -47,7 +50,10 @@ def grade_class(folder: ClassFolder, source: Source | None, options: Options) ->
     add_collected(folder, records)
     if source:
         add_download(folder, records, source)
+    if options.worksheet:
+        add_times(folder, records, options.worksheet)
     folder.save_state()
+    _see_to_losses(folder, records)
     records = dict(sorted(records.items()))
     if todo := list(records.values()) if options.again else out_of_date(folder, records, rules):
         from tqdm import tqdm
@@ -64,6 +70,22 @@ def grade_class(folder: ClassFolder, source: Source | None, options: Options) ->
             grade_records(folder, todo, rules, workers, options.scheduler, bar.update)
     state.course, state.tasks = course.course_version(), list(TASKS)
     return Outcome(publish(folder, records, rules), len(todo))
+
+
+def _see_to_losses(folder: ClassFolder, records: dict[str, Record]) -> None:
+    if lost := sorted(folder.lost - {record.key for record in records.values()}):
+        raise UserError(
+            f"The records of {', '.join(lost)} are gone from {folder.own / 'students'}. Put them "
+            "back from a backup, grade their download again, or remove them with `minne erase`."
+        )
+    kept = ((r, r.graded) for r in records.values() if r.graded and not r.graded.refused)
+    if gone := [r for r, attempt in kept if not folder.original_path(r, attempt).exists()]:
+        for record in gone:
+            folder.rescue(record)
+        folder.news.append(
+            f"Hand-ins that are gone from originals/: {len(gone)}. Their copies in submitted/ "
+            "stand in until you grade the download again."
+        )
 
 
 def refuse_faulty(private: Files) -> None:

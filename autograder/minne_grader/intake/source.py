@@ -29,6 +29,7 @@ class Source:
     path: Path
     download: Download
     entries: dict[str, Entry]
+    by_hand: bool = False  # a person said whose it is
 
     def files(self, attempt: Attempt) -> dict[str, bytes] | Refused:
         return try_gather(attempt.files, self.entries)
@@ -53,7 +54,7 @@ def open_source(path: Path, student: str | None = None) -> Iterator[Source]:
                 raise UserError(f"{path} holds no notebook, .py file or zip.")
             attempt = Attempt({name: name for name in names})
             download = Download(ONE_STUDENT, (HandIn(Student(label), (attempt,)),))
-        yield Source(path, download, entries)
+        yield Source(path, download, entries, by_hand=bool(student))
 
 
 def _entries(path: Path, stack: ExitStack) -> dict[str, Entry]:

@@ -1,7 +1,9 @@
 """The feedback page of a student, and the class report."""
 
+import shlex
 import statistics
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -9,6 +11,8 @@ import jinja2
 
 from minne_grader.engine.model import Rules
 from minne_grader.mistakes.catalogue import MISTAKES
+from minne_grader.reports import review
+from minne_grader.reports.markdown import rendered
 from minne_grader.reports.standing import Standing, likenesses
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import printable, split_failures
@@ -16,17 +20,25 @@ from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
 
 BINS = 10
 MOST_MISSED = 10
+ORDERS: dict[str, Callable[[Standing], Any]] = {
+    "name": lambda row: row.label.casefold(),
+    "lowest": lambda row: -1 if row.total is None else row.total,
+    "highest": lambda row: -(row.total or 0),
+    "latest": lambda row: -row.marks.days_late,
+}
 
 
 def feedback_page(row: Standing) -> bytes:
-    failures = {
-        id: split_failures([check for check in row.result.failures if check.task == id])
-        for id in TASKS
-    }
-    return _render("feedback.html", row=row, failures=failures)
+    return _render("feedback.html", row=row)
 
 
-def class_report(rows: list[Standing], rules: Rules, unassigned: dict[str, Any]) -> bytes:
+def class_report(
+    rows: list[Standing],
+    rules: Rules,
+    unassigned: dict[str, Any],
+    folder: str = "CLASS",
+    code: dict[str, dict[str, str]] | None = None,  # of the flagged students, by id and notebook
+) -> bytes:
     scores = [row.result.score for row in rows if row.result.score is not None]
     bins = [0] * BINS
     for score in scores:
@@ -42,15 +54,23 @@ def class_report(rows: list[Standing], rules: Rules, unassigned: dict[str, Any])
         "report.html",
         rows=rows,
         rules=rules,
+        folder=folder,
+        code=code or {},
+        ranks={name: _ranks(rows, key) for name, key in ORDERS.items()},
         bins=bins,
         median=statistics.median(scores) if scores else None,
-        measured=[row.result.passed for row in rows if row.result.passed is not None],
+        measured=[row.passed for row in rows if row.passed is not None],
         missed=sorted(missed.items(), key=lambda pair: (-len(pair[1]), pair[0]))[:MOST_MISSED],
         mistakes=sorted(mistakes.items(), key=lambda pair: -len(pair[1])),
         likenesses=likenesses(rows),
         unassigned=[pair for files in unassigned.values() for pair in files],
         unconfined=unconfined(rows),
     )
+
+
+def _ranks(rows: list[Standing], key: Callable[[Standing], Any]) -> dict[str, int]:
+    """The page sorts by style alone, since JupyterLab runs no script in it."""
+    return {row.id: rank for rank, row in enumerate(sorted(rows, key=key))}
 
 
 def _render(template: str, **values: Any) -> bytes:
@@ -69,6 +89,9 @@ def _environment() -> jinja2.Environment:
     environment.filters["points"] = lambda value: "–" if value is None else f"{value:g}"
     environment.filters["percent"] = lambda share: f"{share:.1%}".replace(".0%", "%")
     environment.filters["printable"] = printable
+    environment.filters["markdown"] = rendered
+    environment.filters["quoted"] = shlex.quote
+    environment.globals.update(review=review, split_failures=split_failures)
     environment.globals.update(
         STEPS=STEPS, TASKS=TASKS, WRITTEN=WRITTEN, PASS_MARK=PASS_MARK, MISTAKES=MISTAKES
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from minne_grader.engine.model import Result, Rules
 from minne_grader.intake.records import Record
-from minne_lab.steps import WRITTEN, tasks_of
+from minne_lab.steps import TASKS, WRITTEN, tasks_of
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,39 @@ class Standing:
         return f"feedback/{self.record.key}.html"
 
     @property
-    def doubts(self) -> list[str]:
+    def flags(self) -> list[str]:
+        """Every reason for a person to look, whether or not one has."""
         stale = [
-            f"task {task} has changed since it was marked by hand: mark or resolve it again"
+            f"task {task} has changed since it was marked by hand{self._now(task)}: "
+            "mark or resolve it again"
             for task in self.marks.stale
         ]
-        return [*self.record.doubts, *self.result.doubts, *stale]
+        return list(dict.fromkeys([*self.record.attempt_doubts(), *self.result.doubts, *stale]))
+
+    def _now(self, task: str) -> str:
+        score, worth = (self.result.scores or {}).get(task), self.rules.worth(task)
+        return f" (now {'out' if score is None else f'{score:g}'} of {worth:g})"
+
+    @property
+    def doubts(self) -> list[str]:
+        """What still needs a person."""
+        decision, count = self.record.decision, len(self.record.attempts)
+        if 0 < decision.looked_at < count:
+            new = f"attempt {count} came after your decision, which stands until you change it"
+            return [new, *self.flags]
+        if decision.total is None:
+            return [flag for flag in self.flags if flag not in decision.accepted]
+        changed = f"you gave a total out of {decision.out_of:g}, and now it is {self.max_total:g}"
+        return [changed] * (decision.out_of != self.max_total)
 
     @property
     def notes(self) -> list[str]:
         notes, attempt = list(self.result.notes), self.record.graded
-        if attempt and attempt.time is None and len(self.record.attempts) > 1:
+        if attempt and attempt.mends:
+            notes.append("the instructor's change to the hand-in was graded")
+        elif self.record.decision.attempt and len(self.record.attempts) > 1:
+            notes.append(f"the instructor chose attempt {self.record.decision.attempt}")
+        elif attempt and attempt.time is None and len(self.record.attempts) > 1:
             notes.append("this hand-in replaced an earlier one, which is kept in originals/")
         if attempt and attempt.time is None and attempt.flagged_late:
             notes.append("the download calls it late but gives no time, so there is no penalty")
@@ -58,7 +80,7 @@ class Standing:
 
     @property
     def status(self) -> str:
-        if self.result.scores is None:
+        if self.total is None:
             return "not_graded"
         return "needs_review" if self.doubts else "graded"
 
@@ -71,17 +93,52 @@ class Standing:
     @property
     def written(self) -> float | None:
         """None until it is marked. A blank answer needs no marking."""
-        unmarked = (
-            self.result.scores is None or self.result.written and self.rules.worth(WRITTEN.id)
-        )
+        if self.result.scores is None:
+            return None
+        unmarked = self.result.written and self.rules.worth(WRITTEN.id)
         return self.marks.manual.get(WRITTEN.id, None if unmarked else 0)
 
     @property
     def awaits_marking(self) -> bool:
-        return self.result.scores is not None and self.written is None
+        is_open = self.result.scores is not None and self.record.decision.total is None
+        return is_open and self.written is None
+
+    @property
+    def passed(self) -> bool | None:
+        decided = self.record.decision.passed
+        return self.result.passed if decided is None else decided
+
+    @property
+    def comments(self) -> list[str]:
+        return list(filter(None, (*self.marks.comments, self.record.decision.comment)))
+
+    @property
+    def overrides(self) -> dict[str, float]:
+        """The tasks whose automatic score a person replaced."""
+        scores = self.result.scores or {}
+        return {task: mark for task, mark in sorted(self.marks.manual.items()) if task in scores}
+
+    def override_points(self, step: int | None = None) -> float:
+        scores = self.result.scores or {}
+        tasks = [task for task in self.overrides if step in (None, TASKS[task].step)]
+        return round(sum(self.overrides[task] - scores[task] for task in tasks), 2)
+
+    def step_points(self, step: int) -> float | None:
+        score, _ = self.step_score(step)
+        return None if score is None else round(score + self.override_points(step), 2)
+
+    @property
+    def adjustment(self) -> float:
+        """What a total that a person gave adds to the sum of the parts."""
+        given = self.record.decision.total
+        return 0 if given is None else round(given - (self._sum or 0), 2)
 
     @property
     def total(self) -> float | None:
+        return self._sum if self.record.decision.total is None else self.record.decision.total
+
+    @property
+    def _sum(self) -> float | None:
         if self.result.scores is None:
             return None
         earned = sum((self.result.scores | self.marks.manual).values())

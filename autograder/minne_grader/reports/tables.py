@@ -12,6 +12,7 @@ RESULTS_FORMAT = 1
 RATES = ("accuracy_with_memory", "accuracy_without_memory", "abstention")
 COLUMNS = "id name status score max_score passed accuracy_with_memory"
 COLUMNS += " written days_late late_penalty total max_total"
+BY_HAND = ("override_points", "adjustment", "passed_by_hand")
 
 
 def results_json(rows: list[Standing], rules: Rules, unassigned: dict[str, Any]) -> dict[str, Any]:
@@ -55,7 +56,7 @@ def _student(row: Standing) -> dict[str, Any]:
             str(n): {"score": score, "max_score": most} for n, (score, most) in steps.items()
         },
         "tasks": result.scores,
-        "notes": row.doubts + row.notes,
+        "notes": list(dict.fromkeys(row.doubts + row.flags + row.notes)),
         "review": row.doubts,
         "likely_mistakes": list(result.causes),
         "handed_in": attempt.time if attempt else None,
@@ -65,18 +66,35 @@ def _student(row: Standing) -> dict[str, Any]:
         "total": row.total,
         "max_total": row.max_total,
         "feedback": row.feedback,
+        "overrides": row.overrides,
+        "override_points": row.override_points(),
+        "adjustment": row.adjustment,
+        "passed_by_hand": row.record.decision.passed,
+        "comments": row.comments,
+        "attempts": len(row.record.attempts),
+        "attempt": row.record.attempts.index(attempt) + 1
+        if attempt in row.record.attempts
+        else None,
     }
 
 
 def grades_csv(rows: list[Standing], rules: Rules) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*COLUMNS.split(), *(f"step{step}" for step in rules.steps), "notes"])
+    steps = [f"step{step}" for step in rules.steps]
+    writer.writerow([*COLUMNS.split(), *steps, "notes", *BY_HAND, "comments"])
     for student in map(_student, rows):
         cells = [student[column] for column in COLUMNS.split()]
         cells += [step["score"] for step in student["steps"].values()]
-        writer.writerow(map(_cell, [*cells, "; ".join(student["notes"])]))
+        cells += ["; ".join(student["notes"]), *(student[column] for column in BY_HAND)]
+        writer.writerow([*map(_cell, cells), text_cell("\n".join(student["comments"]))])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads å, ä and ö
+
+
+def text_cell(text: str) -> str:
+    """Several lines in one cell."""
+    first, *rest = text.strip().splitlines() or [""]
+    return "\n".join([_cell(first), *map(printable, rest)])
 
 
 def _cell(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """What `minne grade` prints."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,10 +11,11 @@ from minne_grader.intake.source import ONE_STUDENT
 from minne_grader.lms.model import Download
 from minne_grader.reports.standing import Outcome, Standing
 from minne_grader.reports.tables import unconfined
-from minne_grader.reports.wording import failure_lines, sandbox_lines, summary_lines
-from minne_lab.steps import STEPS, WRITTEN, tasks_of
+from minne_grader.reports.wording import failure_lines, printable, sandbox_lines, summary_lines
+from minne_lab.steps import STEPS, TASKS, WRITTEN, tasks_of
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
+VERDICTS = {True: "passed", False: "not passed", None: ""}
 KINDS = {
     "folders": "a folder for each student",
     "nbgrader": "nbgrader's submitted/",
@@ -35,6 +37,8 @@ def download_lines(download: Download) -> Iterator[str]:
     yield f"Found {kind}: {count(len(download.hand_ins), 'hand-in')}."
     if untimed := sum(not hand_in.attempts[-1].time for hand_in in download.hand_ins):
         yield f"There is no hand-in time for {untimed} of them, so they get no late penalty."
+        if download.kind == "Moodle":
+            yield "Moodle's grading worksheet has the times: give it as --times, or to export."
     for name, reason in download.unassigned:
         yield f"Not assigned to anyone: {name} ({reason})"
 
@@ -42,10 +46,11 @@ def download_lines(download: Download) -> Iterator[str]:
 def class_lines(outcome: Outcome, folder: ClassFolder, shown: Path) -> Iterator[str]:
     rows = outcome.rows
     for row in rows:
-        if len(rows) <= SMALL_CLASS or row.status != "graded":
+        if len(rows) <= SMALL_CLASS or row.doubts:
             score = "-" if row.result.score is None else f"{row.result.score:g}"
-            verdict = {True: "passed", False: "not passed", None: ""}[row.result.passed]
-            status = "" if row.status == "graded" else f"{row.status}: {row.doubts[0]}"
+            verdict = VERDICTS[row.passed]
+            status = f"{row.status}: {row.doubts[0]}" if row.doubts else ""
+            status = status or (f"total {row.total:g}, by hand" if row.adjustment else "")
             yield f"  {row.label:<24} {score:>5} / {row.rules.max_score:g}  {verdict:<11}{status}"
     statuses = Counter(row.status for row in rows)
     yield (
@@ -53,6 +58,8 @@ def class_lines(outcome: Outcome, folder: ClassFolder, shown: Path) -> Iterator[
         f"{statuses['needs_review']} to review, {statuses['not_graded']} not graded. "
         f"{len(rows) - outcome.graded_now} were unchanged."
     )
+    if any(row.doubts for row in rows):
+        yield f"To decide them: minne review {shlex.quote(str(shown))}"
     if late := sum(row.marks.days_late > 0 for row in rows):
         yield f"Late: {late}."
     if waiting := sum(row.awaits_marking for row in rows):
@@ -70,6 +77,40 @@ def export_warnings(rows: list[Standing], folder: ClassFolder) -> Iterator[str]:
     if waiting := [row.label for row in rows if row.awaits_marking]:
         yield f"The written answer is not marked yet, and counts as 0, for: {', '.join(waiting)}."
     yield from folder.remarks({row.id for row in rows})
+
+
+def summary_comment(row: Standing) -> str:
+    """For a gradebook's comment column."""
+    if row.total is None:
+        return ""
+    parts = [
+        f"lesson {step}: {points:g}/{row.step_score(step)[1]:g}"
+        for step in row.rules.steps
+        if (points := row.step_points(step)) is not None
+    ]
+    if parts and row.rules.worth(WRITTEN.id):
+        mark = "not marked" if row.written is None else f"{row.written:g}"
+        parts.append(f"written answer: {mark}/{row.rules.worth(WRITTEN.id):g}")
+    parts += [f"late: -{row.marks.late_penalty:g}"] if row.marks.late_penalty else []
+    parts += [f"set by your instructor: {row.adjustment:+g}"] if row.adjustment else []
+    total = f"{row.total:g} of {row.max_total:g}, {VERDICTS[row.passed]}".rstrip(", ")
+    return "\n".join(filter(None, [f"{total}.", ", ".join(parts), *row.comments]))
+
+
+def feedback_lines(row: Standing) -> Iterator[str]:
+    """A student's page, for where only text will do."""
+    yield f"Minne feedback: {printable(row.label)}"
+    summary = summary_comment(row) or "Not graded. This is not a zero: talk to your instructor."
+    yield from map(printable, summary.splitlines())
+    for task in dict.fromkeys(check.task for check in row.result.failures):
+        points = row.overrides.get(task, (row.result.scores or {})[task])
+        yield ""
+        yield f"Task {task} in {STEPS[TASKS[task].step].notebook}.ipynb: {points:g} points"
+        failures = [check for check in row.result.failures if check.task == task]
+        for check in (check for check in failures if not check.blocked_by):
+            yield from failure_lines([check])
+            yield from (f"        {printable(t)}" for t in row.record.examples.get(check.name, ()))
+        yield from failure_lines([check for check in failures if check.blocked_by])
 
 
 def learner_lines(result: Result, rules: Rules) -> Iterator[str]:

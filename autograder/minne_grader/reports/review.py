@@ -1,0 +1,58 @@
+"""What an instructor is shown of one student, in the terminal and in the report."""
+
+import shlex
+from collections.abc import Iterator
+
+from minne_grader.reports.standing import Standing
+
+ORIGINS = {"download": "handed in", "hand": "added by hand", "mend": "your change to attempt {}"}
+
+
+def attempt_lines(row: Standing) -> Iterator[str]:
+    for number, attempt in enumerate(row.record.attempts, 1):
+        facts = [ORIGINS[attempt.origin].format(attempt.mends)]
+        facts += [attempt.time[:16].replace("T", " ")] if attempt.time else []
+        facts += ["marked late"] * attempt.flagged_late
+        facts += [attempt.refused or f"originals/{row.record.key}/{attempt.digest}.zip"]
+        yield f"attempt {number}{' (counts)' * (attempt == row.record.graded)}: {', '.join(facts)}"
+
+
+def decision_lines(row: Standing) -> Iterator[str]:
+    decision = row.record.decision
+    if decision.attempt:
+        yield f"You chose attempt {decision.attempt}."
+    if decision.total is not None:
+        yield f"You gave the total {decision.total:g}."
+    if decision.passed is not None:
+        yield f"You decided: {'passed' if decision.passed else 'not passed'}."
+    yield from (f"You accepted: {flag}" for flag in row.flags if flag not in row.doubts)
+
+
+def commands(row: Standing, folder: str) -> Iterator[tuple[str, str]]:
+    """Each with what it does. The key holds nothing that a shell would act on."""
+    record = row.record
+    start = f"minne review {shlex.quote(folder)} {record.key}"
+    is_scored = row.total is not None
+    yield f"{start} --accept", "keep it as it is" if is_scored else "leave it without a mark"
+    for number, attempt in enumerate(record.attempts, 1):
+        if attempt != record.graded and not attempt.refused:
+            yield f"{start} --attempt {number}", f"grade attempt {number}"
+    for name in filter(str.isprintable, record.versions):
+        yield f"{start} --version={shlex.quote(name)}", "grade this version"
+    yield f"{start} --total POINTS", f"give a total from 0 to {row.max_total:g}"
+    if record.decisions:
+        yield f"{start} --undo", "take back your latest decision"
+
+
+def student_lines(row: Standing, folder: str) -> Iterator[str]:
+    total = "no mark" if row.total is None else f"{row.total:g} / {row.max_total:g}"
+    yield f"{row.label}  {total}  {row.status}"
+    yield from (f"  ! {doubt}" for doubt in row.doubts)
+    yield from (f"  {line}" for line in (*attempt_lines(row), *decision_lines(row)))
+    if row.doubts:
+        yield from (f"    {command}  # {effect}" for command, effect in commands(row, folder))
+
+
+def left_line(rows: list[Standing]) -> str:
+    left = sum(bool(row.doubts) for row in rows)
+    return f"Left to review: {left}." if left else "Nothing needs your review."
