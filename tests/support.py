@@ -14,6 +14,7 @@ from minne_grader.authoring.filling import filled_files
 from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
+from minne_grader.mistakes.planting import notebooks_with
 from minne_lab.steps import STEPS
 
 RULES = Rules("a seed for tests")
@@ -142,3 +143,14 @@ def mark_written(folder, student, points, comment=None):
         book.find_grade(*place).manual_score = points
         book.find_comment(*place).manual_comment = comment
         book.db.commit()
+
+
+def override(folder, student, task, points):
+    with gradebook(folder) as book:
+        cell, notebook = f"task-{task.replace('.', '-')}", STEPS[int(task[0])].notebook
+        book.find_grade(cell, notebook, "minne", student).manual_score = points
+        book.db.commit()
+
+
+def first_lesson(*mistakes):
+    return {NAMES[1]: notebooks_with(*mistakes)[NAMES[1]]}

@@ -118,11 +118,20 @@ def test_the_exchange_from_release_to_feedback(tmp_path):
     assert (row["score"], row["status"], bool(row["handed_in"])) == (99, "graded", True)
     assert "1 were unchanged" in minne("grade", folder)
 
-    nbgrader(folder, "generate_feedback", "minne")
-    nbgrader(folder, "release_feedback", "minne")
-    nbgrader(home, "fetch_feedback", "minne")
-    (page,) = home.glob("minne/feedback/*/01_records.html")
-    assert "a record is gone from the moment it expires" in page.read_text()
+    def feedback():
+        nbgrader(folder, "release_feedback", "minne")
+        nbgrader(home, "fetch_feedback", "minne")
+        page = max(home.glob("minne/feedback/*/01_records.html"))
+        assert page.read_bytes() == (folder / row["feedback"]).read_bytes()
+        return page.read_text()
+
+    assert "a record is gone from the moment it expires" in feedback()
+
+    write_files(home / "minne", Notebooks().files())
+    nbgrader(home, "submit", "minne")
+    nbgrader(folder, "collect", "minne")
+    minne("grade", folder)
+    assert "100 / 110" in feedback()
 
 
 def test_a_class_made_from_anothers_copies_has_the_same_scores(tmp_path):

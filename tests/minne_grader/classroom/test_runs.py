@@ -129,11 +129,9 @@ def test_only_what_changed_is_graded_again(marked, tmp_path):
     before = (marked / "results.json").read_bytes()
     assert "3 were unchanged" in grade(hand_ins, "--out", marked)
     assert (marked / "results.json").read_bytes() == before
-    for files, score in ((WRONG, 99), (RIGHT, 100)):
-        assert "2 were unchanged" in grade(
-            write_class(hand_ins, {"second": files}), "--out", marked
-        )
-        assert scores(marked) == {"first": 100, "second": score, "pdf": None}
+    for files, words in ((WRONG, "2 were unchanged"), (RIGHT, "--attempt 1 goes back to it")):
+        assert words in grade(write_class(hand_ins, {"second": files}), "--out", marked)
+        assert scores(marked) == {"first": 100, "second": 99, "pdf": None}
     assert len(list(marked.glob("originals/second/*.zip"))) == 2
 
     (marked / "minne.toml").write_text("[points]\nstep1 = 30")
@@ -207,11 +205,7 @@ def test_a_later_download_adds_and_an_old_one_given_again_undoes_nothing(tmp_pat
     }
     assert "calls it late" in " ".join(results(folder)["41"]["notes"])
     grade(first.rename(tmp_path / "renamed.zip"), "--out", folder)
-    assert [row["status"] for row in results(folder).values()] == [
-        "needs_review",
-        "graded",
-        "graded",
-    ]
+    assert (results(folder)["41"]["total"], results(folder)["41"]["status"]) == (100, "graded")
 
 
 def test_a_moodle_number_with_another_name_is_another_student(tmp_path):

@@ -26,7 +26,9 @@ HOSTILE = f"=1+1, {HTML}\x1b[31m"
 def graded(tmp_path_factory):
     root = tmp_path_factory.mktemp("pages")
     hostile = Notebooks().start_with(1, "delete", f'raise KeyError("{HTML}")')
-    hostile.cell(6, "task-6-3")["source"] = f"</pre>{HTML}\n\n[a](javascript:alert(1))"
+    hostile.cell(6, "task-6-3")["source"] = (
+        f"</pre>{HTML}\n\n[a](javascript:alert(1)) ![](//a.b) **bold**"
+    )
     files = hostile.files()
     files[f"{HOSTILE}.ipynb"] = b"cut off"
     students = {HOSTILE: files, "stale": notebooks_with("older-fact-wins"), "Stale": starter()}
@@ -61,7 +63,11 @@ def test_student_text_stays_text_in_the_terminal_the_table_and_nbgrader(graded):
     notebook = Notebooks(
         {n: (folder / "autograded" / keys[0] / "minne" / n).read_bytes() for n in NAMES.values()}
     )
-    assert re.findall(r"<(\w+)", markdown2html(notebook.cell(6, "task-6-3")["source"])) == ["pre"]
+    shown = markdown2html(notebook.cells(6)[0]["source"])
+    assert set(re.findall(r"<(\w+)", shown)) <= set(
+        "div p b strong table thead tbody tr th td".split()
+    )
+    assert shown.index("<strong>bold") < shown.index("is cut off") < shown.index("concrete")
 
 
 def test_the_pages_in_a_browser(graded, page):
@@ -76,17 +82,31 @@ def test_the_pages_in_a_browser(graded, page):
     assert page.locator("img, script").count() == 0
 
     page.get_by_role("link", name="=1+1").first.click()
-    assert f'raise KeyError("{HTML}")' in page.locator("code").first.inner_text()
-    assert "01_records.ipynb, cell" in page.inner_text("body")
-    assert page.locator("img, script, a").count() == 0
+    own = page.locator(":target")
+    assert f'raise KeyError("{HTML}")' in own.inner_text()
+    assert "01_records.ipynb, cell" in own.inner_text()
+    own.get_by_role("link", name="Back to the report").click()
 
-    page.go_back()
-    page.get_by_role("link", name="stale", exact=True).first.click()
+    def listed():
+        rows = page.locator(".one:visible a").all()
+        return [row.inner_text()[:5] for row in sorted(rows, key=lambda r: r.bounding_box()["y"])]
+
+    page.get_by_label("highest total").check()
+    order = listed()
+    page.get_by_label("lowest total").check()
+    assert listed() == order[::-1]
+    page.get_by_label("to review").check()
+    assert listed() == ["=1+1,"]
+
+    page.goto((folder / results(folder)[HOSTILE]["feedback"]).as_uri())
+    assert page.locator("img, script, a").count() == 0
+    assert "is cut off" not in page.inner_text("body")  # that flag is for the instructor
+    page.goto((folder / results(folder)["stale"]["feedback"]).as_uri())
     feedback = page.inner_text("body")
     for text in ("An older fact overwrote a newer one", "Blocked by", "Not passed", "4 / 10", HTML):
         assert text in feedback
     assert MISTAKES["older-fact-wins"].cause in feedback
-    assert all(url.startswith("file:") and url.endswith(".html") for url in requests)
+    assert all(url.startswith("file:") and ".html" in url for url in requests)
 
 
 def test_equal_answers_are_found_through_new_names_and_comments_and_short_ones_are_not():
