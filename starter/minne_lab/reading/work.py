@@ -250,7 +250,7 @@ def _notes(answer: Answer, step: Step) -> list[str]:
         return []
     notes = []
     text = "\n".join(cell.source for cell in document.cells if cell.kind == "code")
-    if document.name != f"{step.notebook}.ipynb":
+    if re.sub(r"^[^/]*minne-hand-in[^/]*\.zip/", "", document.name) != f"{step.notebook}.ipynb":
         notes.append(f"found in {document.name}")
     if not all(p.cell.is_answer for p in answer.definitions):
         notes.append("the answers were found by what they define, not by their cells' metadata")
