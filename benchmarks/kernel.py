@@ -11,6 +11,7 @@ import re
 import tempfile
 import textwrap
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -170,12 +171,14 @@ def run_case(seed: int) -> Case:
             passed += re.findall(r"(?m)^Task (\S+) .* passed$", said)
             asked += [id for id, task in TASKS.items() if task.step == step]
             files[name] = nbformat.writes(notebook).encode()
-            write_files(Path(folder), {name: files[name]})
             if rng.random() < 0.25:
-                script = PythonExporter().from_notebook_node(notebook)[0]
-                files[name.replace(".ipynb", ".py")] = script.encode()
-                del files[name]
-                edits.append(f"export of {step}")
+                with suppress(SyntaxError):  # nbconvert refuses a cell that is indented unevenly
+                    script = PythonExporter().from_notebook_node(notebook)[0]
+                    files[name.replace(".ipynb", ".py")] = script.encode()
+                    del files[name]
+                    Path(folder, name).unlink()
+                    edits.append(f"export of {step}")
+            write_files(Path(folder), files)
     return Case(files, edits, list(TASKS) if set(passed) == set(asked) else passed)
 
 

@@ -1,5 +1,6 @@
 """Tell whose files are whose: an LMS download, a folder for each student, or one student's work."""
 
+import io
 import re
 import zipfile
 from collections import defaultdict
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from minne_grader.archives.entries import Entry, file_entry, folder_entries, zip_entries
+from minne_grader.archives.tars import ENDINGS, as_zip, is_tar
 from minne_grader.archives.unpacking import is_zip, try_gather
 from minne_grader.errors import Refused, UserError, refusing_in_words
 from minne_grader.lms.downloads import recognise
@@ -17,7 +19,8 @@ from minne_lab.reading.files import HAND_IN_ZIP
 from minne_lab.steps import STEPS
 
 ONE_STUDENT = "one student"
-WORK = re.compile(r"(?i)\.(ipynb(\.\w+)?|py(\.txt)?|zip)$")
+ARCHIVE = re.compile(rf"(?i)({'|'.join(map(re.escape, ('.zip', *ENDINGS)))})$")
+WORK = re.compile(rf"{ARCHIVE.pattern}|\.(ipynb(\.\w+)?|py(\.txt)?)$")
 STEP = "|".join(map(str, STEPS))
 PART_OF_COURSE = re.compile(
     rf"(?i)(step|steg|lab+|lesson|part|del|week|vecka)\W?_?0?({STEP})\b|0({STEP})_[a-z]"
@@ -63,12 +66,20 @@ def _entries(path: Path, stack: ExitStack) -> dict[str, Entry]:
     if not path.is_file():
         raise UserError(f"There is no file or folder {path}.")
     with path.open("rb") as file:
-        if not is_zip(path.name, file.read(4)):
-            return file_entry(path)
+        head = file.read(512)
+    if not is_zip(path.name, head[:4]) and not is_tar(path.name, head):
+        return file_entry(path)
     try:
-        return zip_entries(stack.enter_context(zipfile.ZipFile(path)))
+        archive = (
+            path
+            if is_zip(path.name, head[:4])
+            else io.BytesIO(as_zip(path.name, path.read_bytes()))
+        )
+        return zip_entries(stack.enter_context(zipfile.ZipFile(archive)))
+    except Refused as reason:
+        raise UserError(f"{reason}. Unpack it, and give the folder.") from None
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise UserError(f"{path} is not a whole zip file. Download it again.") from None
+        raise UserError(f"{path} is not a whole archive. Download it again.") from None
 
 
 def _by_folder(names: Sequence[str], prefix: str = "") -> Download | None:
@@ -79,8 +90,8 @@ def _by_folder(names: Sequence[str], prefix: str = "") -> Download | None:
         top, slash, rest = name.removeprefix(prefix).partition("/")
         if slash and top not in ("", ".."):
             groups[top][rest] = name
-        elif top.lower().endswith(".zip") and top != HAND_IN_ZIP:
-            groups[top[:-4]][top] = name
+        elif ARCHIVE.search(top) and top != HAND_IN_ZIP:
+            groups[ARCHIVE.sub("", top)][top] = name
         else:
             loose.append(name)
     with_work = [top for top, files in groups.items() if any(map(WORK.search, files))]

@@ -7,11 +7,12 @@ from datetime import datetime, tzinfo
 
 from dateutil import parser, tz
 
+from minne_grader.archives.tars import ENDINGS
 from minne_grader.lms.model import Attempt, HandIn, Student
 from minne_lab.reading.text import decoded
 
 Read = Callable[[str], bytes]
-WORK = (".ipynb", ".py", ".zip")
+WORK = (".ipynb", ".py", ".zip", *ENDINGS)
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,9 @@ class Answer:
 def answer_in(code: Code, step: Step, context: Context) -> Answer:
     """The step's definitions, and every statement that binds or changes a name which they need."""
     answer = Answer(code)
-    pool = answer.everything = _without_set_up(answer, step)
+    pool = answer.everything = _without_set_up(answer, step, context)
     for name in step.names:
-        chosen = _choose(answer, name, pool, step)
+        chosen = _choose(answer, name, pool, step, context)
         answer.definitions += [p for p in chosen if p not in answer.definitions]
         pool = [
             p
@@ -50,32 +50,46 @@ def answer_in(code: Code, step: Step, context: Context) -> Answer:
     return answer
 
 
-def _without_set_up(answer: Answer, step: Step) -> list[Placed]:
+def _without_set_up(answer: Answer, step: Step, context: Context) -> list[Placed]:
     """The loader does the work of `build_on` itself, always from the student's own steps."""
     pool: list[Placed] = []
+    set_ups = {p for p in answer.code.statements if _is_set_up(p.statement)}
+    # A kernel has the earlier steps' names only once the set-up cell has brought them.
+    absent = {name for p in context.inherited if set_ups for name in p.statement.binds}
     for placed in answer.code.statements:
         statement = placed.statement
-        call = getattr(statement.node, "value", None)
-        if not isinstance(call, ast.Call) or not ast.unparse(call.func).endswith("build_on"):
-            pool.append(placed)
+        absent -= statement.binds
+        if placed not in set_ups:
+            pool += [placed] if statement.binds or not statement.reads & absent else []
             continue
         answer.on_reference = re.search(r"reference *= *True", statement.source) is not None
-        # Several steps may share one notebook, and the class may be given any name.
         named = re.search(r"build_on\(\D*(\d+)", statement.source)
         base = STEPS.get(int(named[1]) if named else step.builds_on or 0, step).offers
-        is_own = any(base in p.statement.binds for p in pool)
-        for name in (
-            sorted(statement.binds - {base} - (set() if is_own else {"Base"})) if base else ()
-        ):
+        absent &= {base}
+        # The class may be given any name. The loader has set Base, unless steps share a notebook.
+        written = (p.statement for p in pool if p.statement.is_definition)
+        is_shared = any(base in own.binds and not own.is_stub for own in written)
+        given = {base} if is_shared else {base, "Base"}
+        for name in sorted(statement.binds - given) if base else ():
             alias = statements_in(f"{name} = {base}", False)[0]
             pool.append(Placed(replace(alias, line=statement.line), placed.cell))
     return pool
 
 
-def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[Placed]:
+def _is_set_up(statement: Statement) -> bool:
+    call = getattr(statement.node, "value", None)
+    return isinstance(call, ast.Call) and ast.unparse(call.func).endswith("build_on")
+
+
+def _choose(
+    answer: Answer, name: str, pool: list[Placed], step: Step, context: Context
+) -> list[Placed]:
     """One definition of the name, and one of each class that then extends it."""
     generations: list[list[Placed]] = [[]]
     aliases, written, unseen = {name}, set[str](), set[Placed]()
+    inherited = not any(mark.partition(".")[0] == name for mark in step.marks)
+    if inherited:  # this step only uses it
+        written = {name, *(part for p in context.inherited for part in p.statement.methods())}
     checks = checks_in(pool, step)
     checked_at = max(
         (checks.get(t.id, 0) for t in tasks_of(step.number) if name in t.names), default=0
@@ -90,6 +104,8 @@ def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[P
         parts |= set() if placed.statement.is_stub or placed.statement.node is None else {name}
         if 0 < checked_at < at and written and parts <= written:
             unseen.add(placed)
+            if not generations[-1]:
+                continue
         if generations[-1] and _bases(placed.statement) & aliases:
             if placed in unseen:
                 continue
@@ -99,7 +115,6 @@ def _choose(answer: Answer, name: str, pool: list[Placed], step: Step) -> list[P
         written |= parts
     seen = set(pool[:checked_at])
     chosen = [_best(answer, name, rivals, seen, unseen) for rivals in generations if rivals]
-    inherited = not any(mark.partition(".")[0] == name for mark in step.marks)
     if inherited and all(p.statement.is_stub for p in chosen):
         return []
     for earlier, later in zip(chosen, chosen[1:], strict=False):

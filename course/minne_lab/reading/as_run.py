@@ -1,7 +1,6 @@
 """The second reading of a step: every statement in order, as Jupyter or Python ran them."""
 
 import ast
-from collections.abc import Iterator
 from dataclasses import replace
 
 import minne_lab
@@ -15,28 +14,29 @@ from minne_lab.steps import Step
 LAB_NAMES = (*minne_lab.__all__, "pictures")
 
 
-def as_run(answer: Answer, step: Step, used: set[Placed]) -> Iterator[Answer]:
-    """Up to each check, to the answer itself and to the end, wherever that makes a difference.
+def as_run(answer: Answer, step: Step, used: set[Placed]) -> list[tuple[Placed, Answer]]:
+    """Up to each check, to the end and to each answer, wherever that makes a difference.
 
-    `used` is what the first reading runs for this step, and what it defines for any other.
+    Each comes with the statement that it stops at. Of what follows, it takes only the answers that
+    are still missing. `used` is what the first reading runs here, or defines for another step.
     """
     pool, first = answer.everything, set(answer.statements)
-    start = end_of(answer.definitions, pool)
     # A file's demonstration is no part of it when it is imported.
     demos = [at for at, placed in enumerate(pool) if "__name__" in placed.statement.reads][-1:]
-    checks = sorted(
-        (at for at in [*checks_in(pool, step).values(), *demos] if at > start), reverse=True
-    )
+    homes = [p for p in pool if p.cell.is_answer and p.statement.binds & set(step.names)]
+    stops = [*sorted([*checks_in(pool, step).values(), *demos], reverse=True), len(pool)]
+    stops += [end_of([placed], pool) for placed in [*answer.definitions[-1:], *homes[:4]]]
     imported = [p for p in answer.definitions if p not in set(pool)]  # from another file
     left_out = [at for at, p in enumerate(pool) if p not in used and _is_own(p)]
-    tried = {(0, 0)}
-    for stop in [*checks, len(pool), start]:
+    found: dict[tuple[int, int], tuple[Placed, Answer]] = {}
+    for stop in filter(None, stops):
         bound = {name for p in pool[:stop] for name in p.statement.binds}
-        changing = (p for p in pool[stop:] if p in first and p.statement.binds <= bound)
-        difference = sum(at < stop for at in left_out), sum(map(_is_own, changing))
-        if difference not in tried:
-            tried.add(difference)
-            yield replace(answer, statements=pool[:stop] + imported, as_run=True)
+        later = [p for p in pool[stop:] if p in first]
+        missing = [p for p in later if not p.statement.binds <= bound or not _is_own(p)]
+        difference = sum(at < stop for at in left_out), len(later) - len(missing)
+        other = replace(answer, statements=pool[:stop] + missing + imported, as_run=True)
+        found.setdefault(difference, (pool[stop - 1], other))
+    return [reading for difference, reading in found.items() if any(difference)]
 
 
 def _is_own(placed: Placed) -> bool:

@@ -121,14 +121,6 @@ def _assign(work: Work, step: Step, codes: list[Code], context: Context) -> None
     first, *others = (_reading(pair, ranked, step) for pair in versions[:MAX_VERSIONS])
     work.answers[step.number], work.others[step.number] = first.answer, others
     work.remarks += first.remarks
-    # A copy below an answer cell may be an experiment that was made after the check had passed.
-    code, home = first.answer.code, [p for p in first.answer.everything if p.cell.is_answer]
-    at_home = {name for p in home if not p.statement.is_stub for name in p.statement.binds}
-    if copies := {p for p in first.answer.definitions if p.statement.binds & at_home} - set(home):
-        without = replace(code, statements=tuple(p for p in code.statements if p not in copies))
-        pair = ranked[0][0], answer_in(without, step, context)
-        pair[1].notes.append("it scores higher as written in its answer cell than in the copy")
-        others.append(_reading(pair, [pair, *ranked[1:]], step))
 
 
 def _reading(chosen: Claim, ranked: list[Claim], step: Step) -> Reading:
@@ -164,8 +156,9 @@ def _add_second_readings(work: Work) -> None:
     named = {p for answer in work.answers.values() for p in answer.statements if p.statement.binds}
     for number, answer in work.answers.items():
         remarks = [remark for remark in work.remarks if remark.step == number]
-        text = f"{answer.code.document.name} scores higher with its other code run too, in order"
-        for other in as_run(answer, STEPS[number], named | set(answer.statements)):
+        for last, other in as_run(answer, STEPS[number], named | set(answer.statements)):
+            place = f"{answer.code.document.place(last.cell)}, line {last.statement.line}"
+            text = f"instead, all code up to {place} was run in order, since that scores higher"
             work.others[number].append(Reading(other, [*remarks, Remark(number, text)]))
 
 

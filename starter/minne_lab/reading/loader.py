@@ -67,8 +67,7 @@ def inheritable(namespace: dict[str, Any]) -> dict[str, Any]:
         name: value
         for name, value in namespace.items()
         if not name.startswith("__") and name != "Base"
-        if not (hasattr(builtins, name) and callable(value))
-        or getattr(value, "__module__", "") == "__main__"
+        if not hasattr(builtins, name) or getattr(value, "__module__", "") == "__main__"
     }
 
 

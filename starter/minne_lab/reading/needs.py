@@ -32,7 +32,7 @@ def needed(
     What comes that late is taken only for a name or a method that was still missing.
     """
     pool = _without_shadows(_without_leftover_stubs(pool, definitions), context.inherited)
-    end = max([end_of(definitions, pool), *checks_in(pool, step).values()])
+    end = max(checks_in(pool, step).values(), default=0) or end_of(definitions, pool)
     before = [p.statement for p in [*context.inherited, *pool[:end]] if not p.statement.is_stub]
     settled = BUILTINS.union({"*"}, *(statement.binds for statement in before))
     own = {name for p in pool[:end] if not p.statement.is_stub for name in p.statement.binds}
@@ -45,7 +45,7 @@ def needed(
     # What an answer cell defines may be used by a later step, or by a name made at run time.
     answer_cells = {p.cell.number for p in definitions}
     todo = [p for p in pool[:end] if p.cell.number in answer_cells and _only_names(p.statement)]
-    todo += [p for p in pool if p.statement.source.startswith("sys.path.")]
+    todo += [p for p in pool if p in definitions or p.statement.source.startswith("sys.path.")]
     names = [*step.names, *step.helpers, *context.wanted, "*"]
     chosen, left_out = set[Placed](), set[Placed]()
     while todo or names:

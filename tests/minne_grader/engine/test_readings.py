@@ -36,6 +36,11 @@ def exported(work, step):
         (3, "from tokenize import tokenize", "answer-memory"),
         (3, "from tokenize import tokenize", "task-3-2"),
         (6, "from numpy import *", None),
+        (6, "class Memory(Memory):\n    def remember(self, *words): print(words)", None),
+        (5, "Memory.recall = lambda self, query, k=3: []", "task-5-1"),
+        (4, "Memory.recall = lambda self, query, k=3: []", "setup"),
+        (4, "class Memory: pass", "title"),
+        (5, "STOP_WORDS.add('bor')\nMemory.recall = None", "title"),
         (2, "def answer(store, question):\n    return 'a draft'", "answer-answer"),
     ],
 )
@@ -112,8 +117,10 @@ def test_the_earlier_class_may_be_fetched_in_any_way(set_up, base):
     assert_full(work.files(), only(5))
 
 
-def test_a_star_import_does_not_replace_pythons_own_names_in_later_lessons():
-    assert_full(Notebooks().insert(3, "from numpy import *", "tools").files(), only(4))
+@pytest.mark.parametrize("source", ["from numpy import *", "sum = 3\nONE = sum"])
+def test_pythons_own_names_are_whole_again_in_later_lessons(source):
+    work = Notebooks().insert(3, source, "tools").start_with(3, "remember", "ONE if 0 else 0")
+    assert_full(work.files(), only(4, 6))
 
 
 def test_a_loss_in_a_file_whose_encoding_was_guessed_is_flagged():

@@ -1,4 +1,6 @@
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +31,7 @@ def owners(path, student=None):
         (["a/x.ipynb"], {"a": ["x.ipynb"]}, []),
         (["wrap/a/x.py", "wrap/b/x.py"], {"a": ["x.py"], "b": ["x.py"]}, []),
         (["a.zip", "b/x.pdf"], {"a": ["a.zip"], "b": ["x.pdf"]}, []),
+        (["a.tar.gz", "b/w.tgz"], {"a": ["a.tar.gz"], "b": ["w.tgz"]}, []),
         (["a/x.py", "b/x.py", "stray.ipynb"], {"a": ["x.py"], "b": ["x.py"]}, ["stray.ipynb"]),
         (["a/step1/x.py", "a/step2/x.py"], {"a": ["step1/x.py", "step2/x.py"]}, []),
         (["lab1-a/x.py", "lab1-b/x.py"], {"lab1-a": ["x.py"], "lab1-b": ["x.py"]}, []),
@@ -49,6 +52,12 @@ def test_whose_files_are_whose(names, students, unassigned, as_zip, tmp_path):
     write_files(tmp_path, {"in.zip": zipped(files)} if as_zip else {f"in/{n}": b"x" for n in names})
     expected = ("folders", students) if students else (ONE_STUDENT, {"in": sorted(names)})
     assert owners(tmp_path / ("in.zip" if as_zip else "in")) == (*expected, unassigned)
+
+
+def test_a_whole_class_in_a_tar_archive(tmp_path):
+    write_files(tmp_path / "in", {"a/x.py": b"", "b/x.py": b""})
+    archive = Path(shutil.make_archive(tmp_path / "class", "gztar", tmp_path / "in"))
+    assert owners(archive) == ("folders", {"a": ["x.py"], "b": ["x.py"]}, [])
 
 
 def test_student_overrides_the_layout(tmp_path):
