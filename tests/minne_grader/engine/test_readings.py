@@ -96,6 +96,20 @@ def test_set_up_at_the_end_of_a_file_and_before_its_demonstration():
     assert grade({"memory.py": f"STEP = {{}}\n{script}\n{end}".encode()}, only(3)).score == 20
 
 
+def test_tasks_that_passed_at_different_moments_keep_their_points_and_are_flagged():
+    work = Notebooks().start_with(2, "answer", "assert FIRST").insert(2, "FIRST = True", "tools")
+    work.start_with(2, "answer_for", "assert not FIRST; answer = lambda d, k: SECOND(d, k)")
+    own = "def SECOND(d, k): return f'{k} = {d[k]}' if d else f'I do not have {k} saved.'"
+    result = work.insert(2, f"FIRST = False\n{own}", "task-2-1").grade(only(2))
+    assert (result.score, result.failures) == (10, ())
+    assert "task 2.1 earns its points only with" in result.doubts[0]
+
+
+def test_two_versions_are_never_mixed():
+    other = {"a.ipynb": notebooks_with("delete-raises-on-unknown")[NAMES[1]]}
+    assert grade(notebooks_with("live-at-expiry") | other, only(1)).score == 14.5
+
+
 def test_the_second_reading_never_brings_in_the_reference():
     work = Notebooks(Notebooks().files() | {NAMES[3]: starter()[NAMES[3]]})
     theft = "exec('from minne import *')\nexec('Base = build_on(3, reference=True)')"
