@@ -30,6 +30,7 @@ def signed() -> bytes:
     steps: dict[str, Any] = {}
     for step in STEPS:
         files = kit.files_under(kit.CHECKS, f"*_{step}_*") | kit.files_under(kit.CHECKS, "[!tm]*")
+        files |= kit.files_under(kit.LAB, "made_up.py") | kit.files_under(kit.LAB, "variants.py")
         for number in [*built_on(step), step]:
             files |= kit.files_under(kit.SOLUTION, f"{STEPS[number].module}.py")
         steps[str(step)] = stored.get(str(step), {})

@@ -1,54 +1,19 @@
 """What the checks share: seeded words, the statement forms, and lenient readers of results."""
 
-import random
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import pytest
 
 from minne_grader.sandbox.proxy import Remote
+from minne_lab.made_up import COLOUR, HOME, LIKES, NAME, PROFILE, Form, Words, owned
+
+__all__ = [
+    "COLOUR", "HOME", "LIKES", "NAME", "PROFILE", "Form", "Words", "check", "holds", "holds_only",
+    "owned", "tell", "texts", "values",
+]  # fmt: skip
 
 check = pytest.mark.check
-
-
-class Words:
-    """Each call gives a made-up word. No two begin alike, so none is part of another."""
-
-    def __init__(self, rng: random.Random) -> None:
-        self.rng = rng
-        self.openings: set[str] = set()
-
-    def __call__(self) -> str:
-        word = "".join(self.rng.choice("aeiouy" if i % 2 else "bfgklprstv") for i in range(7))
-        if word[:3] in self.openings:
-            return self()
-        self.openings.add(word[:3])
-        return word
-
-    def many(self, count: int) -> list[str]:
-        return [self() for _ in range(count)]
-
-
-@dataclass(frozen=True)
-class Form:
-    key: str
-    statement: str
-    question: str
-
-    def say(self, value: str) -> str:
-        return f"{self.statement} {value}."
-
-
-NAME = Form("namn", "Mitt namn är", "Vad heter jag?")
-LIKES = Form("gillar", "Jag gillar", "Vad gillar jag?")
-COLOUR = Form("favoritfärg", "Min favoritfärg är", "Vilken är min favoritfärg?")
-HOME = Form("bor", "Jag bor i", "Var bor jag?")
-PROFILE = (HOME, LIKES, COLOUR, NAME)
-
-
-def owned(thing: str) -> Form:
-    return Form(thing, f"Min {thing} är", f"Vad är min {thing}?")
 
 
 def tell(memory: Remote, *texts: str, session: int = 1) -> None:

@@ -8,15 +8,17 @@ from typing import Any
 
 import pytest
 
+from minne import RecordStore
 from minne_grader.checks import variants
 from minne_grader.checks.support import Words, check
 from minne_grader.sandbox.proxy import Remote, StudentCode
+from minne_lab.checking.variants import STORES
 
 
 @check("1.1", "a stored value comes back", 1)
 def test_value_comes_back(store: Remote, word: Words) -> None:
     user, key, value = word.many(3)
-    store.add(user, key, value, 1, 100)
+    store.add(user, key, value := value.title(), 1, 100)
     assert store.recall(user, key, 1) == value, "recall did not give the value that was added."
 
 
@@ -139,18 +141,19 @@ def test_delete_unknown(store: Remote, word: Words) -> None:
 @pytest.fixture
 def verdicts(student: StudentCode, seed: str, shared: dict[str, Any]) -> Any:
     if "test_delete" not in shared:
-        stores = variants.RIGHT_STORES | variants.BROKEN_STORES
-        shared["test_delete"] = variants.run_on_each(student, "test_delete", stores, seed)
+        shared["test_delete"] = variants.judge(student, STORES, RecordStore, seed)
     return shared["test_delete"]
 
 
 @check("1.3", "your test passes on right stores", 0)
 def test_accepts_right_stores(verdicts: variants.Verdicts) -> None:
-    variants.assert_passes(verdicts, variants.RIGHT_STORES)
+    variants.assert_passes(verdicts, STORES.right)
 
 
 @check("1.3", "your test catches a delete that {fault}", 1, needs="test_accepts_right_stores")
 @pytest.mark.parametrize("fault", variants.BROKEN_STORES)
 def test_catches_broken_store(verdicts: variants.Verdicts, fault: str) -> None:
-    variants.assert_passes(verdicts, variants.RIGHT_STORES)
-    variants.assert_catches(verdicts[fault])
+    variants.assert_passes(verdicts, STORES.right)
+    variants.assert_catches(verdicts[variants.BROKEN_STORES[fault].twist])
+    if fault == "removes one version only":
+        variants.assert_catches(verdicts["removes only the newest version"])

@@ -27,7 +27,7 @@ def finds(memory: Remote, query: str, text: str) -> bool:
 
 @check("3.1", "an episode keeps its session and its text", 2)
 def test_episode_is_kept(memory: Remote, word: Words, rng: random.Random) -> None:
-    said = {f"{word().title()}, {word()}!": rng.randint(1, 40) for _ in range(2)}
+    said = {f"{word().title()},  {word()}!": rng.randint(1, 40) for _ in range(2)}
     for text, session in said.items():
         memory.remember(session, text)
     episodes = memory.episodes
@@ -45,6 +45,8 @@ def test_ids_rise(memory: Remote, word: Words) -> None:
     assert len(episodes) == 4, "A repeated text did not become an episode of its own."
     assert len({episode["id"] for episode in episodes}) == 4, "An id was used twice."
     assert [text[:3].lower() for text in texts(episodes)[:3]] == [t[:3] for t in said], "Ids fell."
+    assert all(isinstance(episode["id"], int) for episode in episodes), "An id was no number."
+    assert memory.episodes == episodes, "An episode was not added at the end."
 
 
 @check("3.1", "a given time is kept", 0.5, needs=KEPT)
@@ -57,15 +59,19 @@ def test_time_is_kept(memory: Remote, word: Words, rng: random.Random) -> None:
 
 @check("3.1", "the time defaults to now, in UTC and ISO 8601", 1, needs=KEPT)
 def test_time_defaults_to_now(memory: Remote, word: Words) -> None:
-    before = datetime.now(timezone.utc)
-    memory.remember(1, word())
-    try:
-        time = datetime.fromisoformat(memory.episodes[0]["time"].replace("Z", "+00:00"))
-    except (ValueError, AttributeError):
-        raise AssertionError("The time was not text in ISO 8601.") from None
-    assert not time.utcoffset(), "The time was not in UTC."
-    margin, time = timedelta(minutes=2), time.replace(tzinfo=timezone.utc)
-    assert before - margin < time < datetime.now(timezone.utc) + margin, "It was not now in UTC."
+    for given in ((), (None,)):
+        before = datetime.now(timezone.utc)
+        memory.remember(1, word(), *given)
+        kept = max(memory.episodes[::-1], key=lambda episode: episode["id"])["time"]
+        assert kept is not None, "The time was None."
+        try:
+            time = datetime.fromisoformat(kept.replace("Z", "+00:00"))
+        except (ValueError, AttributeError):
+            raise AssertionError("The time was not text in ISO 8601.") from None
+        assert not time.utcoffset(), "The time was not in UTC."
+        late, is_rounded = time.replace(tzinfo=timezone.utc) - before, time.microsecond % 1000 == 0
+        assert abs(late) < timedelta(minutes=2), "It was not now in UTC."
+        assert is_rounded or late >= timedelta(0), "The clock was read before the call."
 
 
 @check("3.1", "two memories share nothing", 1, needs=KEPT)
@@ -96,6 +102,8 @@ def test_no_shared_word(memory: Remote, word: Words) -> None:
 @check("3.2", "an empty memory gives []", 0.5, needs=FOUND)
 def test_empty_memory(student: StudentCode, memory: Remote, word: Words) -> None:
     assert memory.recall(word()) == [], "The result was not []."
+    memory.remember(1, "...")
+    assert memory.recall(word()) == [], "With no words in the memory, the result was not []."
     fill(other := student.new("Memory"), word, text := word())
     assert finds(other, text, text), "A memory with episodes found nothing either."
 
@@ -134,6 +142,7 @@ def test_ties_newest_first(memory: Remote, word: Words) -> None:
     sessions = [episode["session"] for episode in memory.recall(text, 3)]
     assert sessions != [2, 3, 1], "The oldest came first, or the time decided."
     assert sessions == [1, 3, 2], "Only the ids say what is newer."
+    assert memory.recall(text, 1)[0]["session"] == 1, "The cut to k came before the order."
 
 
 @check("3.2", "at most k episodes come back, and 3 by default", 1, needs=FOUND)
@@ -155,6 +164,9 @@ def test_case_and_punctuation(memory: Remote, word: Words) -> None:
     assert finds(memory, stopped, text), "Punctuation in the episode mattered."
     assert finds(memory, quoted, text), "Punctuation in the episode mattered."
     assert finds(memory, f"{bare}?", text), "Punctuation in the query mattered."
+    marked = word.many(5)
+    memory.remember(1, text := "{},{}; [{}] '{}' {}.".format(*marked))
+    assert all(finds(memory, f"({one})", text) for one in marked), "Some kinds of mark mattered."
 
 
 @check("3.2", "only whole words match, and å, ä and ö are letters", 1, needs=FOUND)
@@ -165,18 +177,21 @@ def test_whole_swedish_words(memory: Remote, word: Words) -> None:
     for spelling in spellings:
         found = [text for text in texts(memory.recall(spelling, 50)) if text in spellings]
         assert found[:1] == [spelling], "Words that differ in å, ä or ö were taken for the same."
-    assert not finds(memory, whole[:4], whole), "A part of a word matched."
+    for other in (whole[:4], f"{whole}s"):
+        assert not finds(memory, other, whole), "A part of a word matched."
     assert not any(finds(memory, start, text) for text in spellings[:3]), "å, ä or ö split a word."
+    memory.remember(1, "ö")
+    assert finds(memory, "ö", "ö"), "A word of one letter was not found."
 
 
 @check("3.2", "recall sees new episodes, and changes none", 1, needs=FOUND)
 def test_recall_is_up_to_date(memory: Remote, word: Words) -> None:
     first, second, later = word.many(3)
     fill(memory, word, second, first)
-    before = [(e["id"], e["text"]) for e in memory.episodes]
+    before = memory.episodes
     assert finds(memory, first, first), "The one matching episode did not come first."
-    after = [(e["id"], e["text"]) for e in memory.episodes]
-    assert after == before, "recall changed or reordered self.episodes."
+    assert memory.episodes == before, "recall changed or reordered self.episodes."
+    memory.recall(later)
     memory.remember(2, later)
     assert finds(memory, later, later), "An episode added after a recall was not found."
 
@@ -196,6 +211,7 @@ def test_decomposed_unicode(student: StudentCode, word: Words) -> None:
             # It ends in the letter, so that no piece matches if the word falls apart there.
             spelling, label = f"{word()}{letter}{word()}{letter}", word()
             memory = student.new("Memory")
-            fill(memory, word, unicodedata.normalize(stored, f"{spelling} {label}"))  # type: ignore[arg-type]
+            fill(memory, word, text := unicodedata.normalize(stored, f"{spelling} {label}"))  # type: ignore[arg-type]
             found = texts(memory.recall(unicodedata.normalize(asked, spelling)))  # type: ignore[arg-type]
             assert found and label in found[0], "The two spellings of one word did not match."
+            assert found[0] == text, "The episode's own text was changed."

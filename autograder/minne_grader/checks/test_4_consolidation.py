@@ -48,6 +48,8 @@ def test_consolidating_again(
     student: StudentCode, memory: Remote, word: Words, forms: list[Form]
 ) -> None:
     memory.consolidate()
+    tell(memory, f"{word().title()}!")
+    assert memory.facts == {}, "An episode that states nothing gave a fact."
     for session, form in enumerate(forms, 1):
         tell(memory, form.say(value := word()), session=session)
         assert holds(values(memory).get(form.key), value), "A new episode gave no fact."
@@ -66,8 +68,12 @@ def test_general_statement(student: StudentCode, word: Words) -> None:
     for possessive in ("Min", "Mitt", "Mina"):
         assert gives(f"{possessive} {(key := word())}", key), "min, mitt or mina was not dropped."
     assert gives(f"Min {(key := f'{word()} {word()}')}", key), "A key of two words was cut."
-    assert gives((key := f"min{word()}").title(), key), "min was cut off a longer word."
+    for key in (f"min{word()}", f"mitt{word()}", f"{word()}min {word()}"):
+        assert gives(key.capitalize(), key), "min was cut off a longer word."
     assert gives(f"Min {(key := f'{word()}ö{word()}')}", key), "å, ä or ö broke the key."
+    tell(memory := student.new("Memory"), f"Mina {(key := word())} är {word()} {word()}!".upper())
+    value = memory.episodes[0]["text"].lower().partition(" är ")[2].rstrip("!")
+    assert values(memory).get(key) == value, "In capitals, a value of two words was not found."
 
 
 @check(
@@ -84,6 +90,8 @@ def test_values(student: StudentCode, word: Words, forms: list[Form]) -> None:
         assert gives(form, form.say("{}")[:-1], word()), "A full stop was needed."
         assert gives(form, form.say("{}"), f"{word()}å {word()}"), "A longer value was cut."
         assert gives(form, form.say("{}").lower(), word()), "A capital letter was needed."
+        value = word()
+        assert gives(form, form.say(value).upper(), value), "A statement in capitals was not read."
         value = form.statement[-1] + word()  # as lost by lstrip(statement), on every seed
         assert gives(form, form.say(value), value), "The value lost its first letters."
 
@@ -101,6 +109,8 @@ def test_later_replaces_earlier(memory: Remote, word: Words, forms: list[Form]) 
         assert has_old or has_new, "Of several statements, one gave no fact."
         assert has_new, "An older fact overwrote a newer one."
         assert not has_old, "The old and the new value were both held."
+    tell(memory, forms[0].say(old[forms[0]]), session=3)
+    assert holds(values(memory).get(forms[0].key), old[forms[0]]), "An old value could not return."
 
 
 @check("4.1", "only the ids say which statement is later", 0.5, needs=(REPLACED, AGAIN))
@@ -134,13 +144,13 @@ def test_repeating(memory: Remote, word: Words, forms: list[Form]) -> None:
     value = word()
     for text in (forms[1].say(word()), forms[1].say(word()), *[forms[0].say(value)] * 2):
         memory.remember(1, text)
-    count = len(memory.episodes)
+    episodes = memory.episodes
     memory.consolidate()
     facts = memory.facts
-    assert len(memory.episodes) == count, "consolidate removed or added episodes."
+    assert memory.episodes == episodes, "consolidate changed the episodes."
     assert holds(values(memory).get(forms[0].key), value), "A repeated fact was lost."
     memory.consolidate()
-    assert (memory.facts, len(memory.episodes)) == (facts, count), "The second time changed it."
+    assert (memory.facts, memory.episodes) == (facts, episodes), "The second time changed it."
 
 
 @check(
@@ -166,6 +176,7 @@ def test_questions(memory: Remote, word: Words, forms: list[Form]) -> None:
     tell(memory, *(form.say(value) for form, value in said.items()))
     # These match the questions better than the statements do.
     tell(memory, f"Var bor {decoy}?", f"Vad gillar {decoy}?", f"Vad heter {decoy}?", session=2)
+    tell(memory, f"Min favoritfärg och {decoy}.", session=2)
     for form, value in said.items():
         rivals = [v for f, v in said.items() if f != form and f.key != "namn"]
         reply = memory.answer(form.question)
@@ -186,10 +197,14 @@ def test_general_questions(memory: Remote, word: Words) -> None:
     for opening, owner in (("Vad", ""), ("Vilken", "min "), ("Vilket", "mitt "), ("Vad", "mina ")):
         key, value, decoy = f"{word()} {word()}" if owner == "min " else word(), word(), word()
         tell(memory, f"{owner}{key} är {value}.".capitalize())
-        memory.remember(2, f"{opening} är {owner}{key}, {decoy}?")  # not consolidated: no fact
-        reply = memory.answer(f"{opening} är {owner}{key}?")
+        # One of these outranks the statement in any search, so quoting is not enough.
+        memory.remember(2, f"{(question := f'{opening} är {owner}{key}')}, {decoy}?")
+        memory.remember(2, f"{owner}{key} och {decoy}.".capitalize())
+        reply = memory.answer(f"{question}?")
         assert holds(reply, value), "The answer was not the fact."
         assert holds_only(reply, value, decoy, rival), "The answer held other values too."
+        for spelling in (question.lower(), f"{question.upper()}?"):
+            assert holds(memory.answer(spelling), value), "Case or the question mark mattered."
 
 
 @check(

@@ -46,6 +46,8 @@ def test_several_sentences(memory: Remote, word: Words) -> None:
     name, town, liked = word.many(3)
     tell(memory, f"Hej! Mitt namn är {name}. Jag gillar {liked}! Jag bor i {town}.")
     assert holds_just(memory, namn=name, gillar=liked, bor=town), "A sentence was lost or ran on."
+    tell(memory, f"{LIKES.say(name)} {LIKES.say(town)}")
+    assert values(memory).get("gillar") == town, "Of two sentences, the later one did not win."
 
 
 @check("4.3", "a question states no fact", 1, needs=(*BASICS, SENTENCES))
@@ -99,10 +101,10 @@ def test_negation(memory: Remote, word: Words) -> None:
 def test_denial_removes_fact(memory: Remote, word: Words) -> None:
     earlier, town, liked = word.many(3)
     tell(memory, HOME.say(earlier), HOME.say(town.title()), LIKES.say(liked))
-    tell(memory, f"Jag bor inte i {town.title()} längre.", session=2)
+    tell(memory, f"Jag bor inte i {town} längre.", session=2)
     assert not holds(values(memory).get("bor"), earlier), "An earlier value came back."
     assert holds_just(memory, gillar=liked), "The denied fact stayed, or another one went."
-    tell(memory, f"Jag gillar inte {liked}.", HOME.say(town), session=3)
+    tell(memory, f"Jag gillar inte {liked.title()}.", HOME.say(town), session=3)
     assert holds_just(memory, bor=town), (
         "Denying a liking, or stating a denied value again, failed."
     )

@@ -7,9 +7,11 @@ from typing import Any
 
 import pytest
 
+from minne import Memory
 from minne_grader.checks import variants
 from minne_grader.checks.support import Form, Words, check, holds, owned, tell, texts, values
 from minne_grader.sandbox.proxy import Remote, StudentCode
+from minne_lab.checking.variants import MEMORIES
 
 EPISODES, FACTS = "test_episodes_are_gone", "test_facts_are_gone"
 RECALLED, REPLACED = "test_recall_after_forget", "test_later_replaces_earlier"
@@ -137,20 +139,19 @@ def test_unknown_session(memory: Remote, word: Words) -> None:
 @pytest.fixture
 def verdicts(student: StudentCode, seed: str, shared: dict[str, Any]) -> Any:
     if "test_forget" not in shared:
-        memories = variants.RIGHT_MEMORIES | variants.BROKEN_MEMORIES
-        shared["test_forget"] = variants.run_on_each(student, "test_forget", memories, seed)
+        shared["test_forget"] = variants.judge(student, MEMORIES, Memory, seed)
     return shared["test_forget"]
 
 
 @check("5.2", "your test passes on right memories", 0)
 def test_accepts_right_memories(verdicts: variants.Verdicts) -> None:
-    variants.assert_passes(verdicts, variants.RIGHT_MEMORIES)
+    variants.assert_passes(verdicts, MEMORIES.right)
 
 
 @check("5.2", "your test catches a forget that {fault}", 1, needs="test_accepts_right_memories")
 @pytest.mark.parametrize("fault", variants.BROKEN_MEMORIES)
 def test_catches_broken_memory(verdicts: variants.Verdicts, fault: str) -> None:
-    variants.assert_passes(verdicts, variants.RIGHT_MEMORIES)
+    variants.assert_passes(verdicts, MEMORIES.right)
     variants.assert_catches(verdicts[fault])
 
 

@@ -123,6 +123,7 @@ def test_whole_words(student: StudentCode, word: Words) -> None:
     for longer in (f"{a}{b}", f"{b}{a}", f"{a}ö"):
         assert judges(student, word, reply(longer, a), False), "A part of a word counted."
     assert judges(student, word, reply(a, f"{a} {b}"), False), "One word of two was enough."
+    assert judges(student, word, reply(f"{b} {a}", f"{a} {b}"), False), "Any order was enough."
 
 
 @check("6.1", "an answer that holds a wrong value is wrong", 1, needs=COUNTED)

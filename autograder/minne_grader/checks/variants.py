@@ -1,4 +1,4 @@
-"""Right and broken objects, on which a student's own tests are graded."""
+"""Grade a student's own tests on the notebook's variants, wrapped around the reference."""
 
 import random
 from collections.abc import Callable, Mapping
@@ -7,121 +7,25 @@ from typing import Any
 from minne import Memory, RecordStore
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.proxy import StudentCode
+from minne_lab.checking.variants import EAGER, OtherMemory, OtherStore, Variants
 
 Verdicts = dict[str, StudentError | None]
 
 
-class NestedStore:
-    """Right, and built in another way than the reference."""
+def judge(student: StudentCode, variants: Variants, wrapped: Any, seed: str) -> Verdicts:
+    """The verdicts of the test's best round, by twist."""
 
-    def __init__(self) -> None:
-        self.versions: dict[tuple[str, str], dict[int, tuple[Any, float]]] = {}
+    def worth(verdicts: Verdicts) -> int:
+        if any(verdicts[twist] for twist in variants.right):
+            return -1
+        return sum(_is_catch(verdicts[twist]) for twist in variants.broken)
 
-    def add(self, user: str, key: str, value: Any, version: int, expires: float) -> None:
-        self.versions.setdefault((user, key), {})[version] = value, expires
-
-    def recall(self, user: str, key: str, now: float) -> Any:
-        held = self.versions.get((user, key), {})
-        return next((held[v][0] for v in sorted(held, reverse=True) if held[v][1] > now), None)
-
-    def delete(self, user: str, key: str) -> None:
-        self.versions.pop((user, key), None)
-
-
-class DeletesNothing(NestedStore):
-    def delete(self, user: str, key: str) -> None:
-        pass
-
-
-class DeletesOneVersion(NestedStore):
-    def delete(self, user: str, key: str) -> None:
-        if held := self.versions.get((user, key)):
-            del held[min(held)]
-
-
-class DeletesOtherKeys(NestedStore):
-    def delete(self, user: str, key: str) -> None:
-        self.versions = {pair: held for pair, held in self.versions.items() if pair[0] != user}
-
-
-class DeletesOtherUsers(NestedStore):
-    def delete(self, user: str, key: str) -> None:
-        super().delete(user, key)
-        self.versions = {pair: held for pair, held in self.versions.items() if pair[0] == user}
-
-
-class RaisesOnUnknownKey(NestedStore):
-    def delete(self, user: str, key: str) -> None:
-        del self.versions[user, key]
-
-
-class EagerMemory(Memory):
-    """Right, and an older value is back at once."""
-
-    def forget(self, session: int) -> None:
-        held = set(self.facts)
-        super().forget(session)
-        kept = self.facts
-        self.consolidate()
-        self.facts = {key: fact for key, fact in self.facts.items() if key in held} | kept
-
-
-class ForgetsNothing(Memory):
-    def forget(self, session: int) -> None:
-        pass
-
-
-class LeavesFacts(Memory):
-    def __init__(self) -> None:
-        super().__init__()
-        self.left: dict[str, dict[str, Any]] = {}
-
-    def forget(self, session: int) -> None:
-        facts = self.facts
-        self.left |= {key: fact for key, fact in facts.items() if fact["session"] == session}
-        super().forget(session)
-        self.facts = facts
-
-    def consolidate(self) -> None:
-        super().consolidate()
-        self.facts |= self.left  # so that a test which looks only after this catches it too
-
-
-class LeavesEpisodes(Memory):
-    def forget(self, session: int) -> None:
-        episodes = self.episodes
-        super().forget(session)
-        self.episodes = episodes
-
-
-class ForgetsOthers(Memory):
-    def forget(self, session: int) -> None:
-        self.episodes, self.facts = [], {}
-
-
-class RaisesOnUnknownSession(Memory):
-    def forget(self, session: int) -> None:
-        if all(episode["session"] != session for episode in self.episodes):
-            raise KeyError(session)
-        super().forget(session)
-
-
-RIGHT_STORES = {"list": RecordStore, "nested": NestedStore}
-BROKEN_STORES = {
-    "does nothing": DeletesNothing,
-    "removes one version only": DeletesOneVersion,
-    "also removes the user's other keys": DeletesOtherKeys,
-    "also removes other users' records": DeletesOtherUsers,
-    "raises on an unknown key": RaisesOnUnknownKey,
-}
-RIGHT_MEMORIES = {"lazy": Memory, "eager": EagerMemory}
-BROKEN_MEMORIES = {
-    "does nothing": ForgetsNothing,
-    "leaves the facts": LeavesFacts,
-    "leaves the episodes": LeavesEpisodes,
-    "removes other sessions too": ForgetsOthers,
-    "raises on an unknown session": RaisesOnUnknownSession,
-}
+    rounds = []
+    for made in variants.rounds(wrapped):
+        rounds.append(run_on_each(student, variants.test, made, seed))
+        if worth(rounds[-1]) == len(variants.broken):
+            break
+    return max(rounds, key=worth)
 
 
 def run_on_each(
@@ -135,7 +39,7 @@ def run_on_each(
             student.call(test, variants[name])
             verdicts[name] = None
         except StudentError as error:
-            verdicts[name] = error
+            verdicts[name] = None if error.is_clean_exit else error
     return verdicts
 
 
@@ -147,5 +51,57 @@ def assert_passes(verdicts: Verdicts, right: Mapping[str, Any]) -> None:
 
 def assert_catches(verdict: StudentError | None) -> None:
     assert verdict is not None, "Your test raised nothing on it."
-    if verdict.kind in ("", "MemoryError", "SystemExit"):  # a time-out or a crash
+    if not _is_catch(verdict):
         raise verdict
+
+
+def _is_catch(verdict: StudentError | None) -> bool:
+    return verdict is not None and verdict.failure != "stopped"  # a time-out or a crash is none
+
+
+# The variants by the names of release 1, for private checks.
+
+
+class NestedStore(OtherStore):
+    twist = ""
+
+    def __init__(self) -> None:
+        super().__init__(RecordStore, self.twist)
+
+
+class EagerMemory(OtherMemory):
+    twist = EAGER
+
+    def __init__(self) -> None:
+        super().__init__(Memory, self.twist)
+
+
+def _with(twist: str, base: type) -> Any:
+    return type(base.__name__, (base,), {"twist": twist})
+
+
+DeletesNothing = _with("does nothing", NestedStore)
+DeletesOneVersion = _with("removes only the oldest version", NestedStore)
+DeletesOtherKeys = _with("also removes the user's other keys", NestedStore)
+DeletesOtherUsers = _with("also removes that key for other users", NestedStore)
+RaisesOnUnknownKey = _with("raises on an unknown key", NestedStore)
+ForgetsNothing = _with("does nothing", EagerMemory)
+LeavesFacts = _with("leaves the facts", EagerMemory)
+LeavesEpisodes = _with("leaves the episodes", EagerMemory)
+ForgetsOthers = _with("removes other sessions too", EagerMemory)
+RaisesOnUnknownSession = _with("raises on an unknown session", EagerMemory)
+
+RIGHT_STORES = {"list": RecordStore, "nested": NestedStore}
+RIGHT_MEMORIES = {"lazy": Memory, "eager": EagerMemory}
+# The keys of these two name the checks.
+BROKEN_STORES = {
+    "does nothing": DeletesNothing,
+    "removes one version only": DeletesOneVersion,
+    "also removes the user's other keys": DeletesOtherKeys,
+    "also removes other users' records": DeletesOtherUsers,
+    "raises on an unknown key": RaisesOnUnknownKey,
+}
+BROKEN_MEMORIES = {
+    kind.twist: kind
+    for kind in (ForgetsNothing, LeavesFacts, LeavesEpisodes, ForgetsOthers, RaisesOnUnknownSession)
+}

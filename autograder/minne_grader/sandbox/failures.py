@@ -23,6 +23,7 @@ class StudentError(Exception):
     private: str = ""  # the exception's message, which may hold seeded values
     failure: Failure = "stopped"
     missing: str = ""  # the name that is undefined
+    is_clean_exit: bool = False  # sys.exit(0), by which a test says that all is well
 
 
 class NoAttribute(StudentError, AttributeError):
@@ -70,6 +71,7 @@ class Sources:
             str(report.get("message"))[:MAX_LINE],
             failure,
             name[:MAX_LINE] if failure == "undefined" else "",
+            report.get("clean_exit") is True,
         )
 
     def locate(self, at: Any) -> tuple[str, str]:

@@ -171,6 +171,7 @@ class Guest:
             "at": own[-1] if own else None,
             "name": name if isinstance(name, str) else None,
             "message": str(error.msg if isinstance(error, SyntaxError) else error)[:300],
+            "clean_exit": isinstance(error, SystemExit) and error.code in (None, 0),
         }
 
 
