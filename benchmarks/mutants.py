@@ -1,0 +1,109 @@
+"""Change the functions that students write with mutmut's operators, one node at a time."""
+
+import difflib
+import sys
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import FrameType
+
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+from mutmut.mutation.mutators import mutation_operators
+from verdicts import Verdict, names_of, verdicts
+
+from minne_grader import kit
+from minne_grader.mistakes.planting import edited, script_with
+from minne_lab.checking import run_task
+from minne_lab.steps import STEPS, TASKS
+
+
+@dataclass(frozen=True)
+class Mutant:
+    name: str  # the function and its changed lines, so that it outlives edits elsewhere
+    source: str
+    tasks: tuple[str, ...] = tuple(TASKS)  # those whose checks run the changed function
+    function: str = ""
+
+    def verdicts(self, seed: str) -> dict[str, Verdict]:
+        # The grader runs a student's test on its own classes, so nothing else can affect it.
+        tests = [id for id in self.tasks if TASKS[id].names.startswith("test_")]
+        untouched = [id for id in tests if self.function not in ("", TASKS[id].names)]
+        return verdicts(self.source, self.tasks, seed, untouched)
+
+
+def of_reference() -> list[Mutant]:
+    """Each is named by its module. swedish.py is given to students, and so is left alone."""
+    modules = {
+        step.module: (kit.SOLUTION / f"{step.module}.py").read_text(encoding="utf-8")
+        for step in STEPS.values()
+    }
+    return mutants_of(script_with().decode(), modules)
+
+
+def mutants_of(original: str, parts: dict[str, str]) -> list[Mutant]:
+    """Of the functions that stand in one of the named parts."""
+    script, users = cst.parse_module(original), tasks_by_line(original)
+    places = MetadataWrapper(script, unsafe_skip_copy=True).resolve(PositionProvider)
+    seen: Counter[str] = Counter()
+    found = {}
+    for function in functions_in(script):
+        called, start = function.name.value, places[function].start
+        header = f"def {called}({script.code_for_node(function.params)})"
+        # Writing out the whole file for each mutant would take longer than grading it.
+        old = "".join(original.splitlines(True)[start.line - 1 : places[function].end.line])
+        alone = cst.parse_module(textwrap.dedent(old))
+        body = cst.ensure_type(alone.body[0], cst.FunctionDef).body
+        for part in (part for part, text in parts.items() if header in text):
+            for node, changed in changes(body):
+                new = alone.code_for_node(alone.deep_replace(node, changed))
+                new = textwrap.indent(new, " " * start.column)
+                (source,) = edited([original], [(old, new)])
+                name = f"{part}.{called}: {difference(old, new)}"
+                seen[name] += 1  # two lines can be mutated into the same text
+                name += f" ({seen[name]})" * (seen[name] > 1)
+                found[source] = Mutant(name, source, tuple(users[start.line]), called)
+    return list(found.values())
+
+
+def tasks_by_line(source: str) -> dict[int, list[str]]:
+    """For the first line of each function, the tasks whose visible checks call it."""
+    users: dict[int, list[str]] = defaultdict(list)
+    for id in TASKS:
+        names, lines = names_of(source), set[int]()
+
+        def note(frame: FrameType, *_: object, lines: set[int] = lines) -> None:
+            if frame.f_code.co_filename == "memory.py":
+                lines.add(frame.f_code.co_firstlineno)
+
+        sys.settrace(note)
+        run_task(id, names)
+        sys.settrace(None)
+        for line in lines:
+            users[line].append(id)
+    return users
+
+
+def functions_in(block: cst.Module | cst.BaseSuite) -> Iterator[cst.FunctionDef]:
+    """Functions and methods, but for `__init__`, which is given."""
+    for statement in block.body:
+        if isinstance(statement, cst.ClassDef):
+            yield from functions_in(statement.body)
+        elif isinstance(statement, cst.FunctionDef) and statement.name.value != "__init__":
+            yield statement
+
+
+def changes(node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
+    if isinstance(node, cst.Annotation):
+        return
+    for kind, _, operator in mutation_operators:
+        if isinstance(node, kind):
+            yield from ((node, changed) for changed in operator(node))
+    for child in node.children:
+        yield from changes(child)
+
+
+def difference(original: str, source: str) -> str:
+    lines = difflib.unified_diff(original.splitlines(), source.splitlines(), n=0)
+    return " ".join(line[1:].strip() for line in list(lines)[2:] if line.startswith("+"))

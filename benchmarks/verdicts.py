@@ -1,0 +1,55 @@
+"""What the notebook and the grader each say of one program, task by task."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from minne_grader.engine.grading import grade
+from minne_grader.engine.model import Rules
+from minne_lab.checking import run_task
+from minne_lab.checking.runner import failure_of
+from minne_lab.checking.trial import CHECKS
+from minne_lab.steps import TASKS
+
+PASS_TASK = next(task.id for task in TASKS.values() if task.decides_pass)
+PASS_MARK = "pass mark"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    notebook: str  # the state that `check` prints
+    is_full: bool  # whether the grader gives all of the task's points
+
+    @property
+    def disagrees(self) -> bool:
+        """A blocked task is not judged: the notebook points to an earlier one that fails."""
+        return self.notebook != "blocked" and (self.notebook == "passed") != self.is_full
+
+
+def names_of(source: str) -> dict[str, Any]:
+    names: dict[str, Any] = {"__name__": __name__}
+    exec(compile(source, "memory.py", "exec"), names)
+    return names
+
+
+def verdicts(
+    source: str,
+    tasks: Collection[str] = TASKS,
+    seed: str = "agreement",
+    untouched: Collection[str] = (),
+) -> dict[str, Verdict]:
+    """By task, and for the pass mark. The `untouched` tasks are known to earn full marks."""
+    points = dict.fromkeys(Rules(seed).points, 0.0)
+    points |= {id: TASKS[id].points for id in tasks if id not in untouched}
+    rules = Rules(seed, tuple(sorted({TASKS[id].step for id in tasks})), points)
+    result = grade({"memory.py": source.encode()}, rules)
+    if result.scores is None:
+        raise RuntimeError(f"It was not graded: {result.doubts}")
+    found = {
+        id: Verdict(run_task(id, names_of(source)).state, result.scores[id] == points[id])
+        for id in tasks
+    }
+    if PASS_TASK in tasks:
+        failure = failure_of(CHECKS[PASS_TASK][0], names_of(source))
+        found[PASS_MARK] = Verdict("failed" if failure else "passed", bool(result.passed))
+    return found
