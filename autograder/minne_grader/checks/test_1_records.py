@@ -26,9 +26,12 @@ def test_value_comes_back(store: Remote, word: Words) -> None:
     "1.1", "0, an empty text and False come back as they are", 0.5, needs="test_value_comes_back"
 )
 def test_falsy_values_come_back(store: Remote, word: Words) -> None:
+    got = []
     for value in (0, "", False):
         store.add(user := word(), key := word(), value, 1, 100)
-        assert repr(store.recall(user, key, 1)) == repr(value), "Such a value was lost or changed."
+        got.append(store.recall(user, key, 1))
+    assert got != [None] * 3, "Such values were lost."
+    assert repr(got) == repr([0, "", False]), "Such a value was lost or changed."
 
 
 @check(
@@ -36,14 +39,16 @@ def test_falsy_values_come_back(store: Remote, word: Words) -> None:
 )
 def test_highest_version_wins(store: Remote, word: Words, rng: random.Random) -> None:
     versions = [rng.randint(1, 4), rng.randint(5, 9), rng.randint(10, 19)]
-    highest_won = []
-    for order in ((0, 1, 2), (2, 1, 0), (1, 2, 0)):
+    won = []
+    for turn, order in enumerate(((0, 1, 2), (2, 1, 0), (1, 2, 0))):
         user, key, *held = word.many(5)
         for i in order:
-            store.add(user, key, held[i], versions[i], 100 + (i + 2) % 3)
-        highest_won.append(store.recall(user, key, 1) == held[2])
-    assert any(highest_won), "A lower version came back."
-    assert all(highest_won), "The order of adding decided, not the version."
+            store.add(user, key, held[i], versions[i], 100 + (i + turn) % 3)
+        got = store.recall(user, key, 1)
+        won += [i for i in order if held[i] == got]
+    assert won != [0, 0, 0], "The lowest version came back."
+    assert won != [2, 0, 0], "The order of adding decided, not the version."
+    assert won == [2, 2, 2], "The highest version did not come back."
 
 
 @check("1.1", "a record is gone from the moment it expires", 1, needs="test_value_comes_back")
@@ -59,10 +64,15 @@ def test_expiry(store: Remote, word: Words, rng: random.Random) -> None:
 
 @check("1.1", "an older version that outlives a newer one returns", 1, needs="test_expiry")
 def test_older_version_returns(store: Remote, word: Words) -> None:
-    user, key, old, new = word.many(4)
-    store.add(user, key, old, 1, 50)
-    store.add(user, key, new, 2, 20)
-    assert store.recall(user, key, 30) == old, "The live older version did not come back."
+    old, new = word.many(2)
+    records, got = [(old, 1, 50), (new, 2, 20)], []
+    for order in (records, records[::-1]):
+        user, key = word.many(2)
+        for record in order:
+            store.add(user, key, *record)
+        got.append(store.recall(user, key, 30))
+    assert got != [None, None], "An expired version hid the live older one."
+    assert got == [old, old], "The live older version did not come back."
 
 
 @check("1.1", "recall removes nothing", 0.5, needs="test_value_comes_back")
@@ -79,10 +89,12 @@ def test_users_and_keys_apart(store: Remote, word: Words) -> None:
     store.add(user, key, first, 2, 100)
     store.add(other_user, key, second, 3, 100)
     store.add(other_user, other_key, third, 4, 100)
-    assert store.recall(user, key, 1) == first, "Another user's value came back."
-    assert store.recall(other_user, key, 1) == second, "Another key's value came back."
-    assert store.recall(word(), key, 1) is None, "An unknown user did not give None."
-    assert store.recall(user, other_key, 1) is None, "A key of another user did not give None."
+    asked = (user, key), (other_user, key), (word(), key), (user, other_key)
+    got = [store.recall(*pair, 1) for pair in asked]
+    assert got != [second, second, second, third], "Another user's value came back."
+    assert got != [first, third, None, first], "Another key's value came back."
+    assert got[:2] == [first, second], "A user's own value for the key did not come back."
+    assert got[2:] == [None, None], "An unknown user, or another user's key, did not give None."
 
 
 @check("1.1", "two stores share nothing", 0.5, needs="test_value_comes_back")
@@ -96,6 +108,10 @@ def test_stores_share_nothing(student: StudentCode, store: Remote, word: Words) 
 @check("1.2", "delete removes every version", 1.5, needs="test_value_comes_back")
 def test_delete_removes_every_version(store: Remote, word: Words) -> None:
     user, key, value = word.many(3)
+    store.add(user, key, value, 1, 100)
+    store.delete(user, key)
+    assert store.recall(user, key, 1) is None, "The only record was not deleted."
+    user, key = word.many(2)
     for version in (2, 3, 4, 5):
         store.add(user, key, word(), version, 100)
     store.delete(user, key)
@@ -120,8 +136,10 @@ def test_delete_leaves_others(store: Remote, word: Words) -> None:
         return bool(store.recall(other_user, other_key, 1) == value)
 
     user, key = word.many(2)
-    assert survives(user, word(), user, word()), "Another key of the same user went too."
-    assert survives(word(), key, word(), key), "Another user's record went too."
+    left = survives(user, word(), user, word()), survives(word(), key, word(), key)
+    assert any(left), "Other keys and other users' records went too."
+    assert left[0], "Another key of the same user went too."
+    assert left[1], "Another user's record went too."
 
 
 @check(

@@ -26,6 +26,7 @@ def test_missing_key(student: StudentCode, word: Words) -> None:
     key, value = word.many(2)
     for held, asked in (({key: value}, word()), ({}, key), ({key: value}, value)):
         reply = student.call("answer", held, asked)
+        assert holds(reply, asked) and "=" not in reply, "The reply did not call the key missing."
         assert reply == f"I do not have {asked} saved.", "The sentence was not exactly that one."
     reply = student.call("answer", {key: value}, key)
     assert reply != f"I do not have {key} saved.", "A held key was called missing too."
@@ -34,10 +35,12 @@ def test_missing_key(student: StudentCode, word: Words) -> None:
 @check("2.1", "0, an empty text, False and None are held values", 1.5, needs="test_held_key")
 def test_falsy_values_are_held(student: StudentCode, word: Words) -> None:
     key = word()
-    for value in (0, "", False):
-        reply = student.call("answer", {key: value}, key)
-        assert reply == f"{key} = {value}", "0, an empty text or False was not given as a value."
-    assert student.call("answer", {key: None}, key) == f"{key} = None", "None was not given."
+    held, missing = (0, "", False, None), student.call("answer", {}, key)
+    replies = [student.call("answer", {key: value}, key) for value in held]
+    wanted = [f"{key} = {value}" for value in held]
+    assert replies != [missing] * 4, "0, an empty text or False was taken for a missing value."
+    assert replies != [*wanted[:3], missing], "None was taken for a missing value."
+    assert replies == wanted, "Such a value was not given as it is."
 
 
 @check("2.1", "asking never changes the store", 1, needs=("test_held_key", "test_missing_key"))
@@ -47,7 +50,10 @@ def test_asking_changes_nothing(student: StudentCode, word: Words) -> None:
         held = student.new_dict({key: value}, with_default)
         assert value in student.call("answer", held, key), "The held value was not given."
         student.call("answer", held, missing)
-        assert held.attribute() == {key: value}, "A key was added or removed (think defaultdict)."
+        after = held.attribute()
+        assert after.get(key) == value, "The key that was asked for was removed or changed."
+        assert with_default or len(after) == 1, "A key was added to a plain dict."
+        assert len(after) == 1, "A key was added (think defaultdict)."
 
 
 def on_either_store(student: StudentCode, scenario: Callable[[Any], None]) -> None:
@@ -106,6 +112,7 @@ def test_answer_for_not_held(student: StudentCode, word: Words) -> None:
         store.add(user, key, value, 1, 20)
         assert holds(reply(user, 19), value), "A live record was lost."
         assert reply(other, 5) == never_held, "Another user's record was not treated as missing."
+        assert not holds(reply(user, 90), value), "A record was given long after it had expired."
         assert reply(user, 20) == never_held, "An expired record was not treated as missing."
 
     on_either_store(student, scenario)
@@ -119,9 +126,12 @@ def test_answer_for_not_held(student: StudentCode, word: Words) -> None:
 )
 def test_answer_for_falsy_values(student: StudentCode, word: Words) -> None:
     def scenario(store: Any) -> None:
-        for value in (0, "", False):
-            store.add(user := word(), key := word(), value, 1, 100)
-            reply = student.call("answer_for", store, user, key, 10)
-            assert reply == f"{key} = {value}", "Such a value was not given."
+        user, held = word(), {word(): value for value in (0, "", False)}
+        missing = [student.call("answer_for", store, user, key, 10) for key in held]
+        for key, value in held.items():
+            store.add(user, key, value, 1, 100)
+        replies = [student.call("answer_for", store, user, key, 10) for key in held]
+        assert replies != missing, "Such records were taken for missing ones."
+        assert replies == [f"{k} = {v}" for k, v in held.items()], "Such a value was not given."
 
     on_either_store(student, scenario)

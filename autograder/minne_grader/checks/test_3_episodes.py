@@ -31,7 +31,10 @@ def test_episode_is_kept(memory: Remote, word: Words, rng: random.Random) -> Non
     for text, session in said.items():
         memory.remember(session, text)
     episodes = memory.episodes
-    assert sorted(texts(episodes)) == sorted(said), "A text is missing or was changed."
+    assert len(texts(episodes)) == 2, "Two calls did not give two episodes."
+    openings = {str(text)[:3].title() for text in texts(episodes)}
+    assert openings == {text[:3] for text in said}, "An episode did not hold its text."
+    assert sorted(texts(episodes)) == sorted(said), "A text was changed."
     assert all(said[e["text"]] == e["session"] for e in episodes), "A session was not kept."
     assert all({"id", "time"} <= set(e) for e in episodes), "An episode has no id or no time."
 
@@ -42,7 +45,9 @@ def test_ids_rise(memory: Remote, word: Words) -> None:
     for session, text in zip((5, 5, 2, 2), [*said, said[2]], strict=True):
         memory.remember(session, text)
     episodes = sorted(memory.episodes, key=lambda episode: episode["id"])
+    assert len(episodes) == 4 or sorted(texts(episodes)) == sorted(said), "An episode was lost."
     assert len(episodes) == 4, "A repeated text did not become an episode of its own."
+    assert episodes[0]["id"] != episodes[-1]["id"], "Every episode got the same id."
     assert len({episode["id"] for episode in episodes}) == 4, "An id was used twice."
     assert [text[:3].lower() for text in texts(episodes)[:3]] == [t[:3] for t in said], "Ids fell."
     assert all(isinstance(episode["id"], int) for episode in episodes), "An id was no number."
@@ -54,7 +59,9 @@ def test_time_is_kept(memory: Remote, word: Words, rng: random.Random) -> None:
     times = [f"20{rng.randint(10, 24)}-03-04T10:00:00+02:00", f"20{rng.randint(10, 24)}-05-06"]
     memory.remember(1, word(), times[0])
     memory.remember(1, word(), time=times[1])
-    assert sorted(e["time"] for e in memory.episodes) == sorted(times), "A time was changed."
+    kept, year = [e["time"] for e in memory.episodes], str(datetime.now(timezone.utc).year)
+    assert not all(str(time).startswith(year) for time in kept), "The present time replaced it."
+    assert sorted(kept) == sorted(times), "A time was changed."
 
 
 @check("3.1", "the time defaults to now, in UTC and ISO 8601", 1, needs=KEPT)
@@ -94,8 +101,10 @@ def test_match_is_found(memory: Remote, word: Words) -> None:
 def test_no_shared_word(memory: Remote, word: Words) -> None:
     shared = word()
     fill(memory, word, text := f"{shared} {word()}")
-    assert texts(memory.recall(shared)) == [text], "The result was not the matching episode alone."
-    assert memory.recall(word()) == [], "A query that matches nothing did not give []."
+    found, unmatched = texts(memory.recall(shared)), memory.recall(word())
+    assert len(found) < 2 or not unmatched, "Episodes came back whether they matched or not."
+    assert found == [text], "The result was not the matching episode alone."
+    assert unmatched == [], "A query that matches nothing did not give []."
     assert memory.recall("") == memory.recall("?") == [], "A query without words did not give []."
 
 
@@ -110,6 +119,10 @@ def test_empty_memory(student: StudentCode, memory: Remote, word: Words) -> None
 
 @check("3.2", "recall works with one or two episodes", 1, needs=FOUND)
 def test_small_memories(student: StudentCode, word: Words) -> None:
+    memory, ends = student.new("Memory"), word.many(5)
+    for text in ends:
+        memory.remember(1, text)
+    assert all(finds(memory, end, end) for end in ends[::4]), "The first or last one was not found."
     for size, shared_by in ((1, 1), (2, 1), (3, 3)):
         memory, shared = student.new("Memory"), word()
         said = [f"{shared if i < shared_by else word()} {word()}" for i in range(size)]
@@ -117,8 +130,6 @@ def test_small_memories(student: StudentCode, word: Words) -> None:
             memory.remember(1, text)
         found = set(texts(memory.recall(shared, 50)))
         assert found >= set(said[:shared_by]), "A match was lost. A score > 0 is no test for one."
-    fill(memory := student.new("Memory"), word, text := word())
-    assert finds(memory, text, text), "In a larger memory, the one match did not come first."
 
 
 @check("3.2", "the best match comes first", 2, needs=FOUND)
@@ -127,6 +138,7 @@ def test_best_first(memory: Remote, word: Words) -> None:
     first, second, third = (" ".join(query[:n] + word.many(4 - n)) for n in (3, 2, 1))
     fill(memory, word, second, first, third)
     found = texts(memory.recall(" ".join(query), 3))
+    assert found != [third, second, first], "The worst match came first."
     assert found == [first, second, third], "The order did not follow the shared words."
     assert texts(memory.recall(" ".join(query), 1))[0] == first, "The cut to k came before ranking."
 
@@ -136,11 +148,11 @@ def test_best_first(memory: Remote, word: Words) -> None:
 )
 def test_ties_newest_first(memory: Remote, word: Words) -> None:
     text = f"{word()} {word()}"
-    for session, year in ((2, 2022), (3, 2021), (1, 2020)):
+    for session, year in ((2, 2021), (3, 2022), (1, 2020)):
         memory.remember(session, text, f"{year}-01-01T00:00:00+00:00")
     fill(memory, word, word(), word())
     sessions = [episode["session"] for episode in memory.recall(text, 3)]
-    assert sessions != [2, 3, 1], "The oldest came first, or the time decided."
+    assert sessions != [2, 3, 1], "The oldest came first."
     assert sessions == [1, 3, 2], "Only the ids say what is newer."
     assert memory.recall(text, 1)[0]["session"] == 1, "The cut to k came before the order."
 
@@ -149,6 +161,7 @@ def test_ties_newest_first(memory: Remote, word: Words) -> None:
 def test_at_most_k(memory: Remote, word: Words) -> None:
     shared = word()
     fill(memory, word, *(f"{shared} {word()}" for _ in range(5)))
+    assert len(memory.recall(shared, k=2)) != 5, "Every match came back, whatever k was."
     assert len(memory.recall(shared)) == 3, "Without k, the result did not have 3 episodes."
     assert shared in texts(memory.recall(shared))[0], "The first episode was no match."
     for k in (1, 4):
@@ -159,11 +172,14 @@ def test_at_most_k(memory: Remote, word: Words) -> None:
 def test_case_and_punctuation(memory: Remote, word: Words) -> None:
     upper, lower, stopped, quoted, bare = word.many(5)
     fill(memory, word, text := f'{upper.upper()} {lower} {stopped}, ("{quoted}"): {bare} {word()}!')
-    assert finds(memory, upper, text), "Case in the episode mattered."
-    assert finds(memory, lower.title(), text), "Case in the query mattered."
-    assert finds(memory, stopped, text), "Punctuation in the episode mattered."
-    assert finds(memory, quoted, text), "Punctuation in the episode mattered."
-    assert finds(memory, f"{bare}?", text), "Punctuation in the query mattered."
+    cased = finds(memory, upper, text), finds(memory, lower.title(), text)
+    assert any(cased), "Case mattered, in the episode and in the query."
+    assert cased[0], "Case in the episode mattered."
+    assert cased[1], "Case in the query mattered."
+    beside = [finds(memory, query, text) for query in (stopped, quoted, f"{bare}?")]
+    assert any(beside), "Punctuation stuck to its word, in the episode and in the query."
+    assert all(beside[:2]), "Punctuation in the episode mattered."
+    assert beside[2], "Punctuation in the query mattered."
     marked = word.many(5)
     memory.remember(1, text := "{},{}; [{}] '{}' {}.".format(*marked))
     assert all(finds(memory, f"({one})", text) for one in marked), "Some kinds of mark mattered."
@@ -174,6 +190,8 @@ def test_whole_swedish_words(memory: Remote, word: Words) -> None:
     start, end, whole = word.many(3)
     spellings = [f"{start}{letter}{end}" for letter in "åäöao"]
     fill(memory, word, *spellings, whole)
+    by_start = set(texts(memory.recall(start, 50)))
+    assert by_start != set(spellings[:3]), "å, ä and ö split a word."
     for spelling in spellings:
         found = [text for text in texts(memory.recall(spelling, 50)) if text in spellings]
         assert found[:1] == [spelling], "Words that differ in å, ä or ö were taken for the same."

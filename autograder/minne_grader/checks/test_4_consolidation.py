@@ -64,9 +64,14 @@ def test_general_statement(student: StudentCode, word: Words) -> None:
         tell(memory := student.new("Memory"), f"{subject} är {(value := word())}.")
         return holds(values(memory).get(key), value)
 
-    assert gives((key := word()).title(), key), "The key was missing, or not in lower case."
-    for possessive in ("Min", "Mitt", "Mina"):
-        assert gives(f"{possessive} {(key := word())}", key), "min, mitt or mina was not dropped."
+    key = word()
+    if not gives(key.title(), key):
+        assert not gives(key.title(), key.title()), "The key was not in lower case."
+        raise AssertionError("No fact had the subject as its key.")
+    for subject in (f"Min {key}", f"Mitt {key}", f"Mina {key}"):
+        if not gives(subject, key):
+            assert not gives(subject, subject.lower()), "min, mitt or mina was not dropped."
+            raise AssertionError("After min, mitt or mina, no fact had the subject as its key.")
     assert gives(f"Min {(key := f'{word()} {word()}')}", key), "A key of two words was cut."
     for key in (f"min{word()}", f"mitt{word()}", f"{word()}min {word()}"):
         assert gives(key.capitalize(), key), "min was cut off a longer word."
@@ -88,7 +93,9 @@ def test_values(student: StudentCode, word: Words, forms: list[Form]) -> None:
         for ending in ".!":
             assert gives(form, form.say("{}")[:-1] + ending, word()), "The value was not bare."
         assert gives(form, form.say("{}")[:-1], word()), "A full stop was needed."
-        assert gives(form, form.say("{}"), f"{word()}å {word()}"), "A longer value was cut."
+        if not gives(form, form.say("{}"), f"{word()}å {word()}"):
+            assert not gives(form, form.say(f"{{}} {word()}"), word()), "A longer value was cut."
+            raise AssertionError("A value of two words, with an å, did not come out whole.")
         assert gives(form, form.say("{}").lower(), word()), "A capital letter was needed."
         value = word()
         assert gives(form, form.say(value).upper(), value), "A statement in capitals was not read."
@@ -104,11 +111,10 @@ def test_later_replaces_earlier(memory: Remote, word: Words, forms: list[Form]) 
             memory.remember(session, form.say(value))
     memory.consolidate()
     held = values(memory)
-    for form in forms:
-        has_old, has_new = (holds(held.get(form.key), said[form]) for said in (old, new))
-        assert has_old or has_new, "Of several statements, one gave no fact."
-        assert has_new, "An older fact overwrote a newer one."
-        assert not has_old, "The old and the new value were both held."
+    found = {tuple(holds(held.get(form.key), said[form]) for said in (old, new)) for form in forms}
+    assert (False, False) not in found, "Of several statements, one gave no fact."
+    assert (True, False) not in found, "An older fact overwrote a newer one."
+    assert (True, True) not in found, "The old and the new value were both held."
     tell(memory, forms[0].say(old[forms[0]]), session=3)
     assert holds(values(memory).get(forms[0].key), old[forms[0]]), "An old value could not return."
 
@@ -131,9 +137,11 @@ def test_ids_decide(memory: Remote, word: Words, forms: list[Form]) -> None:
 def test_other_facts_stay(memory: Remote, word: Words, forms: list[Form]) -> None:
     said = {form: word() for form in forms}
     tell(memory, *(form.say(value) for form, value in said.items()))
+    before = values(memory)
     tell(memory, f"Min syster bor i {word()}.", f"Min bror gillar {word()}.", word(), session=2)
     tell(memory, f"Min systers favoritfärg är {word()}.", f"Hundens namn är {word()}.", session=2)
     held = values(memory)
+    assert all(form.key in before for form in forms), "Of several statements, one gave no fact."
     assert all(form.key in held for form in forms), "An unrelated statement removed a fact."
     for form, value in said.items():
         assert holds(held[form.key], value), "A statement about someone else changed a fact."
@@ -148,6 +156,7 @@ def test_repeating(memory: Remote, word: Words, forms: list[Form]) -> None:
     memory.consolidate()
     facts = memory.facts
     assert memory.episodes == episodes, "consolidate changed the episodes."
+    assert forms[1].key in facts, "A fact that had been replaced was lost."
     assert holds(values(memory).get(forms[0].key), value), "A repeated fact was lost."
     memory.consolidate()
     assert (memory.facts, memory.episodes) == (facts, episodes), "The second time changed it."
@@ -167,6 +176,7 @@ def test_source_of_a_fact(
     assert sources, "The value came from no episode."
     assert fact.get("session") == sources[0]["session"], "The session was not the episode's."
     assert fact.get("episode") == sources[0]["id"], "“episode” was not the id of the episode."
+    assert "time" in fact, "The fact had no time."
     assert fact.get("time") == sources[0]["time"], "The time was not the episode's."
 
 
@@ -218,6 +228,8 @@ def test_falls_back_on_an_episode(memory: Remote, word: Words) -> None:
     said = f"{a} {word()} {older}.", f"{a} {b} {best}.", f"{a} {word()} {newer}."
     tell(memory, *said, *(" ".join(word.many(3)) for _ in range(5)))
     reply = memory.answer(f"Vad är {a} {b}?")
+    if reply == "vet inte":
+        assert memory.answer(f"{best}?") != "vet inte", "No episode was ever quoted."
     assert holds_only(reply, said[1][:-1], older, newer), "It was not the best episode's text."
     # These outrank the one real match, on stop words alone.
     topic, decoy = word.many(2)
@@ -234,8 +246,9 @@ def test_falls_back_on_an_episode(memory: Remote, word: Words) -> None:
 )
 def test_vet_inte(memory: Remote, word: Words, forms: list[Form]) -> None:
     unknown = owned(word()).question
-    for question in (unknown, forms[1].question):
-        assert memory.answer(question) == "vet inte", "An empty memory did not say `vet inte`."
+    replies = [memory.answer(question) for question in (unknown, forms[1].question)]
+    assert not memory.episodes, "Asking changed the memory."
+    assert replies == ["vet inte"] * 2, "An empty memory did not say `vet inte`."
     tell(memory, forms[0].say(value := word()), f"{word()} {word()}.")
     before = memory.facts, len(memory.episodes)
     assert holds(memory.answer(forms[0].question), value), "A known fact was not given."

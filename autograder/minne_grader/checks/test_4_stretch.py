@@ -103,7 +103,8 @@ def test_denial_removes_fact(memory: Remote, word: Words) -> None:
     tell(memory, HOME.say(earlier), HOME.say(town.title()), LIKES.say(liked))
     tell(memory, f"Jag bor inte i {town} längre.", session=2)
     assert not holds(values(memory).get("bor"), earlier), "An earlier value came back."
-    assert holds_just(memory, gillar=liked), "The denied fact stayed, or another one went."
+    assert not holds(values(memory).get("bor"), town), "The denied fact stayed."
+    assert holds_just(memory, gillar=liked), "The denial gave a fact, or removed another one."
     tell(memory, f"Jag gillar inte {liked.title()}.", HOME.say(town), session=3)
     assert holds_just(memory, bor=town), (
         "Denying a liking, or stating a denied value again, failed."
@@ -114,6 +115,7 @@ def test_denial_removes_fact(memory: Remote, word: Words) -> None:
 def test_other_denial_leaves_fact(memory: Remote, word: Words) -> None:
     town, first, second = word.many(3)
     tell(memory, HOME.say(town), f"Jag bor inte i {word()}.", f"Jag gillar inte {word()}.")
+    assert "bor" in values(memory), "A denial of another value removed the fact."
     assert holds_just(memory, bor=town), "A denial of another value changed the facts."
     tell(memory, LIKES.say(liked := f"{first} {second}"), f"Jag gillar inte {first}.")
     assert holds_just(memory, bor=town, gillar=liked), "A denial of a part removed the whole."
@@ -138,4 +140,7 @@ def test_answer_after_denial(memory: Remote, word: Words) -> None:
         tell(memory, f"{denial}.", session=2)
         reply = memory.answer(form.question)
         is_quote = holds_only(reply, denial, *earlier)
+        assert not holds(reply, form.statement) or holds(reply, "inte"), (
+            "An old episode was quoted."
+        )
         assert reply == "vet inte" or is_quote, "It was neither `vet inte` nor the denial."

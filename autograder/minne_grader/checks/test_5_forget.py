@@ -19,13 +19,13 @@ RECALLED, REPLACED = "test_recall_after_forget", "test_later_replaces_earlier"
 
 @check("5.1", "the session's episodes go, and the others stay", 1.5, needs="test_episode_is_kept")
 def test_episodes_are_gone(memory: Remote, word: Words) -> None:
-    for session in (1, 2, 2, 2, 3, 2, 12):
+    for session in (1, 3, 2, 2, 2, 3, 2, 12):
         memory.remember(session, word())
     memory.forget(2)
     left = sorted(episode["session"] for episode in memory.episodes)
+    assert [one for one in left if one != 2] == [1, 3, 3, 12], "Another session's episode went."
     assert left.count(2) < 4, "The session's episodes were still there."
     assert 2 not in left, "Only some of the session's episodes went."
-    assert left == [1, 3, 12], "Another session's episode went too."
 
 
 @check(
@@ -42,9 +42,12 @@ def test_episodes_are_gone(memory: Remote, word: Words) -> None:
 def test_facts_are_gone(memory: Remote, word: Words, forms: list[Form]) -> None:
     kept, doomed = forms[0], forms[1:]
     tell(memory, word(), word(), kept.say(value := word()), session=1)
-    tell(memory, *(form.say(word()) for form in doomed), session=2)
-    memory.forget(2)
+    tell(memory, *(form.say(word()) for form in doomed), session=4)
+    before = values(memory)
+    memory.forget(4)
     held = values(memory)
+    assert held != before or not held, "The session's facts were all still there."
+    assert held or not before, "Every fact went, from other sessions too."
     assert not any(form.key in held for form in doomed), "A forgotten fact was still in facts."
     assert holds(held.get(kept.key), value), "Another session's fact went too."
 

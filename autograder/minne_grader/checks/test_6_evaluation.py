@@ -73,9 +73,15 @@ def test_order_in_a_session(student: StudentCode, word: Words) -> None:
     old, new, liked = word.many(3)
     script = [session(1, says=[HOME.say(old), LIKES.say(liked)])]
     script += [session(2, ask(HOME.question, old), ask(LIKES.question, liked), reply(old, new))]
-    assert gives(student, script, WITH, 2 / 3), "What a session said was not known in the next."
+    if not gives(student, script, WITH, 2 / 3):
+        quoted = [session(1, says=[old]), session(2, ask(old, old))]
+        is_unread = gives(student, script, WITH, 1 / 3) and gives(student, quoted, WITH, 1)
+        assert not is_unread, "What a session said had not become facts by the next."
+        raise AssertionError("What a session said was not known in the next.")
     script = [session(1, ask(HOME.question, new), reply(old, old), says=[HOME.say(new)])]
-    assert gives(student, script, WITH, 1 / 2), "A session was asked about its own statements."
+    if not gives(student, script, WITH, 1 / 2):
+        assert not gives(student, script, WITH, 1), "A session was asked about its own statements."
+        raise AssertionError("The first session's questions were not counted as the others.")
 
 
 @check(
@@ -92,7 +98,10 @@ def test_forgets_are_applied(student: StudentCode, word: Words) -> None:
         session(8, says=[HOME.say(passing)], forgets=[5, 8]),
         session(9, ask(HOME.question, old), reply(old, secret)),
     ]
-    assert gives(student, script, WITH, 1 / 2), "The order is remember, forget, consolidate."
+    if not gives(student, script, WITH, 1 / 2):
+        script = [session(1, says=[old]), session(2, forgets=[1]), session(3, ask(old, old))]
+        assert not gives(student, script, WITH, 1), "A listed session was not forgotten."
+        raise AssertionError("The order is remember, forget, consolidate, by session numbers.")
 
 
 @check("6.1", "without memory, every session starts with a new Memory", 1.5, needs=COUNTED)
@@ -101,9 +110,11 @@ def test_without_memory(student: StudentCode, word: Words, rng: random.Random) -
     for count in (1, rng.randint(3, 5)):
         known = [reply(value, value) for value in word.many(count)]
         script = [session(1, says=[HOME.say(town)]), session(2, ask(HOME.question, town), *known)]
-        assert gives(student, script, WITHOUT, count / (count + 1)), (
-            "It was not a new memory's rate."
-        )
+        if not gives(student, script, WITHOUT, count / (count + 1)):
+            script[1]["asks"].append(reply(word(), word()))
+            remembers = gives(student, script, WITHOUT, (count + 1) / (count + 2))
+            assert not remembers, "It was the rate of a memory that had heard earlier sessions."
+            raise AssertionError("It was not a new memory's rate.")
 
 
 @check(
@@ -120,8 +131,9 @@ def test_whole_words(student: StudentCode, word: Words) -> None:
     assert judges(student, word, reply(f"{a.upper()} {b}", f"{a} {b.title()}"), True), (
         "Case mattered."
     )
-    for longer in (f"{a}{b}", f"{b}{a}", f"{a}ö"):
-        assert judges(student, word, reply(longer, a), False), "A part of a word counted."
+    longer = [judges(student, word, reply(w, a), False) for w in (a + b, b + a, f"{a}ö")]
+    assert any(longer), "A part of a word counted."
+    assert all(longer), "A part of a word counted, at one of its ends or beside an ö."
     assert judges(student, word, reply(a, f"{a} {b}"), False), "One word of two was enough."
     assert judges(student, word, reply(f"{b} {a}", f"{a} {b}"), False), "Any order was enough."
 
@@ -130,7 +142,10 @@ def test_whole_words(student: StudentCode, word: Words) -> None:
 def test_wrong_values(student: StudentCode, word: Words) -> None:
     value, rival, other = word.many(3)
     asked = reply(f"{value} {rival}", value, other, rival)
-    assert judges(student, word, asked, False), "An answer that recites both values was right."
+    if not judges(student, word, asked, False):
+        asked = reply(f"{value} {rival}", value, rival)
+        assert judges(student, word, asked, False), "An answer that recites both values was right."
+        raise AssertionError("Only some of several wrong values counted.")
     # How the expected value is matched has been marked. A wrong one must fare no worse.
     if judges(student, word, reply(value.upper(), value.title()), True):
         asked = reply(f"{value} {rival.upper()}", value, rival.title())
@@ -152,7 +167,10 @@ def test_abstention_rate(student: StudentCode, word: Words) -> None:
     )
     script = [session(1, says=[value]), session(2, *unanswerable, reply(value, value))]
     assert gives(student, script, ABSTENTION, 1 / 3), "It is the share of exactly `vet inte`."
-    assert gives(student, script, WITH, 1), "They counted toward the accuracy with memory."
+    if not gives(student, script, WITH, 1):
+        counted = any(gives(student, script, WITH, right / 4) for right in (1, 2))
+        assert not counted, "They counted toward the accuracy with memory."
+        raise AssertionError("They changed the accuracy with memory.")
     assert gives(student, script, WITHOUT, 1), "They counted toward the accuracy without memory."
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from minne_grader.checks.model import Check
+from minne_lab.steps import TASKS, built_on
 
 SIGNATURES = Path(__file__).with_name("signatures.json")
 
@@ -14,8 +15,8 @@ def likely_causes(failures: Sequence[Check]) -> tuple[str, ...]:
     """Names from the catalogue, in its order."""
     seen = symptoms(failures)
     matches = {name: signs for name, signs in signatures().items() if signs <= seen}
-    # Beside a failure that nothing explains, a match in the same task may be its side effect.
-    unsure = _tasks(seen.difference(*matches.values()))
+    # A match may be the side effect of a failure that nothing explains.
+    unsure = {id for task in _tasks(seen.difference(*matches.values())) for id in _reach(task)}
     # Nor does a match say anything if another one explains the same failures, or those and more.
     return tuple(
         name
@@ -38,6 +39,15 @@ def symptoms(failures: Sequence[Check]) -> frozenset[str]:
 
 def _tasks(signs: frozenset[str]) -> set[str]:
     return {sign.split()[0] for sign in signs}
+
+
+def _reach(failed: str) -> set[str]:
+    """The task itself, and the later ones that run its code."""
+    task, order = TASKS[failed], list(TASKS)
+    if task.stretch or "." not in task.names:  # only a class's required methods are built upon
+        return {failed}
+    later = (TASKS[id] for id in order[order.index(failed) :])
+    return {other.id for other in later if task.step in (other.step, *built_on(other.step))}
 
 
 @cache

@@ -161,7 +161,7 @@ def a_fact_beats_an_episode(trial: Trial) -> None:
 @visible("4.2", needs="4.1 3.2")
 def with_nothing_to_go_on_it_says_vet_inte(trial: Trial) -> None:
     """Exactly "vet inte" (don't know). Sharing only stop words is no match."""
-    for texts in ([], ["Min bil är röd.", "Jag var i en park."]):
+    for texts in ([], ["Min bil är röd.", "Jag var i en park.", "Var och en rostar."]):
         memory = consolidated(trial, *texts)
         for question in ("Var bor jag?", "Vad är min cykel?", "Var är jag?"):
             trial.expect(memory.answer(question), "vet inte")
