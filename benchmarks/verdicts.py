@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minne_grader.engine.grading import grade
-from minne_grader.engine.model import Rules
+from minne_grader.engine.model import Result, Rules
 from minne_lab.checking import run_task
 from minne_lab.checking.runner import failure_of
 from minne_lab.checking.trial import CHECKS
@@ -42,13 +42,14 @@ def verdicts(
     points = dict.fromkeys(Rules(seed).points, 0.0)
     points |= {id: TASKS[id].points for id in tasks if id not in untouched}
     rules = Rules(seed, tuple(sorted({TASKS[id].step for id in tasks})), points)
-    result = grade({"memory.py": source.encode()}, rules)
+    return compared(source, grade({"memory.py": source.encode()}, rules), tasks)
+
+
+def compared(source: str, result: Result, tasks: Collection[str] = TASKS) -> dict[str, Verdict]:
     if result.scores is None:
         raise RuntimeError(f"It was not graded: {result.doubts}")
-    found = {
-        id: Verdict(run_task(id, names_of(source)).state, result.scores[id] == points[id])
-        for id in tasks
-    }
+    losing = {check.task for check in result.failures}
+    found = {id: Verdict(run_task(id, names_of(source)).state, id not in losing) for id in tasks}
     if PASS_TASK in tasks:
         failure = failure_of(CHECKS[PASS_TASK][0], names_of(source))
         found[PASS_MARK] = Verdict("failed" if failure else "passed", bool(result.passed))

@@ -56,7 +56,7 @@ def test_the_reference_passes_quietly_and_fast(capsys):
 @pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
 def test_other_designs_pass(path):
     unmet = set(TASKS) - tasks_in("passed", runpy.run_path(str(path)))
-    assert unmet == (STRETCH if path.stem == "unmarked" else set())
+    assert unmet == {"unmarked": STRETCH, "beginner": STRETCH - {"5.3"}}.get(path.stem, set())
 
 
 def test_absent_names_and_stubs_are_not_started():

@@ -87,7 +87,7 @@ def test_general_statement(student: StudentCode, word: Words) -> None:
 def test_values(student: StudentCode, word: Words, forms: list[Form]) -> None:
     def gives(form: Form, pattern: str, value: str) -> bool:
         tell(memory := student.new("Memory"), pattern.format(value.title()))
-        return values(memory).get(form.key) == value
+        return {key.lower(): held for key, held in values(memory).items()}.get(form.key) == value
 
     for form in forms:
         for ending in ".!":

@@ -46,8 +46,10 @@ def test_several_sentences(memory: Remote, word: Words) -> None:
     name, town, liked = word.many(3)
     tell(memory, f"Hej! Mitt namn är {name}. Jag gillar {liked}! Jag bor i {town}.")
     assert holds_just(memory, namn=name, gillar=liked, bor=town), "A sentence was lost or ran on."
-    tell(memory, f"{LIKES.say(name)} {LIKES.say(town)}")
-    assert values(memory).get("gillar") == town, "Of two sentences, the later one did not win."
+    tell(memory, LIKES.say(name))
+    if values(memory).get("gillar") == name:  # if not, that has cost in 4.1
+        tell(memory, f"{LIKES.say(liked)} {LIKES.say(town)}")
+        assert values(memory).get("gillar") == town, "Of two sentences, the later one did not win."
 
 
 @check("4.3", "a question states no fact", 1, needs=(*BASICS, SENTENCES))

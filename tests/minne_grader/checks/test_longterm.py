@@ -7,7 +7,7 @@ import pytest
 
 from minne import STOP_WORDS, Memory
 from minne.episodes import tokenize
-from minne_grader.checks.longterm import measure
+from minne_grader.checks.longterm import make_script, measure
 from minne_grader.checks.support import PROFILE
 from minne_grader.mistakes.planting import script_with
 
@@ -42,6 +42,13 @@ def test_a_memory_where_the_older_fact_wins_fails():
     names = {}
     exec(script_with("older-fact-wins"), names)
     assert max(accuracies(names["Memory"])) < 0.7
+
+
+def test_the_seed_chooses_the_words_and_not_the_accuracy():
+    names = {}
+    exec(script_with("older-value-stays-lost"), names)
+    assert len({measure(names["Memory"], seed) for seed in SEEDS[:10]}) == 1
+    assert make_script("a")[0]["says"] != make_script("b")[0]["says"]
 
 
 @pytest.mark.parametrize("abstains_at_once", [True, False])

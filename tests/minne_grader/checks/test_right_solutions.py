@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.verdicts import compared
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
 from minne_grader.mistakes.planting import edited, notebooks_with, script_with
@@ -36,6 +37,12 @@ def test_the_unmarked_rules_earn_their_85_points_and_pass():
     assert result.passed
 
 
+def test_a_beginner_earns_every_required_point_and_passes():
+    result = grade(solution("beginner"), Rules("beginner"))
+    assert {check.task for check in result.failures} == {"3.3", "4.3"}
+    assert result.passed
+
+
 # Other choices that the contract leaves to the student, as edits to the reference.
 CHOICES = {
     "a time without its zone": ("datetime.now(timezone.utc)", "datetime.utcnow()"),
@@ -60,3 +67,4 @@ def test_a_free_choice_costs_nothing(choice):
     (source,) = edited([script_with().decode()], [CHOICES[choice]])
     result = grade({"memory.py": source.encode()}, Rules(choice))
     assert (result.score, result.failures) == (100, ())
+    assert {verdict.notebook for verdict in compared(source, result).values()} == {"passed"}

@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+from benchmarks.verdicts import compared
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
 from minne_grader.mistakes.catalogue import MISTAKES
@@ -40,6 +41,12 @@ def test_a_mistake_is_named(name):
     failures = graded(name).failures
     assert signatures().get(name) == symptoms(failures), OUT_OF_DATE
     assert likely_causes(failures) == (name,)
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_the_notebook_gives_the_graders_verdict_on_each_task(name):
+    verdicts = compared(script_with(name).decode(), graded(name))
+    assert {id: verdict for id, verdict in verdicts.items() if verdict.disagrees} == {}
 
 
 def test_no_signature_is_left_over():

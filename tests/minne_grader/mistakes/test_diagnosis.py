@@ -17,6 +17,7 @@ def failed(*names, message="no", task="1.1", **more):
 def signatures(monkeypatch):
     known = {"small": "a", "large": "ab", "other": "c", "twin": "d", "other twin": "d"}
     signs = {name: diagnosis.symptoms(failed(*checks)) for name, checks in known.items()}
+    signs["late"] = diagnosis.symptoms(failed("e", task="2.2"))
     monkeypatch.setattr(diagnosis, "signatures", lambda: signs)
 
 
@@ -30,6 +31,11 @@ def signatures(monkeypatch):
         pytest.param(failed("b"), (), id="half a signature"),
         pytest.param(failed("a", "z"), (), id="beside an unknown failure"),
         pytest.param(failed("a") + failed("z", task="3.1"), ("small",), id="one in another task"),
+        pytest.param(failed("a") + failed("z", task="1.3"), ("small",), id="one in a later task"),
+        pytest.param(failed("z") + failed("e", task="2.2"), (), id="one in code that it runs"),
+        pytest.param(
+            failed("z", task="2.1") + failed("e", task="2.2"), ("late",), id="or does not"
+        ),
         pytest.param(failed("d"), (), id="two equal explanations"),
         pytest.param(failed("a", message="else"), (), id="another message"),
         pytest.param(failed("a", blocked_by="1.1 earlier"), (), id="blocked"),
