@@ -103,14 +103,17 @@ def test_negation(memory: Remote, word: Words) -> None:
 def test_denial_removes_fact(memory: Remote, word: Words) -> None:
     earlier, town, liked = word.many(3)
     tell(memory, HOME.say(earlier), HOME.say(town.title()), LIKES.say(liked))
-    tell(memory, f"Jag bor inte i {town} längre.", session=2)
+    tell(memory, f"Jag bor inte i {town.title()} längre.", session=2)
     assert not holds(values(memory).get("bor"), earlier), "An earlier value came back."
     assert not holds(values(memory).get("bor"), town), "The denied fact stayed."
     assert holds_just(memory, gillar=liked), "The denial gave a fact, or removed another one."
-    tell(memory, f"Jag gillar inte {liked.title()}.", HOME.say(town), session=3)
+    tell(memory, f"Jag gillar inte {liked}.", HOME.say(town), session=3)
     assert holds_just(memory, bor=town), (
         "Denying a liking, or stating a denied value again, failed."
     )
+    for said, denied in ((liked.title(), liked), (liked, liked.title())):
+        tell(memory, LIKES.say(said), f"Jag gillar inte {denied}.", session=4)
+        assert holds_just(memory, bor=town), "The case of the denied value mattered."
 
 
 @check("4.3", "denying something else leaves the fact", 0.5, needs=(*BASICS, NEGATED))

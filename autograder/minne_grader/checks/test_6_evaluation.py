@@ -75,7 +75,7 @@ def test_order_in_a_session(student: StudentCode, word: Words) -> None:
     script += [session(2, ask(HOME.question, old), ask(LIKES.question, liked), reply(old, new))]
     if not gives(student, script, WITH, 2 / 3):
         quoted = [session(1, says=[old]), session(2, ask(old, old))]
-        is_unread = gives(student, script, WITH, 1 / 3) and gives(student, quoted, WITH, 1)
+        is_unread = gives(student, script, WITH, 0) and gives(student, quoted, WITH, 1)
         assert not is_unread, "What a session said had not become facts by the next."
         raise AssertionError("What a session said was not known in the next.")
     script = [session(1, ask(HOME.question, new), reply(old, old), says=[HOME.say(new)])]

@@ -226,9 +226,10 @@ def questions_pronouns_and_negations_give_no_fact(trial: Trial) -> None:
         "Jag gillar dig.", "Jag gillar det där.", "Jag gillar inte te.", "Min bil är aldrig ren.",
     ):  # fmt: skip
         trial.expect(consolidated(trial, text).facts, {}, of="facts")
-    for pronoun in "du han hon vi ni de dem mig honom henne oss er detta".split():
-        for text in (f"{pronoun.capitalize()} är bra.", f"Jag gillar {pronoun}."):
-            trial.expect(consolidated(trial, text).facts, {}, of="facts")
+    for pronoun in "jag du han hon den det vi ni de dem mig dig honom henne oss er detta".split():
+        memory = consolidated(trial, "Jag gillar te.", f"Jag gillar {pronoun}.")
+        memory.expect_fact("gillar", "te")
+        trial.expect(consolidated(trial, f"{pronoun.title()} är bra.").facts, {}, of="facts")
     consolidated(trial, "Jag gillar vinter.").expect_fact("gillar", "vinter")
 
 
@@ -237,6 +238,7 @@ def denying_the_held_value_removes_the_fact(trial: Trial) -> None:
     """Only a denial of the whole value, in any case, removes it. No earlier value returns."""
     consolidated(trial, "Jag bor i Umeå.", LUND, NOT_LUND).expect_no_fact("bor")
     consolidated(trial, "Jag gillar Te.", "Jag gillar inte te.").expect_no_fact("gillar")
+    consolidated(trial, "Jag gillar te.", "Jag gillar inte Te.").expect_no_fact("gillar")
     consolidated(trial, LUND, "Jag bor inte i Umeå.").expect_fact("bor", "Lund")
     consolidated(trial, "Jag gillar te.", LUND, NOT_LUND).expect_fact("gillar", "te")
     consolidated(trial, "Jag gillar te.", "Jag gillar inte kallt te.").expect_fact("gillar", "te")
@@ -255,6 +257,7 @@ def a_denied_statement_is_never_the_answer(trial: Trial) -> None:
     ]:
         for repeats in (1, 4):  # four are more than recall gives by default
             memory = consolidated(trial, "Min bil är blå.", *[statement] * repeats)
+            memory.expect_answer(question, statement.split()[-1][:-1])
             memory.remember(repeats + 2, denial)
             memory.consolidate()
             reply = memory.answer(question)

@@ -45,8 +45,10 @@ def recall_and_answer_forget_too(trial: Trial) -> None:
     """Does recall or answer read an index or a cache that forget leaves alone?"""
     memory = consolidated(trial, "Min kod är 4711.", LUND)
     memory.recall("kod")
-    memory.answer("Vad är min kod?")
+    memory.recall("kod Lund")
+    memory.expect_answer("Vad är min kod?", "4711")
     memory.forget(1)
+    memory.expect_answer("Var bor jag?", "Lund")
     memory.expect_recall("kod", [])
     memory.expect_recall("Lund", [LUND])
     trial.expect(memory.answer("Vad är min kod?"), "vet inte")
