@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo learn test lint bench mutation
+.PHONY: setup demo learn test lint bench mutation agreement
 
 demo: setup
 	$(BIN)/minne demo
@@ -24,6 +24,9 @@ bench: setup
 
 mutation: .venv/dev-installed
 	$(BIN)/python benchmarks/mutation.py
+
+agreement: .venv/dev-installed
+	$(BIN)/python benchmarks/agreement.py
 
 setup: .venv/installed
 

@@ -3,7 +3,8 @@
     python benchmarks/diagnosis.py benchmarks/faults-held-out.toml
 
 The signatures come from the reference alone, and the faults are planted in other solutions.
-The rule and the checks were improved on faults.toml, and never on faults-held-out.toml.
+The rule and the checks were improved on faults.toml and faults-more.toml, and never on
+faults-held-out.toml.
 """
 
 import argparse

@@ -44,14 +44,17 @@ def the_session_goes_at_once_and_others_stay(trial: Trial) -> None:
 def recall_and_answer_forget_too(trial: Trial) -> None:
     """Does recall or answer read an index or a cache that forget leaves alone?"""
     memory = consolidated(trial, "Min kod är 4711.", LUND)
+    memory.remember(1, "Tåget stannade.")
     memory.recall("kod")
     memory.recall("kod Lund")
+    memory.answer("Vad är tåget?")
     memory.expect_answer("Vad är min kod?", "4711")
     memory.forget(1)
     memory.expect_answer("Var bor jag?", "Lund")
     memory.expect_recall("kod", [])
     memory.expect_recall("Lund", [LUND])
     trial.expect(memory.answer("Vad är min kod?"), "vet inte")
+    trial.expect(memory.answer("Vad är tåget?"), "vet inte")
     memory.remember(3, TEA)
     memory.expect_recall("te", [TEA])
     memory.consolidate()
@@ -133,9 +136,12 @@ def no_word_of_the_session_can_be_reached(trial: Trial) -> None:
     memory.answer("Vad gillar jag?")
     memory.remember(2, "Mitt lösenord är zebrafisk.")
     memory.remember(3, "Jag gillar te.")
+    memory.remember(3, "Tåget stannade.")
     memory.consolidate()
     memory.recall("jag mitt")
     memory.forget(2)
-    words = ("kanelbullar", "lösenord", "zebrafisk")
-    traces = [text for text in reachable_text(memory.target) for w in words if w in text.lower()]
+    words, texts = ("kanelbullar", "lösenord", "zebrafisk"), reachable_text(memory.target)
+    traces = [text for text in texts for word in words if word in text.lower()]
     trial.expect(sorted(set(traces)), [], of="a search of the object for session 2's words")
+    is_kept = any("stannade" in text.lower() for text in texts)
+    trial.expect(is_kept, True, of='a search for "stannade", which session 3 said,')
