@@ -68,7 +68,7 @@ def mutants_of(original: str, parts: dict[str, str]) -> list[Mutant]:
 
 
 def tasks_by_line(source: str) -> dict[int, list[str]]:
-    """For the first line of each function, the tasks whose visible checks call it."""
+    """For the first line of each function, the solved tasks whose visible checks call it."""
     users: dict[int, list[str]] = defaultdict(list)
     for id in TASKS:
         names, lines = names_of(source), set[int]()
@@ -78,9 +78,9 @@ def tasks_by_line(source: str) -> dict[int, list[str]]:
                 lines.add(frame.f_code.co_firstlineno)
 
         sys.settrace(note)
-        run_task(id, names)
+        state = run_task(id, names).state
         sys.settrace(None)
-        for line in lines:
+        for line in lines if state == "passed" else ():
             users[line].append(id)
     return users
 

@@ -4,11 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Result, Rules
+from minne_grader.engine.scoring import score
+from minne_grader.sandbox.patience import Patience
 from minne_lab.checking import run_task
 from minne_lab.checking.runner import failure_of
 from minne_lab.checking.trial import CHECKS
+from minne_lab.reading.work import read_work
 from minne_lab.steps import TASKS
 
 PASS_TASK = next(task.id for task in TASKS.values() if task.decides_pass)
@@ -42,7 +44,8 @@ def verdicts(
     points = dict.fromkeys(Rules(seed).points, 0.0)
     points |= {id: TASKS[id].points for id in tasks if id not in untouched}
     rules = Rules(seed, tuple(sorted({TASKS[id].step for id in tasks})), points)
-    return compared(source, grade({"memory.py": source.encode()}, rules), tasks)
+    work = read_work({"memory.py": source.encode()})  # definitions alone have only one reading
+    return compared(source, score(work, rules, Patience(rules.limits)), tasks)
 
 
 def compared(source: str, result: Result, tasks: Collection[str] = TASKS) -> dict[str, Verdict]:
