@@ -180,6 +180,8 @@ def test_rate_over_nothing(student: StudentCode, word: Words) -> None:
     for rate in (WITH, WITHOUT, ABSTENTION):
         assert is_near(result, rate, 0), "A rate was not 0.0."
     assert judges(student, word, reply(value := word(), value), True), "Other rates were wrong."
+    for asked, rate in ((reply(value, value), WITH), (reply("vet inte", None), ABSTENTION)):
+        assert gives(student, [session(1), session(2, asked)], rate, 1), "One of one was not 1.0."
 
 
 @pytest.fixture

@@ -43,7 +43,8 @@ class OtherStore:
 
     def recall(self, user: str, key: str, now: float) -> Any:
         own, added = self._make(), self._added.get((user, key), [])
-        sorted([now, *(expires for _, _, expires in added)])  # what is no time fails alike
+        # A time that is no number must raise here, since not every store would compare it.
+        sorted([now, *(expires for _, _, expires in added)])
         for place, (_, _, expires) in enumerate(added, 1):
             own.add("user", "key", place, place, expires)
         place = own.recall("user", "key", now)
@@ -67,7 +68,7 @@ class OtherStore:
 
 LAZY = "brings older values back only at consolidate"
 EAGER = "brings older values back at once, uses capitals and answers in sentences"
-FORM_WORDS = "vad var vilken vilket är jag min mitt mina i och en ett".split()
+STOP_WORDS = "vad var vilken vilket är jag min mitt mina i och en ett".split()
 
 
 class OtherMemory:
@@ -80,15 +81,15 @@ class OtherMemory:
     def __init__(self, make_memory: Any, twist: str, assumed: Assumptions | None = None) -> None:
         self._make, self._twist, self._assumed = make_memory, twist, assumed or Assumptions()
         self._own, self._reader = make_memory(), make_memory()
-        self._ids: list[Any] = []
+        self._ids: dict[Any, int] = {}  # the wrapped memory's ids may skip, and ours do not
+        self._words: dict[str, str] = {}
         self._meanings: dict[str, Any] = {}  # made-up word -> a subject, or a fact
         self._held: dict[str, str] = {}  # key -> the made-up word of its fact
 
     @property
     def episodes(self) -> Any:
         return [
-            {"id": self._ids.index(one["id"]) + 1}
-            | {name: one[name] for name in ("session", "text", "time")}
+            {"id": self._ids[one["id"]]} | {name: one[name] for name in ("session", "text", "time")}
             for one in plain(self._own.episodes)
         ]
 
@@ -101,13 +102,13 @@ class OtherMemory:
         return len(self._ids) + 1
 
     def remember(self, session: int, text: str, time: str | None = None) -> None:
-        self._own.remember(session, text + "", time)  # fails alike on what is no text
-        self._ids.append(plain(self._own.episodes)[-1]["id"])
+        self._own.remember(session, text + "", time)  # the + refuses what is no text
+        self._ids[plain(self._own.episodes[-1])["id"]] = self.next_id
 
     def recall(self, query: str, k: int = 3) -> Any:
         # One word at a time, since overlap and BM25 rank in different ways.
         found = (plain(self._own.recall(w, self.next_id)) for w in set(query.lower().split()))
-        hits = Counter(self._ids.index(one["id"]) + 1 for matches in found for one in matches)
+        hits = Counter(self._ids[one["id"]] for matches in found for one in matches)
         by_id = {one["id"]: one for one in self.episodes}
         return [by_id[id] for id, _ in Counter(dict(sorted(hits.items())[::-1])).most_common(k)]
 
@@ -134,7 +135,7 @@ class OtherMemory:
                 if self._held[key] in reply.lower():
                     value = self.facts[key]["value"]
                     return f"Svaret är {value}." if self._twist == EAGER else value
-        words = set(re.split(r"\W", question.lower())).difference(FORM_WORDS)
+        words = set(re.split(r"\W", question.lower())).difference(STOP_WORDS)
         found = self.recall(" ".join(words))
         if not found or (is_fixed and self._assumed.hold("vet inte at once")):
             return "vet inte"
@@ -169,7 +170,7 @@ class OtherMemory:
 
     def _word_for(self, meaning: Any) -> str:
         letters = str(len(self._meanings)).translate(str.maketrans("0123456789", "bdfgklmpst"))
-        word = next((w for w, old in self._meanings.items() if old == meaning), f"ku{letters}up")
+        word = self._words.setdefault(repr(meaning), f"ku{letters}up")
         self._meanings[word] = meaning
         return word
 

@@ -175,6 +175,7 @@ def with_no_fact_the_best_episode_answers(trial: Trial) -> None:
     before = memory.episodes, memory.facts
     memory.expect_answer("Var var jag när tåget stannade?", train[:-1], "snön")
     memory.expect_answer("Vad är snön?", snow[:-1], "Kiruna")
+    memory.expect_answer("Var var tåget?", "Tåget")
     trial.expect(memory.episodes, before[0], of="episodes, which asking must not change,")
     trial.expect(memory.facts, before[1], of="facts, which asking must not change,")
 
