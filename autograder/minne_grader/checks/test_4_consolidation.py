@@ -76,8 +76,8 @@ def test_general_statement(student: StudentCode, word: Words) -> None:
     for key in (f"min{word()}", f"mitt{word()}", f"{word()}min {word()}"):
         assert gives(key.capitalize(), key), "min was cut off a longer word."
     assert gives(f"Min {(key := f'{word()}ö{word()}')}", key), "å, ä or ö broke the key."
-    tell(memory := student.new("Memory"), f"Mina {(key := word())} är {word()} {word()}!".upper())
-    value = memory.episodes[0]["text"].lower().partition(" är ")[2].rstrip("!")
+    key, value = word(), f"{word()} {word()}"
+    tell(memory := student.new("Memory"), f"Mina {key} är {value}!".upper())
     assert values(memory).get(key) == value, "In capitals, a value of two words was not found."
 
 
@@ -103,7 +103,7 @@ def test_values(student: StudentCode, word: Words, forms: list[Form]) -> None:
         assert gives(form, form.say(value), value), "The value lost its first letters."
 
 
-@check("4.1", "a later statement replaces an earlier one", 1.5, needs=STATED)
+@check("4.1", "a later statement replaces an earlier one", 1.5, needs=(STATED, "test_ids_rise"))
 def test_later_replaces_earlier(memory: Remote, word: Words, forms: list[Form]) -> None:
     old, new = ({form: word() for form in forms} for _ in range(2))
     for session, said in enumerate((old, new), 1):
