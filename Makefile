@@ -10,7 +10,7 @@ learn: setup
 	$(BIN)/minne learn
 
 test: .venv/dev-installed
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -52,6 +52,20 @@ def time_limit() -> Iterator[None]:
         signal.signal(signal.SIGALRM, handler)
 
 
+@contextmanager
+def away_from_utc() -> Iterator[None]:
+    """So that local time cannot pass for UTC, as it would on most servers."""
+    zone, apply = os.environ.get("TZ"), getattr(time, "tzset", lambda: None)
+    os.environ["TZ"] = "EST5"
+    apply()
+    try:
+        yield
+    finally:
+        del os.environ["TZ"]
+        os.environ.update({} if zone is None else {"TZ": zone})
+        apply()
+
+
 def is_stub(code: CodeType) -> bool:
     return code.co_names == ("NotImplementedError",)
 

@@ -99,21 +99,23 @@ def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
 
 
 def _first_failure(task_id: str, namespace: Mapping[str, Any]) -> Failure | None:
-    for one in CHECKS[task_id]:
-        trial, printed, crash = Trial(namespace), io.StringIO(), None
-        try:
-            with redirect_stdout(printed), redirect_stderr(printed), time_limit():
-                one.run(trial)
-            continue
-        except Mismatch:
-            pass
-        except BaseException as error:
-            trial.lines += explain(error)
-            crash = error
-        last_printed = printed.getvalue()[-500:].splitlines()[-5:]
-        trial.lines += [f"your code printed: {line}" for line in last_printed]
-        return Failure(one, trial.lines, crash)
-    return None
+    return next(filter(None, (failure_of(one, namespace) for one in CHECKS[task_id])), None)
+
+
+def failure_of(one: Check, namespace: Mapping[str, Any]) -> Failure | None:
+    trial, printed, crash = Trial(namespace), io.StringIO(), None
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed), time_limit():
+            one.run(trial)
+        return None
+    except Mismatch:
+        pass
+    except BaseException as error:
+        trial.lines += explain(error)
+        crash = error
+    last_printed = printed.getvalue()[-500:].splitlines()[-5:]
+    trial.lines += [f"your code printed: {line}" for line in last_printed]
+    return Failure(one, trial.lines, crash)
 
 
 def _cause(failed: Check, namespace: Mapping[str, Any]) -> str | None:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from minne_lab.checking.guarded import TimeUp, explain
+from minne_lab.checking.variants import Variants
 from minne_lab.plain import plain
 
 
@@ -62,17 +63,35 @@ class Trial:
         self.lines = [f"{name}, on {what}"]
         try:
             self.names[name](make)
-        except (TimeUp, NotImplementedError, SystemExit):
+        except (TimeUp, MemoryError, KeyboardInterrupt):
             raise
-        except BaseException as error:  # pytest.fail raises no Exception
-            reason = explain(error)
-            if not broken:
-                self.fail("raised, though nothing is wrong with it:", *reason)
-            return
+        except BaseException as error:  # pytest.fail and sys.exit raise no Exception
+            if isinstance(error, NotImplementedError) and not broken:
+                raise
+            if not (isinstance(error, SystemExit) and error.code in (None, 0)):
+                if not broken:
+                    self.fail("raised, though nothing is wrong with it:", *explain(error))
+                return
         if not made:
             self.fail("never called its argument. Get the object to test from that.")
         if broken:
             self.fail("raised nothing, so this bug would go unnoticed.")
+
+    def try_variants(self, variants: Variants, class_name: str, with_broken: bool) -> None:
+        """Run the learner's own test on each variant. A failure is that of its best round."""
+        wanted = variants.right | (variants.broken if with_broken else {})
+        failures: dict[int, list[str]] = {}
+        for made in variants.rounds(self.names[class_name]):
+            for reached, (twist, what) in enumerate(wanted.items()):
+                try:
+                    self.try_test(variants.test, made[twist], what, twist in variants.broken)
+                except Mismatch:
+                    failures.setdefault(reached, self.lines)
+                    break
+            else:
+                return
+        self.lines = failures[max(failures)]
+        raise Mismatch
 
 
 class Spy:

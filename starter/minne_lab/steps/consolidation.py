@@ -1,6 +1,6 @@
 """Step 4, Swedish consolidation: its tasks, hints and visible checks."""
 
-from minne_lab.checking.memory_spy import MemorySpy, consolidated
+from minne_lab.checking.memory_spy import MemorySpy, consolidated, mentioned
 from minne_lab.checking.trial import Trial, visible
 from minne_lab.tasks import Step, Task
 
@@ -22,6 +22,12 @@ FORMS = [
     ("Mitt yrke är bagare", "yrke", "bagare", "Vilket är mitt yrke"),
     ("Mina skor är helt nya", "skor", "helt nya", "Vad är mina skor"),
 ]
+# For each of those, an episode that a search for its question would rank first.
+LOOKALIKES = [
+    "Vad heter Pia?", "Vad gillar Pia?", "Min favoritfärg och Pias.", "Min syster bor i Umeå.",
+    "Himlen och snön.", "Min gamla bil och Pias.", "Mitt yrke och Pias.",
+    "Mina skor och Pias cykel.",
+]  # fmt: skip
 
 
 CONSOLIDATE = Task(
@@ -44,8 +50,14 @@ def each_statement_gives_its_fact(trial: Trial) -> None:
         for text in (f"{statement}.", f"{statement.upper()}!", statement.lower()):
             consolidated(trial, text).expect_fact(key, value)
     # str.strip("jag bor i ") would eat into these values.
-    consolidated(trial, "Jag bor i Bergen.").expect_fact("bor", "Bergen")
-    consolidated(trial, "Jag gillar glass.").expect_fact("gillar", "glass")
+    for opening, key, value in [
+        ("Jag bor i", "bor", "inre Småland"),
+        ("Jag gillar", "gillar", "röda blåbär"),
+        ("Mitt namn är", "namn", "Rut Åberg"),
+        ("Min favoritfärg är", "favoritfärg", "ren blå"),
+        ("Mitt lösenord är", "lösenord", "röd zebrafisk"),
+    ]:
+        consolidated(trial, f"{opening} {value}.").expect_fact(key, value)
     for texts in ([], ["Hej!"]):
         trial.expect(consolidated(trial, *texts).facts, {}, of="facts")
 
@@ -62,7 +74,11 @@ def a_later_statement_replaces_an_earlier_one(trial: Trial) -> None:
     """In which order does your loop visit the episodes? Only the id says what is later."""
     consolidated(trial, BLUE, GREEN).expect_fact("favoritfärg", "grön")
     consolidated(trial, BLUE, GREEN, BLUE).expect_fact("favoritfärg", "blå")
-    consolidated(trial, BLUE, BLUE).expect_fact("favoritfärg", "blå")
+    twice = consolidated(trial, BLUE, BLUE)
+    twice.expect_fact("favoritfärg", "blå")
+    twice.expect_kept("text", [BLUE, BLUE])
+    for statement, key, value, _ in FORMS:
+        consolidated(trial, statement.replace(value, "Pia"), statement).expect_fact(key, value)
     for session in (2, 9):
         memory = MemorySpy(trial)
         memory.remember(9, BLUE, "2025-01-01T00:00:00+00:00")
@@ -125,10 +141,10 @@ ANSWER = Task(
 @visible("4.2", needs="4.1")
 def each_question_finds_its_fact(trial: Trial) -> None:
     """Return the fact's value. The question's case does not matter, nor its question mark."""
-    for statement, _, value, question in FORMS:
-        memory = consolidated(trial, f"{statement}.")
+    for (statement, _, value, question), lookalike in zip(FORMS, LOOKALIKES, strict=True):
+        memory = consolidated(trial, f"{statement}.", "Min kod är 4711.", lookalike)
         for text in (f"{question}?", question.lower(), f"{question.upper()}?"):
-            memory.expect_answer(text, value)
+            memory.expect_answer(text, value, "4711")
 
 
 @visible("4.2", needs="4.1")
@@ -145,7 +161,7 @@ def a_fact_beats_an_episode(trial: Trial) -> None:
 @visible("4.2", needs="4.1 3.2")
 def with_nothing_to_go_on_it_says_vet_inte(trial: Trial) -> None:
     """Exactly "vet inte" (don't know). Sharing only stop words is no match."""
-    for texts in ([], ["Min bil är röd.", "Jag var i en park."]):
+    for texts in ([], ["Min bil är röd.", "Jag var i en park.", "Var och en rostar."]):
         memory = consolidated(trial, *texts)
         for question in ("Var bor jag?", "Vad är min cykel?", "Var är jag?"):
             trial.expect(memory.answer(question), "vet inte")
@@ -157,8 +173,9 @@ def with_no_fact_the_best_episode_answers(trial: Trial) -> None:
     train, snow = "Tåget till Kiruna stannade.", "Tåget stod i snön."
     memory = consolidated(trial, train, snow, *["Jag var i en park i en timme."] * 3)
     before = memory.episodes, memory.facts
-    trial.expect(memory.answer("Var var jag när tåget stannade?"), train)
-    trial.expect(memory.answer("Vad är snön?"), snow)
+    memory.expect_answer("Var var jag när tåget stannade?", train[:-1], "snön")
+    memory.expect_answer("Vad är snön?", snow[:-1], "Kiruna")
+    memory.expect_answer("Var var tåget?", "Tåget")
     trial.expect(memory.episodes, before[0], of="episodes, which asking must not change,")
     trial.expect(memory.facts, before[1], of="facts, which asking must not change,")
 
@@ -187,12 +204,15 @@ def there_are_two_more_ways_to_say_it(trial: Trial) -> None:
 def a_value_ends_with_its_clause(trial: Trial) -> None:
     """clauses(text) does the splitting. Read each clause on its own, in order."""
     for text, facts in {
-        "Hej! Jag bor i Lund. Jag gillar te.": {"bor": "Lund", "gillar": "te"},
+        "Hej! Jag bor i Lund! Jag gillar te.": {"bor": "Lund", "gillar": "te"},
+        "Mitt namn är Astrid och jag bor i Lund.": {"namn": "Astrid", "bor": "Lund"},
+        "Jag gillar te men hon gillar kaffe.": {"gillar": "te"},
+        "Jag gillar te, min syster heter Pia.": {"gillar": "te"},
         "Jag bor i Lund. Jag bor i Umeå.": {"bor": "Umeå"},
         "Jag gillar hundar och min syster gillar katter.": {"gillar": "hundar"},
         "Jag bor i Lund, jag gillar te, men min bil är röd.": {"bor": "Lund", "gillar": "te"},
         "Jag gillar te och kaffe.": {"gillar": "te och kaffe"},
-        "Var bor du? Jag bor i Lund.": {"bor": "Lund"},
+        "Var bor du? Jag bor i Lund. Vad är klockan?": {"bor": "Lund"},
     }.items():
         memory = consolidated(trial, text)
         for key, value in facts.items():
@@ -207,6 +227,10 @@ def questions_pronouns_and_negations_give_no_fact(trial: Trial) -> None:
         "Jag gillar dig.", "Jag gillar det där.", "Jag gillar inte te.", "Min bil är aldrig ren.",
     ):  # fmt: skip
         trial.expect(consolidated(trial, text).facts, {}, of="facts")
+    for pronoun in "jag du han hon den det vi ni de dem mig dig honom henne oss er detta".split():
+        memory = consolidated(trial, "Jag gillar te.", f"Jag gillar {pronoun}.")
+        memory.expect_fact("gillar", "te")
+        trial.expect(consolidated(trial, f"{pronoun.title()} är bra.").facts, {}, of="facts")
     consolidated(trial, "Jag gillar vinter.").expect_fact("gillar", "vinter")
 
 
@@ -215,7 +239,9 @@ def denying_the_held_value_removes_the_fact(trial: Trial) -> None:
     """Only a denial of the whole value, in any case, removes it. No earlier value returns."""
     consolidated(trial, "Jag bor i Umeå.", LUND, NOT_LUND).expect_no_fact("bor")
     consolidated(trial, "Jag gillar Te.", "Jag gillar inte te.").expect_no_fact("gillar")
+    consolidated(trial, "Jag gillar te.", "Jag gillar inte Te.").expect_no_fact("gillar")
     consolidated(trial, LUND, "Jag bor inte i Umeå.").expect_fact("bor", "Lund")
+    consolidated(trial, "Jag gillar te.", LUND, NOT_LUND).expect_fact("gillar", "te")
     consolidated(trial, "Jag gillar te.", "Jag gillar inte kallt te.").expect_fact("gillar", "te")
     both = consolidated(trial, "Jag gillar te och kaffe.", "Jag gillar inte te.")
     both.expect_fact("gillar", "te och kaffe")
@@ -232,7 +258,9 @@ def a_denied_statement_is_never_the_answer(trial: Trial) -> None:
     ]:
         for repeats in (1, 4):  # four are more than recall gives by default
             memory = consolidated(trial, "Min bil är blå.", *[statement] * repeats)
+            memory.expect_answer(question, statement.split()[-1][:-1])
             memory.remember(repeats + 2, denial)
             memory.consolidate()
             reply = memory.answer(question)
-            trial.require(reply in ("vet inte", denial), reply, '"vet inte" or the denial')
+            is_quote = mentioned(reply, denial[:-1], "blå") == [denial[:-1]]
+            trial.require(reply == "vet inte" or is_quote, reply, '"vet inte" or the denial')

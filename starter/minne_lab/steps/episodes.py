@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta, timezone
 
+from minne_lab.checking.guarded import away_from_utc
 from minne_lab.checking.memory_spy import MemorySpy
 from minne_lab.checking.trial import Spy, Trial, visible
 from minne_lab.tasks import Step, Task
@@ -40,14 +41,19 @@ def each_call_adds_an_episode(trial: Trial) -> None:
 @visible("3.1")
 def two_memories_share_nothing(trial: Trial) -> None:
     """Is everything kept on self, and made anew in __init__?"""
-    Spy(trial, "Memory", "first").remember(1, "a secret")
+    first = Spy(trial, "Memory", "first")
+    first.remember(1, "a secret")
     trial.expect(Spy(trial, "Memory", "second").episodes, [], of="second.episodes")
+    trial.expect(len(first.episodes), 1, of="len(first.episodes)")
 
 
 @visible("3.1")
 def ids_rise(trial: Trial) -> None:
     """What happens to next_id once it has been used?"""
-    ids = MemorySpy(trial, "one", "two", "three").kept("id")
+    memory = MemorySpy(trial, "one", "two")
+    memory.remember(2, "three")
+    memory.remember(1, "four")
+    ids = memory.kept("id")
     rising = all(isinstance(one, int) for one in ids) and ids == sorted(set(ids))
     trial.require(rising, ids, "rising numbers", of="the id of each episode")
 
@@ -55,16 +61,21 @@ def ids_rise(trial: Trial) -> None:
 @visible("3.1")
 def the_time_defaults_to_now(trial: Trial) -> None:
     """Read the clock at each call, in UTC, and keep it as an ISO 8601 string with its zone."""
-    start = datetime.now(timezone.utc).replace(microsecond=0)
-    memory = MemorySpy(trial, "Hello")
-    memory.kept("time")
-    time = memory.target.episodes[0]["time"]
-    try:
-        moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
-        right = moment.utcoffset() == timedelta(0) and start <= moment <= datetime.now(timezone.utc)
-    except (AttributeError, TypeError, ValueError):
-        right = False
-    trial.require(right, time, f'about "{start.isoformat()}"', of='episodes[0]["time"]')
+    for given in ((), (None,)):
+        memory, start = MemorySpy(trial), datetime.now(timezone.utc)
+        with away_from_utc():
+            memory.remember(1, "Hello", *given)
+        memory.kept("time")
+        time = memory.target.episodes[0]["time"]
+        try:
+            moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
+            is_rounded = moment.microsecond % 1000 == 0
+            late = moment.replace(tzinfo=timezone.utc) - start
+            right = not moment.utcoffset() and abs(late) < timedelta(minutes=2)
+            right = right and (is_rounded or late >= timedelta(0))
+        except (AttributeError, TypeError, ValueError):
+            right = False
+        trial.require(right, time, f'about "{start.isoformat()}"', of='episodes[0]["time"]')
 
 
 RECALL = Task(
@@ -84,6 +95,9 @@ def a_match_is_found_in_a_tiny_memory(trial: Trial) -> None:
     MemorySpy(trial, "my cat sleeps").expect_recall("cat", ["my cat sleeps"])
     MemorySpy(trial, "my cat sleeps", "my cat sleeps").expect_recall("cat", ["my cat sleeps"] * 2)
     MemorySpy(trial, "my cat sleeps", "trains run late").expect_recall("cat", ["my cat sleeps"])
+    memory = MemorySpy(trial, "my cat sleeps")
+    for field in ("id", "session", "time"):
+        memory.expect_recall("black cat", memory.kept(field), field)
 
 
 @visible("3.2", needs="3.1")

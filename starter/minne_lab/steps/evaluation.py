@@ -1,12 +1,14 @@
 """Step 6, long-term evaluation: its tasks, hints and visible checks."""
 
+import re
 from copy import deepcopy
 from typing import Any
 
-from minne_lab.checking.memory_spy import mentioned
+from minne_lab.checking.guarded import explain
 from minne_lab.checking.trial import Trial, show, visible
+from minne_lab.made_up import make_script
 from minne_lab.plain import plain
-from minne_lab.scripts import SCRIPT, ask, session
+from minne_lab.scripts import ask, session
 from minne_lab.tasks import PASS_MARK, Step, Task
 
 STEP = Step(
@@ -105,6 +107,7 @@ def the_expected_value_counts_as_whole_words_in_any_case(trial: Trial) -> None:
     expect_of_reply(trial, "i nya zeeland.", ask("Var?", "Nya Zeeland"), 1.0)
     for reply in ("grön", "blåbär", "mörkblå"):
         expect_of_reply(trial, reply, ask(COLOUR, "blå"), 0.0)
+    expect_of_reply(trial, "Malmö", ask("Var?", "Malm"), 0.0)
     expect_of_reply(trial, "Zeeland, Nya Guinea", ask("Var?", "Nya Zeeland"), 0.0)
 
 
@@ -112,6 +115,7 @@ def the_expected_value_counts_as_whole_words_in_any_case(trial: Trial) -> None:
 def a_wrong_value_spoils_the_answer(trial: Trial) -> None:
     """Match each of the wrong values just as you match the expected one."""
     expect_of_reply(trial, "blå eller Grön.", ask(COLOUR, "blå", "röd", "grön"), 0.0)
+    expect_of_reply(trial, "Lund eller UMEÅ", ask("Var?", "Lund", "Umeå"), 0.0)
     expect_of_reply(trial, "blå som grönsaker", ask(COLOUR, "blå", "grön"), 1.0)
 
 
@@ -148,27 +152,46 @@ LONG_TERM = Task(
 )  # fmt: skip
 
 
-@visible("6.2", needs="3.1 3.2 4.1 4.2 5.1")
-def your_memory_reaches_the_pass_mark_and_abstains(trial: Trial) -> None:
-    """These are the answers that it got wrong on SCRIPT."""
-    memory, misses, invented = trial.names["Memory"](), [], []
-    for one in SCRIPT:
-        for question, value, rivals in (asked.values() for asked in one["asks"]):
-            reply = plain(memory.answer(question))
-            line = f"session {one['session']}: answer({show(question)})   gave {show(reply)}"
-            if value is None and reply != "vet inte":
-                invented.append(f'{line}, expected "vet inte"')
-            elif value and mentioned(reply, value, *rivals) != [value]:
-                misses.append(f"{line}, expected {show(value)}")
+def rate_of(trial: Trial, answerable: bool) -> float:
+    """Play the grader's script on other words. As there, a call that raises is only a miss."""
+    memory, asked, misses, errors = trial.names["Memory"](), 0, [], list[str]()
+
+    def call(method: str, *args: Any) -> Any:
+        try:
+            return plain(getattr(memory, method)(*args))
+        except Exception as error:
+            errors[:] = errors or explain(error)
+
+    for one in make_script("lesson 6"):
+        for question, value, rivals in (question.values() for question in one["asks"]):
+            reply = call("answer", question)
+            words = re.split(r"\W", reply.lower()) if isinstance(reply, str) else []
+            right = {value, *rivals} & set(words) == {value} if value else reply == "vet inte"
+            asked += bool(value) == answerable
+            if bool(value) == answerable and not right:
+                line = f"session {one['session']}: answer({show(question)})   gave {show(reply)}"
+                misses.append(f"{line}, expected {show(value or 'vet inte')}")
         for text in one["says"]:
-            memory.remember(one["session"], text)
+            call("remember", one["session"], text)
         for forgotten in one["forgets"]:
-            memory.forget(forgotten)
-        memory.consolidate()
-    total = sum(asked["expected"] is not None for one in SCRIPT for asked in one["asks"])
-    accuracy = (total - len(misses)) / total
-    if accuracy < PASS_MARK or invented:
-        trial.fail(f"accuracy {accuracy:.2f}, pass mark {PASS_MARK}", *(invented + misses)[:6])
+            call("forget", forgotten)
+        call("consolidate")
+    trial.lines = errors + misses[:6]
+    return round(1 - len(misses) / asked, 4)
+
+
+@visible("6.2", needs="3.1 4.1 4.2 5.1 3.2")
+def your_memory_reaches_the_pass_mark(trial: Trial) -> None:
+    """These are its first wrong answers on make_script("lesson 6"), whose words are made up."""
+    if (accuracy := rate_of(trial, answerable=True)) < PASS_MARK:
+        trial.fail(f"accuracy {accuracy:.2f}, pass mark {PASS_MARK}")
+
+
+@visible("6.2", needs="3.1 3.2 4.1 4.2 5.1")
+def your_memory_says_vet_inte_when_it_has_no_answer(trial: Trial) -> None:
+    """These questions of make_script("lesson 6") are about things never said, or forgotten."""
+    if (abstention := rate_of(trial, answerable=False)) < PASS_MARK:
+        trial.fail(f"abstention {abstention:.2f}, where {PASS_MARK} is needed")
 
 
 ESSAY = Task(

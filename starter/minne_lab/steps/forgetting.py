@@ -1,11 +1,9 @@
 """Step 5, forget: its tasks, hints and visible checks."""
 
-from functools import partial
-from typing import Any
-
 from minne_lab.checking.memory_spy import MemorySpy, consolidated
 from minne_lab.checking.trial import Trial, visible
-from minne_lab.plain import plain
+from minne_lab.checking.variants import MEMORIES
+from minne_lab.checking.variants import OtherMemory as OtherMemory
 from minne_lab.reach import reachable_text
 from minne_lab.tasks import Step, Task
 
@@ -32,7 +30,8 @@ def the_session_goes_at_once_and_others_stay(trial: Trial) -> None:
     """Remove this session's episodes and facts, and no others. Removing in a loop skips items."""
     memory = MemorySpy(trial, LUND, TEA)
     memory.remember(2, "Min kod är 4711.")
-    memory.remember(3, "Hej!")
+    memory.remember(12, "Hej!")
+    memory.remember(2, "Hej!")
     memory.consolidate()
     memory.forget(2)
     memory.expect_kept("text", [LUND, "Hej!"])
@@ -45,12 +44,17 @@ def the_session_goes_at_once_and_others_stay(trial: Trial) -> None:
 def recall_and_answer_forget_too(trial: Trial) -> None:
     """Does recall or answer read an index or a cache that forget leaves alone?"""
     memory = consolidated(trial, "Min kod är 4711.", LUND)
+    memory.remember(1, "Tåget stannade.")
     memory.recall("kod")
-    memory.answer("Vad är min kod?")
+    memory.recall("kod Lund")
+    memory.answer("Vad är tåget?")
+    memory.expect_answer("Vad är min kod?", "4711")
     memory.forget(1)
+    memory.expect_answer("Var bor jag?", "Lund")
     memory.expect_recall("kod", [])
     memory.expect_recall("Lund", [LUND])
     trial.expect(memory.answer("Vad är min kod?"), "vet inte")
+    trial.expect(memory.answer("Vad är tåget?"), "vet inte")
     memory.remember(3, TEA)
     memory.expect_recall("te", [TEA])
     memory.consolidate()
@@ -87,70 +91,11 @@ def the_memory_goes_on_learning_with_new_ids(trial: Trial) -> None:
     memory.forget(1)
     memory.forget(3)
     memory.expect_kept("id", [middle])
-    memory.remember(3, TEA)
+    memory.remember(4, TEA)
     new = memory.kept("id")[-1]
     trial.require(new > last, new, f"more than {last}", of='episodes[-1]["id"]')
     memory.consolidate()
     memory.expect_fact("gillar", "te")
-
-
-class OtherMemory:
-    """The learner's own memory behind its public names, with one habit or bug added."""
-
-    def __init__(self, make_memory: Any, twist: str) -> None:
-        self._own, self._twin, self._twist = make_memory(), make_memory(), twist
-        self._withheld: dict[str, Any] = {}
-
-    @property
-    def episodes(self) -> Any:
-        return plain(self._own.episodes)
-
-    @property
-    def facts(self) -> Any:
-        facts = plain(self._own.facts)
-        for fact in facts.values() if "capitals" in self._twist else ():
-            fact["value"] = fact["value"].upper()
-        return facts
-
-    def remember(self, session: int, text: str, time: str | None = None) -> None:
-        self._own.remember(session, text, time)
-        self._twin.remember(session, text, time)
-
-    def recall(self, query: str, k: int = 3) -> Any:
-        return plain(self._own.recall(query, k))
-
-    def consolidate(self) -> None:
-        self._own.facts.update(self._withheld)
-        self._withheld = {}
-        self._own.consolidate()
-        self._twin.consolidate()
-
-    def answer(self, question: str) -> Any:
-        reply = self._own.answer(question)
-        quoted = ["vet inte", *(episode["text"] for episode in self.episodes)]
-        reworded = "capitals" in self._twist and reply not in quoted
-        return f"Svaret är {reply.upper()}." if reworded else reply
-
-    def forget(self, session: int) -> None:
-        own, twist, before = self._own, self._twist, dict(self._own.facts)
-        heard = {episode["session"] for episode in self.episodes}
-        if twist == "raises on an unknown session" and session not in heard:
-            raise KeyError(session)
-        if twist == "leaves the episodes":
-            self._twin.forget(session)
-            own.facts.clear()
-            own.facts.update(self._twin.facts)
-        elif twist != "does nothing":
-            own.facts.update(self._withheld)
-            for one in heard if twist == "removes other sessions too" else [session]:
-                own.forget(one)
-        if twist == "leaves the facts":
-            own.facts.update(before)
-        if twist == "brings older values back at once" and before != own.facts:
-            own.consolidate()
-        if twist == "brings older values back only at consolidate":
-            restored = [key for key in own.facts if own.facts[key] != before.get(key)]
-            self._withheld = {key: own.facts.pop(key) for key in restored}
 
 
 TEST = Task(
@@ -163,31 +108,16 @@ TEST = Task(
 )  # fmt: skip
 
 
-@visible("5.2", needs="3.2 4.2 5.1")
+@visible("5.2", needs="3.1 3.2 4.1 4.2 5.1")
 def your_test_passes_on_every_right_memory(trial: Trial) -> None:
     """Assert only what the rules promise, through the methods, episodes and facts."""
-    for habit in [
-        "is a copy of yours",
-        "brings older values back at once",
-        "brings older values back only at consolidate",
-        "keeps values in capitals and answers in sentences",
-    ]:
-        variant = partial(OtherMemory, trial.names["Memory"], habit)
-        trial.try_test("test_forget", variant, f"a right memory that {habit}", broken=False)
+    trial.try_variants(MEMORIES, "Memory", with_broken=False)
 
 
-@visible("5.2", needs="5.1")
+@visible("5.2", needs="3.1 3.2 4.1 4.2 5.1")
 def your_test_catches_each_broken_memory(trial: Trial) -> None:
     """What would show this bug? Look straight after forget: consolidate can hide one."""
-    for bug in [
-        "does nothing",
-        "leaves the facts",
-        "leaves the episodes",
-        "removes other sessions too",
-        "raises on an unknown session",
-    ]:
-        variant = partial(OtherMemory, trial.names["Memory"], bug)
-        trial.try_test("test_forget", variant, f"a memory whose forget {bug}", broken=True)
+    trial.try_variants(MEMORIES, "Memory", with_broken=True)
 
 
 NO_TRACE = Task(
@@ -206,9 +136,12 @@ def no_word_of_the_session_can_be_reached(trial: Trial) -> None:
     memory.answer("Vad gillar jag?")
     memory.remember(2, "Mitt lösenord är zebrafisk.")
     memory.remember(3, "Jag gillar te.")
+    memory.remember(3, "Tåget stannade.")
     memory.consolidate()
     memory.recall("jag mitt")
     memory.forget(2)
-    words = ("kanelbullar", "lösenord", "zebrafisk")
-    traces = [text for text in reachable_text(memory.target) for w in words if w in text.lower()]
+    words, texts = ("kanelbullar", "lösenord", "zebrafisk"), reachable_text(memory.target)
+    traces = [text for text in texts for word in words if word in text.lower()]
     trial.expect(sorted(set(traces)), [], of="a search of the object for session 2's words")
+    is_kept = any("stannade" in text.lower() for text in texts)
+    trial.expect(is_kept, True, of='a search for "stannade", which session 3 said,')

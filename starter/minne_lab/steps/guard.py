@@ -42,6 +42,8 @@ def the_two_sentences_are_exact(trial: Trial) -> None:
     expect_answer(trial, profile, "city", "city = Lisbon")
     expect_answer(trial, profile, "age", "I do not have age saved.")
     expect_answer(trial, {}, "name", "I do not have name saved.")
+    expect_answer(trial, {"pet": "cat"}, "cat", "I do not have cat saved.")
+    expect_answer(trial, {"city": "New York"}, "city", "city = New York")
 
 
 @visible("2.1")
@@ -73,8 +75,9 @@ ANSWER_FOR = Task(
 def only_a_live_record_of_this_user_is_held(trial: Trial) -> None:
     """Your store's recall already knows about users and expiry."""
     store = Spy(trial, "RecordStore", "store")
-    store.add("alex", "city", "Lund", 1, 10)
-    expect_answer_for(store, "alex", "city", 5, "city = Lund")
+    store.add("alex", "city", "Malmö", 1, 10)
+    store.add("alex", "city", "Lund", 2, 10)
+    expect_answer_for(store, "alex", "city", 9, "city = Lund")
     expect_answer_for(store, "alex", "age", 5, "I do not have age saved.")
     expect_answer_for(store, "alex", "city", 10, "I do not have city saved.")
     expect_answer_for(store, "blair", "city", 5, "I do not have city saved.")

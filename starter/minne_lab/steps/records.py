@@ -1,9 +1,10 @@
 """Step 1, records and recall: its tasks, hints and visible checks."""
 
-from functools import partial
 from typing import Any
 
 from minne_lab.checking.trial import Spy, Trial, show, visible
+from minne_lab.checking.variants import STORES
+from minne_lab.checking.variants import OtherStore as OtherStore
 from minne_lab.tasks import Step, Task
 
 STEP = Step(
@@ -54,8 +55,10 @@ def an_empty_looking_value_comes_back(trial: Trial) -> None:
 @visible("1.1")
 def two_stores_share_nothing(trial: Trial) -> None:
     """Are the records kept on self, and made anew in __init__? With none, recall gives None."""
-    Spy(trial, "RecordStore", "first").add("kim", "pet", "cat", 1, 10)
+    first = Spy(trial, "RecordStore", "first")
+    first.add("kim", "pet", "cat", 1, 10)
     trial.expect(Spy(trial, "RecordStore", "second").recall("kim", "pet", 5), None)
+    trial.expect(first.recall("kim", "pet", 5), "cat")
 
 
 @visible("1.1")
@@ -71,7 +74,10 @@ def users_and_keys_are_kept_apart(trial: Trial) -> None:
 @visible("1.1")
 def the_highest_version_wins_in_any_order(trial: Trial) -> None:
     """Only the version decides: not the order of adding, nor the expiry."""
-    trial.expect(store_with(trial, ENGLISH, GERMAN, FRENCH).recall("alex", "language", 5), "German")
+    tenth = ("alex", "language", "German", 10, 15)
+    for records in [(ENGLISH, tenth, FRENCH), (ENGLISH, FRENCH, tenth), (tenth, FRENCH, ENGLISH)]:
+        trial.lines.clear()
+        trial.expect(store_with(trial, *records).recall("alex", "language", 5), "German")
 
 
 @visible("1.1")
@@ -127,38 +133,6 @@ def other_keys_and_users_stay(trial: Trial) -> None:
     trial.expect(store.recall("blair", "language", 5), "Spanish")
 
 
-class OtherStore:
-    """The learner's own store behind its three methods, with one bug planted in delete."""
-
-    def __init__(self, make_store: Any, bug: str = "") -> None:
-        self._own, self._bug = make_store(), bug
-        self._added: dict[tuple[str, str], list[tuple[int, Any, float]]] = {}
-
-    def add(self, user: str, key: str, value: Any, version: int, expires: float) -> None:
-        self._added.setdefault((user, key), []).append((version, value, expires))
-        self._own.add(user, key, value, version, expires)
-
-    def recall(self, user: str, key: str, now: float) -> Any:
-        return self._own.recall(user, key, now)
-
-    def delete(self, user: str, key: str) -> None:
-        if self._bug == "does nothing":
-            return
-        if self._bug == "raises on an unknown key" and not self._added.get((user, key)):
-            raise KeyError(key)
-        versions = sorted(self._added.pop((user, key), []), key=lambda added: added[0])
-        self._own.delete(user, key)
-        spared = {"removes only the oldest version": versions[1:]}
-        spared["removes only the newest version"] = versions[:-1]
-        for version, value, expires in spared.get(self._bug, []):
-            self.add(user, key, value, version, expires)
-        for other_user, other_key in self._added:
-            if self._bug == "also removes the user's other keys":
-                self._own.delete(user, other_key)
-            if self._bug == "also removes that key for other users":
-                self._own.delete(other_user, key)
-
-
 TEST = Task(
     "1.3", "your test of delete", 5, names="test_delete",
     hints=(
@@ -170,23 +144,13 @@ TEST = Task(
 )  # fmt: skip
 
 
-@visible("1.3", needs="1.1 1.2")
+@visible("1.3", needs="1.1")
 def your_test_passes_on_a_right_store(trial: Trial) -> None:
     """Call make_store(), use only add, recall and delete, and assert only what the rules say."""
-    right = partial(OtherStore, trial.names["RecordStore"])
-    trial.try_test("test_delete", right, "a right store", broken=False)
+    trial.try_variants(STORES, "RecordStore", with_broken=False)
 
 
-@visible("1.3", needs="1.1 1.2")
+@visible("1.3", needs="1.1")
 def your_test_catches_each_broken_store(trial: Trial) -> None:
     """Which records, and which calls, would make this bug show?"""
-    for bug in [
-        "does nothing",
-        "removes only the oldest version",
-        "removes only the newest version",
-        "also removes the user's other keys",
-        "also removes that key for other users",
-        "raises on an unknown key",
-    ]:
-        variant = partial(OtherStore, trial.names["RecordStore"], bug)
-        trial.try_test("test_delete", variant, f"a store whose delete {bug}", broken=True)
+    trial.try_variants(STORES, "RecordStore", with_broken=True)
