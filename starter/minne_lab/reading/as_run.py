@@ -41,6 +41,7 @@ def as_run(answer: Answer, step: Step, used: set[Placed]) -> list[tuple[Placed, 
 
 def _is_own(placed: Placed) -> bool:
     node, lines = placed.statement.node, placed.statement.source.split("\n")
-    if node is None or isinstance(node, ast.Pass) or all(map(is_lesson_line, lines)):
+    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    if node is None or is_text or isinstance(node, ast.Pass) or all(map(is_lesson_line, lines)):
         return False
     return not any(root_name(call.func) in LAB_NAMES for call in calls_of(node))
