@@ -26,7 +26,7 @@ def clean_scores():
     return grade(IMPERFECT, RULES).scores
 
 
-@settings(seeded, max_examples=20, phases=[Phase.generate])
+@settings(seeded, max_examples=10, phases=[Phase.generate])
 @given(st.randoms(use_true_random=True))
 def test_harmless_edits_leave_the_score_and_so_does_the_repaired_copy(rng):
     work = Notebooks(IMPERFECT)

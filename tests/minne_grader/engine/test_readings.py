@@ -102,7 +102,7 @@ def test_tasks_that_passed_at_different_moments_keep_their_points_and_are_flagge
     own = "def SECOND(d, k): return f'{k} = {d[k]}' if d else f'I do not have {k} saved.'"
     result = work.insert(2, f"FIRST = False\n{own}", "task-2-1").grade(only(2))
     assert (result.score, result.failures) == (10, ())
-    assert "task 2.1 earns its points only with" in result.doubts[0]
+    assert "task 2.2 earns its points only with" in result.doubts[0]
 
 
 def test_two_versions_are_never_mixed():
