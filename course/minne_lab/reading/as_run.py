@@ -8,7 +8,7 @@ from minne_lab.reading.answers import Answer
 from minne_lab.reading.cells import Placed
 from minne_lab.reading.effects import calls_of, root_name
 from minne_lab.reading.lessons import is_lesson_line
-from minne_lab.reading.needs import checks_in, end_of
+from minne_lab.reading.needs import checks_in, end_of, settled_by
 from minne_lab.steps import Step
 
 LAB_NAMES = (*minne_lab.__all__, "pictures")
@@ -30,7 +30,7 @@ def as_run(answer: Answer, step: Step, used: set[Placed]) -> list[tuple[Placed, 
     left_out = [at for at, p in enumerate(pool) if p not in used and _is_own(p)]
     found: dict[tuple[int, int], tuple[Placed, Answer]] = {}
     for stop in filter(None, stops):
-        bound = {name for p in pool[:stop] for name in p.statement.binds}
+        bound = settled_by(p.statement for p in pool[:stop])
         later = [p for p in pool[stop:] if p in first]
         missing = [p for p in later if not p.statement.binds <= bound or not _is_own(p)]
         difference = sum(at < stop for at in left_out), len(later) - len(missing)

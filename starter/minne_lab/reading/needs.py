@@ -34,7 +34,7 @@ def needed(
     pool = _without_shadows(_without_leftover_stubs(pool, definitions), context.inherited)
     end = max(checks_in(pool, step).values(), default=0) or end_of(definitions, pool)
     before = [p.statement for p in [*context.inherited, *pool[:end]] if not p.statement.is_stub]
-    settled = BUILTINS.union({"*"}, *(statement.binds for statement in before))
+    settled = settled_by(before)
     own = {name for p in pool[:end] if not p.statement.is_stub for name in p.statement.binds}
     written = {name for s in before for name, is_written in s.methods().items() if is_written}
     effects, late = Effects([p.statement for p in pool]), set(pool[end:])
@@ -61,6 +61,11 @@ def needed(
             else:
                 todo.append(placed)
     return [p for p in pool if p in chosen], [p for p in pool if p in left_out and p not in chosen]
+
+
+def settled_by(statements: Iterable[Statement]) -> frozenset[str]:
+    """The names that a later statement can only replace. A star import may replace any."""
+    return BUILTINS.union({"*"}, *(statement.binds for statement in statements))
 
 
 def checks_in(pool: list[Placed], step: Step) -> dict[str, int]:

@@ -17,6 +17,7 @@ from minne_grader.engine.grading import grade
 from minne_grader.limits import Limits
 from minne_grader.mistakes.planting import notebooks_with, script_with
 from minne_lab import build_on, export, progress
+from minne_lab.steps import TASKS
 from tests.minne_grader.engine.test_organisation import assert_full
 from tests.support import NAMES, RULES, Notebooks, starter
 
@@ -103,6 +104,14 @@ def test_tasks_that_passed_at_different_moments_keep_their_points_and_are_flagge
     result = work.insert(2, f"FIRST = False\n{own}", "task-2-1").grade(only(2))
     assert (result.score, result.failures) == (10, ())
     assert "task 2.2 earns its points only with" in result.doubts[0]
+
+
+@pytest.mark.parametrize("spoiler", ["from numpy import *", "from numpy import max"])
+def test_a_builtin_that_is_replaced_between_two_checks_costs_the_first_nothing(spoiler):
+    assert (
+        Notebooks().insert(1, spoiler, "task-1-1").grade(only(1)).scores["1.1"]
+        == TASKS["1.1"].points
+    )
 
 
 def test_two_versions_are_never_mixed():
