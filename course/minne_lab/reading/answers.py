@@ -56,16 +56,18 @@ def _without_set_up(answer: Answer, step: Step, context: Context) -> list[Placed
     set_ups = {p for p in answer.code.statements if _is_set_up(p.statement)}
     # A kernel has the earlier steps' names only once the set-up cell has brought them.
     absent = {name for p in context.inherited if set_ups for name in p.statement.binds}
+    brought = {name for p in set_ups for name in p.statement.binds}
     for placed in answer.code.statements:
         statement = placed.statement
-        absent -= statement.binds
+        fails = statement.reads & absent and statement.binds <= brought
+        absent -= set() if fails else statement.binds
         if placed not in set_ups:
-            pool += [placed] if statement.binds or not statement.reads & absent else []
+            pool += [] if fails else [placed]
             continue
         answer.on_reference = re.search(r"reference *= *True", statement.source) is not None
         named = re.search(r"build_on\(\D*(\d+)", statement.source)
         base = STEPS.get(int(named[1]) if named else step.builds_on or 0, step).offers
-        absent &= {base}
+        absent &= {base} - statement.binds
         # The class may be given any name. The loader has set Base, unless steps share a notebook.
         written = (p.statement for p in pool if p.statement.is_definition)
         is_shared = any(base in own.binds and not own.is_stub for own in written)

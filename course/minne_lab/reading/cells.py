@@ -101,7 +101,9 @@ def _joined(first: Cell, second: Cell) -> Cell | None:
     if not statements:
         # Cut in the middle of a block, perhaps twice: the next part may complete it.
         is_open = not parses(first.source) and second.source.lstrip("\n")[:1] in " \t"
-        return replace(first, source=source) if is_open else None
+        defines = any(s.is_definition for s in statements_in(second.source, False))
+        stands_alone = defines and not _is_fragment(second.source, True)
+        return replace(first, source=source) if is_open and not stands_alone else None
     # An indented scratch line also parses, as a statement of the class above it.
     start = first.source.count("\n") + 1
     if not any(s.line <= start < (s.node and s.node.end_lineno or 0) for s in statements):

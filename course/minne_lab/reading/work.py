@@ -156,7 +156,8 @@ def _add_second_readings(work: Work) -> None:
     named = {p for answer in work.answers.values() for p in answer.statements if p.statement.binds}
     for number, answer in work.answers.items():
         remarks = [remark for remark in work.remarks if remark.step == number]
-        for last, other in as_run(answer, STEPS[number], named | set(answer.statements)):
+        step, used = STEPS[number], named | set(answer.statements)
+        for last, other in as_run(answer, step, used, _context(work, step, []).inherited):
             place = f"{answer.code.document.place(last.cell)}, line {last.statement.line}"
             text = f"instead, all code up to {place} was run in order, since that scores higher"
             work.others[number].append(Reading(other, [*remarks, Remark(number, text)]))

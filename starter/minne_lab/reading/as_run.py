@@ -14,7 +14,9 @@ from minne_lab.steps import Step
 LAB_NAMES = (*minne_lab.__all__, "pictures")
 
 
-def as_run(answer: Answer, step: Step, used: set[Placed]) -> list[tuple[Placed, Answer]]:
+def as_run(
+    answer: Answer, step: Step, used: set[Placed], inherited: list[Placed]
+) -> list[tuple[Placed, Answer]]:
     """Up to each check, to the end and to each answer, wherever that makes a difference.
 
     Each comes with the statement that it stops at. Of what follows, it takes only the answers that
@@ -28,9 +30,10 @@ def as_run(answer: Answer, step: Step, used: set[Placed]) -> list[tuple[Placed, 
     stops += [end_of([placed], pool) for placed in [*answer.definitions[-1:], *homes[:4]]]
     imported = [p for p in answer.definitions if p not in set(pool)]  # from another file
     left_out = [at for at, p in enumerate(pool) if p not in used and _is_own(p)]
+    given = {name for p in inherited for name in p.statement.binds} - set(step.names)
     found: dict[tuple[int, int], tuple[Placed, Answer]] = {}
     for stop in filter(None, stops):
-        bound = settled_by(p.statement for p in pool[:stop])
+        bound = settled_by(p.statement for p in pool[:stop]) | given
         later = [p for p in pool[stop:] if p in first]
         missing = [p for p in later if not p.statement.binds <= bound or not _is_own(p)]
         difference = sum(at < stop for at in left_out), len(later) - len(missing)

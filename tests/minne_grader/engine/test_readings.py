@@ -114,6 +114,26 @@ def test_a_builtin_that_is_replaced_between_two_checks_costs_the_first_nothing(s
     )
 
 
+def test_an_inherited_helper_that_is_replaced_after_a_check_costs_that_task_nothing():
+    result = Notebooks().insert(4, "from tokenize import tokenize", "task-4-2").grade(only(4))
+    assert result.scores["4.2"] == TASKS["4.2"].points
+
+
+def test_a_class_that_fails_above_the_set_up_cell_does_not_replace_the_one_it_brings():
+    work = Notebooks()
+    trial = "class Memory(Memory):\n    def remember(self, *words):\n        print(words)"
+    work.cells(6).insert(0, {"cell_type": "code", "source": trial})
+    assert work.grade(only(6)).failures == ()
+
+
+def test_a_broken_cell_does_not_swallow_the_indented_answer_below_it():
+    work = Notebooks()
+    cell = work.cell(2)
+    cell["source"] = textwrap.indent(cell["source"], " ")
+    work.cells(2).insert(work.cells(2).index(cell), {"cell_type": "code", "source": "def broken(:"})
+    assert work.grade(only(2)).failures == ()
+
+
 def test_two_versions_are_never_mixed():
     other = {"a.ipynb": notebooks_with("delete-raises-on-unknown")[NAMES[1]]}
     assert grade(notebooks_with("live-at-expiry") | other, only(1)).score == 14.5
