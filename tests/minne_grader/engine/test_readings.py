@@ -128,7 +128,7 @@ def test_a_class_that_fails_above_the_set_up_cell_does_not_replace_the_one_it_br
 
 def test_a_broken_cell_does_not_swallow_the_indented_answer_below_it():
     work = Notebooks()
-    cell = work.cell(2)
+    cell = next(cell for cell in work.cells(2) if cell["id"].startswith("answer-"))
     cell["source"] = textwrap.indent(cell["source"], " ")
     work.cells(2).insert(work.cells(2).index(cell), {"cell_type": "code", "source": "def broken(:"})
     assert work.grade(only(2)).failures == ()
