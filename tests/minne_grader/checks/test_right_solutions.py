@@ -1,7 +1,5 @@
 """A check that fails a right solution is a fault in the check."""
 
-from pathlib import Path
-
 import pytest
 
 from benchmarks.verdicts import compared
@@ -9,8 +7,7 @@ from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
 from minne_grader.mistakes.planting import edited, notebooks_with, script_with
 from minne_lab.steps import TASKS
-
-SOLUTIONS = Path(__file__).parents[2] / "solutions"
+from tests.support import SOLUTIONS
 
 
 def solution(name):
