@@ -1,5 +1,6 @@
 """Time Minne beside stock nbgrader, on the same notebooks and in one run. Linux only."""
 
+import compileall
 import ctypes
 import json
 import os
@@ -146,6 +147,9 @@ def afterwards(root: Path, size: int) -> dict[str, Cost]:
 @click.option("--large", default=1000, help="Hand-ins in the large class; 0 leaves it out.")
 def main(size: int, sample: int, large: int) -> None:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # count orphans' CPU time too
+    # pip has compiled nbgrader, and PYTHONDONTWRITEBYTECODE would keep a checkout uncompiled.
+    for package in (kit.PACKAGE, kit.LAB, kit.SOLUTION):
+        compileall.compile_dir(package, quiet=1)
     print(f"{cores()} cores, Python {sys.version.split()[0]}")
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary)
