@@ -51,10 +51,14 @@ def store(student: StudentCode) -> Remote:
 
 
 @pytest.fixture
-def memory(student: StudentCode, request: pytest.FixtureRequest) -> Remote:
-    if "forms" in request.fixturenames:
-        request.getfixturevalue("forms")  # it reloads the student's code, so it goes first
+def memory(student: StudentCode) -> Remote:
     return student.new("Memory")
+
+
+def pytest_fixture_setup(fixturedef: Any, request: pytest.FixtureRequest) -> None:
+    """A hook, since a fixture that asks for `request` is slow."""
+    if fixturedef.argname == "memory" and "forms" in request.fixturenames:
+        request.getfixturevalue("forms")  # it reloads the student's code, so it goes first
 
 
 @pytest.fixture

@@ -69,14 +69,18 @@ def brief() -> str:
     )
 
 
+@cache
+def _rubric() -> str:
+    return rendered(brief()).replace("<table>", '<table class="table table-condensed">')
+
+
 def for_marking(answer: str, flags: Sequence[str]) -> str:
     """What formgrader shows: the answer, and beside it what the marker needs."""
     warnings = "".join(f'<div class="alert alert-warning">{as_text(flag)}</div>' for flag in flags)
-    rubric = rendered(brief()).replace("<table>", '<table class="table table-condensed">')
     return (
         '<div class="tex2jax_ignore" style="display: flex; flex-wrap: wrap; gap: 2em">'
         f'<div style="flex: 3 1 20em; min-width: 0">{rendered(answer or "*No answer was found.*")}'
-        f'</div><div style="flex: 2 1 16em; font-size: 90%">{warnings}{rubric}</div></div>'
+        f'</div><div style="flex: 2 1 16em; font-size: 90%">{warnings}{_rubric()}</div></div>'
     )
 
 

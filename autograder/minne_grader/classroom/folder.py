@@ -86,8 +86,8 @@ class ClassFolder:
         raise UserError(f"{self.own / name} is damaged. Put it back from a backup.")
 
     def _store(self, name: str, content: dict[str, Any]) -> None:
-        for home in (self.own, self.spare):
-            write_json(home / name, {"format": FORMAT} | content)
+        write_json(self.own / name, {"format": FORMAT} | content)
+        write_file(self.spare / name, (self.own / name).read_bytes())
 
     def rules(self, require_sandbox: bool = False) -> Rules:
         checks = private_checks(Path(self.state.checks)) if self.state.checks else {}

@@ -66,7 +66,7 @@ def grade_class(folder: ClassFolder, source: Source | None, options: Options) ->
             ThreadPoolExecutor() as meanwhile,
         ):
             if min(workers, len(todo)) > 1:  # then this process only waits
-                meanwhile.submit(_prepare_gradebook, folder)
+                meanwhile.submit(_prepare_publishing, folder)
             grade_records(folder, todo, rules, workers, options.scheduler, bar.update)
     state.course, state.tasks = course.course_version(), list(TASKS)
     return Outcome(publish(folder, records, rules), len(todo))
@@ -95,8 +95,10 @@ def refuse_faulty(private: Files) -> None:
         raise UserError(f"Nobody was graded. {' '.join(faults)}")
 
 
-def _prepare_gradebook(folder: ClassFolder) -> None:
+def _prepare_publishing(folder: ClassFolder) -> None:
     """It takes seconds. If it fails, publishing tries again and reports why."""
     from minne_grader.classroom.gradebook_cells import create_if_missing
+    from minne_grader.reports.pages import compile_templates
 
     create_if_missing(folder)
+    compile_templates()

@@ -14,6 +14,7 @@ from minne_lab.steps import STEPS
 # Syntax nodes. Shorter answers, such as those of step 2, are equal by chance.
 LONG_ENOUGH = 120
 MAX_NODES = 50_000
+IGNORED_FIELDS = ("ctx", "annotation", "returns")
 
 
 def shapes(work: Work) -> dict[str, str]:
@@ -58,25 +59,28 @@ def _tokens(roots: list[Function], helpers: dict[str, Function]) -> list[str]:
     todo: list[ast.AST] = [*reversed(roots)]
     while todo and len(tokens) < MAX_NODES:
         node = todo.pop()
-        if isinstance(node, ast.expr_context) or _is_docstring(node):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):  # a docstring
             continue
         tokens.append(type(node).__name__.removeprefix("Ann"))
-        name = (
-            getattr(node, "id", None) or getattr(node, "attr", None) or getattr(node, "arg", None)
-        )
-        owner = getattr(getattr(node, "value", None), "id", None)
+        fields = vars(node)
+        name = fields.get("id") or fields.get("attr") or fields.get("arg")
+        is_foreign = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") != "self"
         if isinstance(node, ast.Constant):
             tokens.append(f"={node.value!r}")
-        elif isinstance(node, ast.Attribute) and owner != "self" or hasattr(builtins, name or ""):
+        elif is_foreign or name and hasattr(builtins, name):
             tokens.append(f".{name}")
         elif name:
             if name not in numbers and name in helpers and name not in _not_the_students():
                 todo.insert(0, helpers[name])
             tokens.append(f"#{numbers.setdefault(name, len(numbers))}")
-        hints = getattr(node, "annotation", None), getattr(node, "returns", None)
-        todo += reversed([child for child in ast.iter_child_nodes(node) if child not in hints])
+        for field in _backwards(node._fields):
+            if isinstance(part := fields.get(field), ast.AST):
+                todo.append(part)
+            elif isinstance(part, list):
+                todo += [child for child in reversed(part) if isinstance(child, ast.AST)]
     return tokens
 
 
-def _is_docstring(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+@cache
+def _backwards(fields: tuple[str, ...]) -> list[str]:
+    return [field for field in reversed(fields) if field not in IGNORED_FIELDS]

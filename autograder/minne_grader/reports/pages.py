@@ -73,6 +73,11 @@ def _ranks(rows: list[Standing], key: Callable[[Standing], Any]) -> dict[str, in
     return {row.id: rank for rank, row in enumerate(sorted(rows, key=key))}
 
 
+def compile_templates() -> None:
+    for name in _environment().list_templates(["html"]):
+        _environment().get_template(name)
+
+
 def _render(template: str, **values: Any) -> bytes:
     return _environment().get_template(template).render(values).encode("utf-8", "replace")
 
