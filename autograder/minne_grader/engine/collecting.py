@@ -11,6 +11,7 @@ from typing import Any
 from unittest import mock
 
 import pytest
+from _pytest.runner import runtestprotocol
 
 from minne_grader import kit
 from minne_grader.checks import fixtures
@@ -77,7 +78,7 @@ class Collection:
         try:
             # After the last item, pytest tears down the fixtures of every scope.
             for item, following in zip_longest(items, items[1:]):
-                session.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+                runtestprotocol(item, log=False, nextitem=following)
         except BaseException:
             _sessions.clear()  # it was left in the middle of a check
             raise

@@ -2,7 +2,6 @@
 
 import builtins
 import importlib
-import json
 import marshal
 import os
 import socket
@@ -18,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import minne_lab
+from minne_grader.sandbox.wire import line_of, message_in
 from minne_lab import careless
 from minne_lab.plain import plain
 from minne_lab.reach import reachable_text
@@ -28,16 +28,6 @@ from minne_lab.steps import ATTRIBUTES, METHODS
 SLOW_LOAD = 0.05  # seconds; a slower step is not loaded afresh for every check
 # What solutions import, paid for before any clock starts: numpy can take seconds the first time.
 PRELOADED = "rank_bm25 collections dataclasses datetime math re string typing unicodedata"
-_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
-_decode = json.JSONDecoder().raw_decode
-
-
-def line_of(message: Any) -> bytes:
-    return _encode(message).encode() + b"\n"
-
-
-def message_in(line: bytes | bytearray) -> Any:
-    return _decode(line.decode())[0]
 
 
 class Guest:

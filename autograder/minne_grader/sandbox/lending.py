@@ -1,13 +1,13 @@
 """Lend trusted objects to student code, which gets handles to them and never their insides."""
 
 import copy
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from minne_grader.sandbox.guest import builtin_kind
+from minne_grader.sandbox.wire import text_of
 from minne_lab.steps import ATTRIBUTES, METHODS
 
 MAX_LENT = 500
@@ -44,13 +44,13 @@ class Lender:
 
     def call_back(self, message: list[Any]) -> tuple[str | None, Any]:
         """Student code calls a lent object. Returns an exception's name or None, and a value."""
-        call, failed = json.dumps(message), None
+        call, failed = text_of(message), None
         try:
             if len(call) > MAX_CALLBACK:
                 raise ValueError("the arguments are too long")
-            reply = json.dumps(value := self._result(*message[1:]))
+            reply = text_of(value := self._result(*message[1:]))
         except Exception as error:
-            failed, reply = builtin_kind(error), json.dumps(value := str(error)[:200])
+            failed, reply = builtin_kind(error), text_of(value := str(error)[:200])
         if len(self.talk) < MAX_TALK:
             self.talk.append((call, reply[:MAX_CALLBACK]))
         return failed, value

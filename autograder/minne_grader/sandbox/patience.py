@@ -43,4 +43,4 @@ class Patience:
         return self.stopped.setdefault(call, how)
 
     def has_given_up_on(self, call: str, step: int) -> bool:
-        return self.stops[call, step] >= TRIES and (call, step) not in self.returned
+        return self.stops.get((call, step), 0) >= TRIES and (call, step) not in self.returned

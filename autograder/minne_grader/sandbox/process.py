@@ -1,7 +1,10 @@
 """One student process, seen from the trusted side: send, wait within the limits, receive."""
 
+import socket
+import struct
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +12,8 @@ import psutil
 
 from minne_grader.errors import GraderFault
 from minne_grader.limits import MB, REPLY_SIZE, Limits
-from minne_grader.sandbox.guest import line_of, message_in
 from minne_grader.sandbox.launcher import START_SECONDS, launcher
+from minne_grader.sandbox.wire import line_of, message_in
 
 POLL = 0.02
 STALL_SECONDS = 600  # neither running nor asleep for this long: the machine is at fault
@@ -59,7 +62,7 @@ class Process:
     def __init__(self, limits: Limits) -> None:
         self.launcher = launcher()
         pid, self.channel = self.launcher.start(limits)
-        self.buffer = bytearray()
+        self.lines, self.unfinished = deque[bytes](), b""
         self.spent = 0.0  # by the last request
         try:
             self.channel.settimeout(START_SECONDS)
@@ -70,7 +73,7 @@ class Process:
         except (OSError, psutil.Error) as error:
             self.end()
             raise GraderFault(f"a process for student code did not start: {error}") from None
-        self.channel.settimeout(POLL)
+        _wait_briefly(self.channel)
 
     def end(self) -> None:
         self.channel.close()
@@ -81,45 +84,49 @@ class Process:
     ) -> tuple[str, Any]:
         """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
         clock = Clock(self.process, self.memory)
-        outgoing, received = line_of(message), 0
-        try:
-            while True:
-                waited = False
+        outgoing, received, self.spent = line_of(message), 0, 0.0
+        while True:
+            waited = False
+            try:
+                if outgoing:
+                    outgoing = outgoing[self.channel.send(outgoing) :]
+                if not (outgoing or self.lines):
+                    received += len(data := self.channel.recv(1 << 16))
+                    if not data:
+                        raise ConnectionError
+                    self.lines += (self.unfinished + data).split(b"\n")
+                    self.unfinished = self.lines.pop()
+                if self.lines and not outgoing:
+                    reply = _decode(self.lines.popleft())
+                    if reply[0] in ("done", "raised") and len(reply) == 2:
+                        return reply[0], reply[1]
+                    response = aside(reply)
+                    outgoing = b"" if response is None else line_of(response)
+            except (TimeoutError, BlockingIOError):
+                waited = True
+            except ConnectionError:
+                raise Stopped("ended the Python process") from None
+            if received > REPLY_SIZE:
+                raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
+            # Nearly every call is over before the first poll, and then nothing is measured.
+            if time.monotonic() - clock.checked >= POLL:
                 try:
-                    if outgoing:
-                        outgoing = outgoing[self.channel.send(outgoing) :]
-                    if not outgoing and b"\n" not in self.buffer:
-                        received += self._read()
-                    if not outgoing and (end := self.buffer.find(b"\n")) >= 0:
-                        reply = _decode(self.buffer[:end])
-                        del self.buffer[: end + 1]
-                        if reply[0] in ("done", "raised") and len(reply) == 2:
-                            return reply[0], reply[1]
-                        response = aside(reply)
-                        outgoing = b"" if response is None else line_of(response)
-                except TimeoutError:
-                    waited = True
-                except ConnectionError:
-                    raise Stopped("ended the Python process") from None
-                if received > REPLY_SIZE:
-                    raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
-                # Nearly every call is over before the first poll, and then nothing is measured.
-                if time.monotonic() - clock.checked >= POLL:
                     clock.tick(waited)
-                    if clock.spent > seconds():
-                        raise Stopped("did not finish in time")
-        finally:
-            self.spent = clock.spent
-
-    def _read(self) -> int:
-        data = self.channel.recv(1 << 16)
-        if not data:
-            raise ConnectionError
-        self.buffer += data
-        return len(data)
+                finally:
+                    self.spent = clock.spent
+                if self.spent > seconds():
+                    raise Stopped("did not finish in time")
 
 
-def _decode(line: bytearray) -> list[Any]:
+def _wait_briefly(channel: socket.socket) -> None:
+    """Python's own time-out costs a second system call for each read and write."""
+    channel.settimeout(None if sys.platform == "linux" else POLL)
+    if sys.platform == "linux":
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            channel.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(POLL * 1e6)))
+
+
+def _decode(line: bytes) -> list[Any]:
     try:
         message = message_in(line)
     except (ValueError, RecursionError):

@@ -77,9 +77,10 @@ class StudentCode:
         call = f"{owner}.{subject}" if owner else subject
         if self.patience.has_given_up_on(call, self.step):
             raise StudentError(f"{subject} {self.patience.stopped[call]}")
-        seconds = self.patience.for_call(call)
         try:
-            outcome, value = self.loader.request(message, lambda: seconds, self.lender.call_back)
+            outcome, value = self.loader.request(
+                message, lambda: self.patience.for_call(call), self.lender.call_back
+            )
         except Stopped as stop:
             raise StudentError(
                 f"{subject} {self.patience.stop(call, self.step, str(stop))}"

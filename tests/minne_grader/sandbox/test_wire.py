@@ -1,0 +1,64 @@
+"""Messages arrive whole and unchanged, whatever they hold and however they are cut up."""
+
+import json
+import sys
+from contextlib import closing
+
+import pytest
+
+from minne_grader.limits import MB, REPLY_SIZE, Limits
+from minne_grader.sandbox.failures import StudentError
+from minne_grader.sandbox.proxy import StudentCode
+from minne_grader.sandbox.wire import line_of, message_in
+from minne_lab.reading.loader import program_of
+from minne_lab.reading.work import read_work
+
+SOURCE = b"""
+import time
+class RecordStore:
+    def add(self, value, times=1): return value * times
+    def recall(self, seconds): return time.sleep(seconds) or "awake"
+"""
+
+
+@pytest.fixture(params=["linux", "darwin"])
+def store(request, monkeypatch):
+    """Linux lets the kernel time each wait, and the other systems let Python do it."""
+    if sys.platform != "linux":
+        pytest.skip("only Linux can wait in both ways")
+    program = program_of(read_work({"a.py": SOURCE}))
+    with closing(StudentCode(program, {}, Limits(call_seconds=0.5))) as code:
+        monkeypatch.setattr(sys, "platform", request.param)
+        yield code.new("RecordStore")
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["å\n\r\0\ud800😀", 10**30, float("-inf"), {2: (True, None), "a": [0.1, {}]}],
+    ids=ascii,
+)
+def test_a_line_is_the_standard_librarys_json(value):
+    assert line_of([value]) == json.dumps([value], separators=(",", ":")).encode() + b"\n"
+    assert message_in(line_of([value])) == json.loads(json.dumps([value]))
+
+
+def test_what_is_no_data_is_refused():
+    with pytest.raises(TypeError, match="set"):
+        line_of([{1}])
+
+
+def test_a_message_longer_than_any_buffer_crosses_both_ways(store):
+    text = "rad\n" * (MB // 4)
+    assert store.add(text) == text
+    assert store.add("next") == "next"
+
+
+def test_a_reply_past_the_limit_is_stopped(store):
+    with pytest.raises(StudentError, match="sent more than 2 MB"):
+        store.add("x", 2 * REPLY_SIZE)
+
+
+def test_a_short_wait_is_allowed_and_an_endless_one_is_stopped(store):
+    assert store.recall(0.1) == "awake"
+    with pytest.raises(StudentError, match="did not finish in time"):
+        store.recall(1000)
