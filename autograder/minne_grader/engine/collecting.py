@@ -104,6 +104,8 @@ class Session(Collection):
             config.pluginmanager.register(plugin)
         config.hook.pytest_configure.call_historic(kwargs={"config": config})
         session = pytest.Session.from_config(config)
+        # There is no conftest.py, and pytest would look for one some fifteen times a check.
+        vars(session).update(gethookproxy=lambda path: config.hook)
         config.hook.pytest_sessionstart(session=session)
         config.hook.pytest_collection(session=session)
         self.items = session.items

@@ -62,6 +62,7 @@ class Process:
     def __init__(self, limits: Limits) -> None:
         self.launcher = launcher()
         pid, self.channel = self.launcher.start(limits)
+        self.room = bytearray(1 << 16)
         self.lines, self.unfinished = deque[bytes](), b""
         self.spent = 0.0  # by the last request
         try:
@@ -91,10 +92,10 @@ class Process:
                 if outgoing:
                     outgoing = outgoing[self.channel.send(outgoing) :]
                 if not (outgoing or self.lines):
-                    received += len(data := self.channel.recv(1 << 16))
-                    if not data:
+                    if not (size := self.channel.recv_into(self.room)):
                         raise ConnectionError
-                    self.lines += (self.unfinished + data).split(b"\n")
+                    received += size
+                    self.lines += (self.unfinished + self.room[:size]).split(b"\n")
                     self.unfinished = self.lines.pop()
                 if self.lines and not outgoing:
                     reply = _decode(self.lines.popleft())

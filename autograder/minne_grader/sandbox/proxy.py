@@ -62,15 +62,17 @@ class StudentCode:
     def invoke(
         self, target: int | None, name: str, args: Any, kwargs: dict[str, Any], owner: str = ""
     ) -> Any:
-        shown = ["factory" if callable(arg) else repr(arg) for arg in args]
-        shown += [f"{key}={value!r}" for key, value in kwargs.items()]
+        shown, packed = [], []
+        for arg in args:
+            shown.append("factory" if callable(arg) else repr(arg))
+            is_theirs = isinstance(arg, Remote)
+            packed.append({"$object": arg._number} if is_theirs else self.lender.pack(arg))
+        for key, value in kwargs.items():
+            shown.append(f"{key}={value!r}")
         self.transcript.append(f"{name}({', '.join(shown)})")
-        packed = [
-            {"$object": arg._number} if isinstance(arg, Remote) else self.lender.pack(arg)
-            for arg in args
-        ]
         result = self.ask(name, ["call", target, name, packed, kwargs], owner)
-        self.transcript[-1] += "" if result is None else f"  gave {result!r}"
+        if result is not None:
+            self.transcript[-1] += f"  gave {result!r}"
         return result
 
     def ask(self, subject: str, message: list[Any], owner: str = "") -> Any:
