@@ -1,8 +1,9 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+SITE_TEST := tests/minne_grader/website/test_in_browser.py
 
-.PHONY: setup demo learn site test lint bench mutation seeds agreement python-is-new-enough
+.PHONY: setup demo learn site test test-site lint bench mutation seeds agreement python-is-new-enough
 
 demo: setup
 	$(BIN)/minne demo
@@ -14,8 +15,13 @@ site: .venv/site-installed
 	$(BIN)/minne site minne-site
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory minne-site $(PORT)
 
+# Where Python may write no bytecode, each of a hundred commands would compile the kit anew.
 test: .venv/dev-installed
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/python -m compileall -q autograder course/minne_lab solution
+	$(BIN)/pytest -n 2 --dist worksteal --ignore $(SITE_TEST)
+
+test-site: .venv/dev-installed
+	$(BIN)/pytest $(SITE_TEST)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
