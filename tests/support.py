@@ -14,7 +14,11 @@ from minne_grader.authoring.filling import filled_files
 from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
+from minne_grader.limits import Limits
 from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.sandbox.proxy import StudentCode
+from minne_lab.reading.loader import program_of
+from minne_lab.reading.work import read_work
 from minne_lab.steps import CORE, STEPS
 from tests.forking import forked
 
@@ -89,6 +93,10 @@ def _filled():
 
 def starter():
     return kit.files_under(kit.STARTER, "*.ipynb")
+
+
+def student_code(source, **limits):
+    return StudentCode(program_of(read_work({"a.py": source})), {}, Limits(**limits))
 
 
 def write_class(folder, students):

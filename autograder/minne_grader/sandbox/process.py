@@ -85,46 +85,51 @@ class Process:
     ) -> tuple[str, Any]:
         """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
         clock = Clock(self.process, self.memory)
-        outgoing, received, self.spent = line_of(message), 0, 0.0
-        while True:
-            waited = False
-            try:
-                if outgoing:
-                    outgoing = outgoing[self.channel.send(outgoing) :]
-                if not (outgoing or self.lines):
-                    if not (size := self.channel.recv_into(self.room)):
-                        raise ConnectionError
-                    received += size
-                    self.lines += (self.unfinished + self.room[:size]).split(b"\n")
-                    self.unfinished = self.lines.pop()
-                if self.lines and not outgoing:
-                    reply = _decode(self.lines.popleft())
-                    if reply[0] in ("done", "raised") and len(reply) == 2:
-                        return reply[0], reply[1]
-                    response = aside(reply)
-                    outgoing = b"" if response is None else line_of(response)
-            except (TimeoutError, BlockingIOError):
-                waited = True
-            except ConnectionError:
-                raise Stopped("ended the Python process") from None
-            if received > REPLY_SIZE:
-                raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
-            # Nearly every call is over before the first poll, and then nothing is measured.
-            if time.monotonic() - clock.checked >= POLL:
+        outgoing, received = line_of(message), 0
+        try:
+            while True:
+                waited = False
                 try:
+                    if outgoing:
+                        outgoing = outgoing[self.channel.send(outgoing) :]
+                    if not (outgoing or self.lines):
+                        received += self._read()
+                    if self.lines and not outgoing:
+                        reply = _decode(self.lines.popleft())
+                        if reply[0] in ("done", "raised") and len(reply) == 2:
+                            return reply[0], reply[1]
+                        response = aside(reply)
+                        outgoing = b"" if response is None else line_of(response)
+                except (TimeoutError, BlockingIOError):
+                    waited = True
+                except ConnectionError:
+                    raise Stopped("ended the Python process") from None
+                if received > REPLY_SIZE:
+                    raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
+                # Nearly every call is over before the first poll, and then nothing is measured.
+                if time.monotonic() - clock.checked >= POLL:
                     clock.tick(waited)
-                finally:
-                    self.spent = clock.spent
-                if self.spent > seconds():
-                    raise Stopped("did not finish in time")
+                    if clock.spent > seconds():
+                        raise Stopped("did not finish in time")
+        finally:
+            self.spent = clock.spent
+
+    def _read(self) -> int:
+        if not (size := self.channel.recv_into(self.room)):
+            raise ConnectionError
+        self.lines += (self.unfinished + self.room[:size]).split(b"\n")
+        self.unfinished = self.lines.pop()
+        return size
 
 
 def _wait_briefly(channel: socket.socket) -> None:
     """Python's own time-out costs a second system call for each read and write."""
-    channel.settimeout(None if sys.platform == "linux" else POLL)
     if sys.platform == "linux":
+        channel.settimeout(None)
         for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
             channel.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(POLL * 1e6)))
+    else:
+        channel.settimeout(POLL)
 
 
 def _decode(line: bytes) -> list[Any]:

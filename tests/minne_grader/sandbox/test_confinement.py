@@ -11,13 +11,9 @@ import psutil
 import pytest
 
 from minne_grader import kit
-from minne_grader.limits import Limits
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.launcher import FILES, OTHERS, launcher
-from minne_grader.sandbox.proxy import StudentCode
-from minne_lab.reading.loader import program_of
-from minne_lab.reading.work import read_work
-from tests.support import Notebooks, minne, scores, write_class
+from tests.support import Notebooks, minne, scores, student_code, write_class
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
@@ -31,7 +27,7 @@ def confined():
 def attempt(body):
     """What the lines return as student code, or the kind of error that they raise."""
     source = "def answer():\n    import os, socket\n" + textwrap.indent(body, "    ")
-    code = StudentCode(program_of(read_work({"a.py": source.encode()})), {}, Limits())
+    code = student_code(source.encode())
     code.begin(2)
     try:
         return code.call("answer")

@@ -5,10 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from minne_grader.limits import FILE_SIZE, Limits
-from minne_grader.sandbox.proxy import StudentCode
-from minne_lab.reading.loader import program_of
-from minne_lab.reading.work import read_work
+from minne_grader.limits import FILE_SIZE
+from tests.support import student_code
 
 SOURCE = b"""
 import os, sqlite3
@@ -20,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it has no FIFOs
 
 
 def student():
-    return closing(StudentCode(program_of(read_work({"a.py": SOURCE})), {}, Limits()))
+    return closing(student_code(SOURCE))
 
 
 @pytest.mark.parametrize("mode", ["", "off"])

@@ -6,12 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from minne_grader.limits import MB, REPLY_SIZE, Limits
+from minne_grader.limits import MB, REPLY_SIZE
 from minne_grader.sandbox.failures import StudentError
-from minne_grader.sandbox.proxy import StudentCode
 from minne_grader.sandbox.wire import line_of, message_in
-from minne_lab.reading.loader import program_of
-from minne_lab.reading.work import read_work
+from tests.support import student_code
 
 SOURCE = b"""
 import time
@@ -26,8 +24,7 @@ def store(request, monkeypatch):
     """Linux lets the kernel time each wait, and the other systems let Python do it."""
     if sys.platform != "linux":
         pytest.skip("only Linux can wait in both ways")
-    program = program_of(read_work({"a.py": SOURCE}))
-    with closing(StudentCode(program, {}, Limits(call_seconds=0.5))) as code:
+    with closing(student_code(SOURCE, call_seconds=0.5)) as code:
         monkeypatch.setattr(sys, "platform", request.param)
         yield code.new("RecordStore")
 
