@@ -8,6 +8,7 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import selectinload
+from sqlalchemy.orm.attributes import set_committed_value
 
 from minne_grader import kit
 from minne_grader.classroom.folder import ClassFolder
@@ -96,7 +97,7 @@ class _Synchroniser:
         query = query.options(notebooks.selectinload(api.SubmittedNotebook.grades))
         query = query.options(notebooks.selectinload(api.SubmittedNotebook.comments))
         submissions = {submission.student_id: submission for submission in query}
-        marks = {}
+        marks, new_rows = {}, list[Any]()
         with self.db.no_autoflush:
             for record in records:
                 submission = submissions.get(record.key)
@@ -105,11 +106,12 @@ class _Synchroniser:
                 if is_new := submission is None and (is_scored or record.marked):
                     submission = self._new_submission(record, known.get(record.key))
                 if submission is not None:
-                    self._add_rows(submission)
+                    new_rows += self._add_rows(submission)
                     if is_new:
                         self.marker.restore(record, submission)
                     marks[record.student.id] = self.marker.update(record, submission)
         self.db.flush()
+        self.db.bulk_save_objects(new_rows, preserve_order=False)
         return marks
 
     def _new_submission(self, record: Record, student: Any) -> Any:
@@ -125,16 +127,25 @@ class _Synchroniser:
         self.db.add(submission)
         return submission
 
-    def _add_rows(self, submission: Any) -> None:
-        """For a new student, and for a task or a step that the course has gained."""
+    def _add_rows(self, submission: Any) -> list[Any]:
+        """For a new student, and for a task or a step that the course has gained.
+
+        The session does not follow these thousands of rows, which is slow. The caller saves them.
+        """
         own = {notebook.notebook_id: notebook for notebook in submission.notebooks}
+        added = []
         for id, (graded, commented) in self.cells.items():
-            notebook = own.get(id) or api.SubmittedNotebook(notebook_id=id, assignment=submission)
+            notebook = own.get(id) or api.SubmittedNotebook(
+                id=api.new_uuid(), notebook_id=id, assignment=submission
+            )
             self.db.add(notebook)
-            for rows, kind, cells in (
-                (notebook.grades, api.Grade, graded),
-                (notebook.comments, api.Comment, commented),
+            for name, kind, cells in (
+                ("grades", api.Grade, graded),
+                ("comments", api.Comment, commented),
             ):
-                rows.extend(
-                    kind(cell_id=c) for c in {c.id for c in cells} - {r.cell_id for r in rows}
-                )
+                rows = getattr(notebook, name)
+                lacking = {cell.id for cell in cells} - {row.cell_id for row in rows}
+                new = [kind(cell_id=cell, notebook_id=notebook.id) for cell in lacking]
+                set_committed_value(notebook, name, [*rows, *new])
+                added += new
+        return added
