@@ -35,19 +35,23 @@ def grade(
     With a class folder as PATH, grade again what has changed in it, for the same steps.
     One's own work without --out gets a report here, and no file is written.
     """
-    from minne_grader.classroom.folder import is_class_folder
-    from minne_grader.classroom.session import Options
-    from minne_grader.intake.source import open_source
-    from minne_grader.lms.sheets import read_sheet
+    from concurrent.futures import ThreadPoolExecutor
+
+    from minne_grader.sandbox.launcher import launcher
+
+    must_confine = chosen.get("require_sandbox") and not chosen.get("scheduler")
+    with ThreadPoolExecutor() as meanwhile:  # it takes as long to start as these imports
+        started = meanwhile.submit(launcher) if must_confine else None
+        from minne_grader.classroom.folder import is_class_folder
+        from minne_grader.classroom.session import Options
+        from minne_grader.intake.source import open_source
+        from minne_grader.lms.sheets import read_sheet
 
     options = Options(**chosen, worksheet=read_sheet(times.read_bytes())[1] if times else None)
     if options.worksheet and options.worksheet.handed_in is None:
         raise UserError(f"{times} has no hand-in times. Give Moodle's offline grading worksheet.")
-    if options.require_sandbox and not options.scheduler:
-        from minne_grader.sandbox.launcher import launcher
-
-        if gaps := launcher().unconfined:
-            raise UserError(f"--require-sandbox: this system does not confine {'; '.join(gaps)}.")
+    if started and (gaps := started.result().unconfined):
+        raise UserError(f"--require-sandbox: this system does not confine {'; '.join(gaps)}.")
     home = path.resolve().parent if path.resolve().name == "submitted" else path
     if is_class_folder(home) and (out is None or out.resolve() == home.resolve()):
         _grade_class(home, None, options)
