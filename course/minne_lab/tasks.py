@@ -1,6 +1,7 @@
 """What a step and a task are. Each module of `minne_lab.steps` defines one step and its tasks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 PASS_MARK = 0.8
 
@@ -34,7 +35,7 @@ class Task:
     by_hand: bool = False  # the written answer
     decides_pass: bool = False  # its hidden checks measure the pass mark
 
-    @property
+    @cached_property
     def step(self) -> int:
         return int(self.id.split(".")[0])
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from minne_grader.sandbox.proxy import Remote
+from minne_grader.sandbox.proxy import Remote, in_a_row
 from minne_lab.made_up import COLOUR, HOME, LIKES, NAME, PROFILE, Form, Words, owned
 
 __all__ = [
@@ -17,9 +17,7 @@ check = pytest.mark.check
 
 
 def tell(memory: Remote, *texts: str, session: int = 1) -> None:
-    for text in texts:
-        memory.remember(session, text)
-    memory.consolidate()
+    in_a_row(memory, [*(("remember", [session, text]) for text in texts), ("consolidate", [])])
 
 
 def holds(text: Any, phrase: str) -> bool:

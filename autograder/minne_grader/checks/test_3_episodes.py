@@ -8,7 +8,7 @@ import unicodedata
 from datetime import datetime, timedelta, timezone
 
 from minne_grader.checks.support import Words, check, texts
-from minne_grader.sandbox.proxy import Remote, StudentCode
+from minne_grader.sandbox.proxy import Remote, StudentCode, in_a_row
 
 KEPT, FOUND, LETTERS = "test_episode_is_kept", "test_match_is_found", "test_whole_swedish_words"
 
@@ -16,8 +16,7 @@ KEPT, FOUND, LETTERS = "test_episode_is_kept", "test_match_is_found", "test_whol
 def fill(memory: Remote, word: Words, *said: str) -> None:
     """Amid unrelated episodes: no word is common enough to confuse BM25, and no end is a match."""
     before, *after = (" ".join(word.many(4)) for _ in range(len(said) + 3))
-    for text in [before, *said, *after]:
-        memory.remember(1, text)
+    in_a_row(memory, [("remember", [1, text]) for text in [before, *said, *after]])
 
 
 def finds(memory: Remote, query: str, text: str) -> bool:

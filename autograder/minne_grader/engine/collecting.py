@@ -23,6 +23,8 @@ from minne_lab.steps import TASKS
 UNUSED_PLUGINS = """terminal cacheprovider capture logging faulthandler warnings doctest junitxml
     pastebin unittest unraisableexception threadexception stepwise debugging legacypath
     setuponly setupplan terminalprogress subtests"""
+# pytest asks for these at each check, and is slow to find that their plugins are gone.
+UNUSED_OPTIONS = dict.fromkeys(("usepdb", "setuponly", "setupshow"), False)
 PLAIN_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
 
 
@@ -99,7 +101,7 @@ class Session(Collection):
             write_files(package, {"__init__.py": b""} | private)
             options.append(str(package))
         with mock.patch.dict(os.environ, PLAIN_PYTEST):
-            self.config = config = pytest.Config.fromdictargs({}, options)
+            self.config = config = pytest.Config.fromdictargs(UNUSED_OPTIONS, options)
         for plugin in (self, fixtures):
             config.pluginmanager.register(plugin)
         config.hook.pytest_configure.call_historic(kwargs={"config": config})

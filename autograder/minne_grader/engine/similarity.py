@@ -1,12 +1,12 @@
 """A digest of each step's answer that is blind to names, comments and layout."""
 
 import ast
-import builtins
 from collections.abc import Iterator
 from functools import cache
 
 from minne_grader import kit
 from minne_grader.disk import digest
+from minne_lab.reading.needs import BUILTINS
 from minne_lab.reading.statements import Function
 from minne_lab.reading.work import Work
 from minne_lab.steps import STEPS
@@ -67,7 +67,7 @@ def _tokens(roots: list[Function], helpers: dict[str, Function]) -> list[str]:
         is_foreign = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") != "self"
         if isinstance(node, ast.Constant):
             tokens.append(f"={node.value!r}")
-        elif is_foreign or name and hasattr(builtins, name):
+        elif is_foreign or name in BUILTINS:
             tokens.append(f".{name}")
         elif name:
             if name not in numbers and name in helpers and name not in _not_the_students():

@@ -32,7 +32,10 @@ PRELOADED = "rank_bm25 collections dataclasses datetime math re string typing un
 
 class Guest:
     def __init__(self, channel: socket.socket) -> None:
-        self.channel, self.lines = channel, channel.makefile("rb")
+        self.channel = channel
+        # Where a socket is a file, it is read without `makefile`'s layer of Python.
+        is_file = sys.platform != "win32"
+        self.lines = os.fdopen(channel.fileno(), "rb") if is_file else channel.makefile("rb")
         self.program: loader.Program = {}
         self.code: dict[int, list[Any]] = {}
         self.modules: dict[str, str] = {}
@@ -116,6 +119,13 @@ class Guest:
         function = self.names[name] if target is None else getattr(self.objects[target], name)
         result = function(*map(self.argument, args), **kwargs)
         return None if target is not None and result is self.objects[target] else plain(result)
+
+    def do_calls(self, target: int, calls: list[list[Any]]) -> Any:
+        """Each has a reply of its own, and the first that raises is the last."""
+        *earlier, (last, last_args) = calls
+        for name, args in earlier:
+            self.send("done", self.do_call(target, name, args, {}))
+        return self.do_call(target, last, last_args, {})
 
     def do_get(self, target: int, name: str | None) -> tuple[bool, Any]:
         """Whether it can be called, and else its content."""

@@ -64,6 +64,7 @@ class Process:
         pid, self.channel = self.launcher.start(limits)
         self.room = bytearray(1 << 16)
         self.lines, self.unfinished = deque[bytes](), b""
+        self.ahead = deque[bytes]()  # what the next requests send, in place of their own message
         self.spent = 0.0  # by the last request
         try:
             self.channel.settimeout(START_SECONDS)
@@ -80,12 +81,16 @@ class Process:
         self.channel.close()
         self.launcher.end()
 
+    def join_next(self, count: int, message: list[Any]) -> None:
+        """This message stands for the next `count` requests, or for those up to one that raises."""
+        self.ahead = deque([line_of(message), *[b""] * (count - 1)])
+
     def request(
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
     ) -> tuple[str, Any]:
         """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
         clock = Clock(self.process, self.memory)
-        outgoing, received = line_of(message), 0
+        outgoing, received = self.ahead.popleft() if self.ahead else line_of(message), 0
         try:
             while True:
                 waited = False
@@ -97,6 +102,8 @@ class Process:
                     if self.lines and not outgoing:
                         reply = _decode(self.lines.popleft())
                         if reply[0] in ("done", "raised") and len(reply) == 2:
+                            if reply[0] == "raised":
+                                self.ahead.clear()
                             return reply[0], reply[1]
                         response = aside(reply)
                         outgoing = b"" if response is None else line_of(response)

@@ -145,3 +145,14 @@ class Method:
         raise StudentError(f"{self.name} is a method, and not a value", failure="misshapen")
 
     __eq__ = __ne__ = __len__ = __iter__ = __contains__ = __bool__
+
+
+def in_a_row(owner: Any, calls: list[tuple[str, list[Any]]]) -> None:
+    """Call methods, by name and arguments. Sent together, they spare the processes many turns."""
+    if isinstance(owner, Remote) and (process := owner.code.loader.process):
+        are_plain = all(n in owner._methods and {*map(type, a)} <= {str, int} for n, a in calls)
+        # Once a call has been stopped, it may be given up on, and must then not be sent.
+        if calls and are_plain and not owner.code.patience.stopped:
+            process.join_next(len(calls), ["calls", owner._number, calls])
+    for name, args in calls:
+        getattr(owner, name)(*args)
