@@ -39,7 +39,7 @@ class Task:
     def step(self) -> int:
         return int(self.id.split(".")[0])
 
-    @property
+    @cached_property
     def cell_id(self) -> str:
         return "task-" + self.id.replace(".", "-")
 

@@ -80,10 +80,13 @@ def worth(step: Step, points: Points) -> str:
 
 
 def _with_points(prose: str, points: Points) -> str:
-    for id, most in points.items():
+    def with_line(heading: re.Match[str]) -> str:
+        if (most := points.get(heading[1])) is None:
+            return heading[0]
         line = f"{most:g} point{'s' * (most != 1)}" if most else "Not graded in this class"
-        prose = re.sub(rf"(?m)^#+ Task {re.escape(id)}\b.*", rf"\g<0>\n\n*{line}*", prose)
-    return prose
+        return f"{heading[0]}\n\n*{line}*"
+
+    return re.sub(r"(?m)^#+ Task (\d+\.\w+).*", with_line, prose)
 
 
 def nbgrader_metadata(cell_id: str, points: float | None = None) -> dict[str, Any] | None:
