@@ -57,7 +57,7 @@ def add_cells(book: Any) -> None:
         for t in ALL_TASKS.values()
         if (STEPS[t.step].notebook, t.cell_id) not in known
     }:
-        lesson = nbformat.read(kit.STARTER / f"{name}.ipynb", 4)
+        lesson = nbformat.v4.reads((kit.STARTER / f"{name}.ipynb").read_bytes())
         book.update_or_create_notebook(
             name, kit.ASSIGNMENT, kernelspec=json.dumps(lesson.metadata.kernelspec)
         )

@@ -8,7 +8,6 @@ from itertools import zip_longest
 from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -100,7 +99,9 @@ class Session(Collection):
             package = Path(root.name, f"private_{digest(private)}")
             write_files(package, {"__init__.py": b""} | private)
             options.append(str(package))
-        with mock.patch.dict(os.environ, PLAIN_PYTEST):
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in PLAIN_PYTEST.items():
+                patch.setenv(name, value)
             self.config = config = pytest.Config.fromdictargs(UNUSED_OPTIONS, options)
         for plugin in (self, fixtures):
             config.pluginmanager.register(plugin)
