@@ -12,8 +12,8 @@ import traceback
 from binascii import a2b_base64
 from collections import defaultdict
 from datetime import date
-from inspect import isfunction
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import minne_lab
@@ -83,14 +83,14 @@ class Guest:
             self.names, errors = self.slow[step]
         else:
             self.names, errors = self._load(step)
-        return {"names": [name for name in self.names if name[:2] != "__"], "errors": errors}
+        return {"names": " ".join(self.names), "errors": errors}
 
     def _load(self, step: int) -> tuple[dict[str, Any], list[Any]]:
         for path in self.modules:
             sys.modules.pop(path.removesuffix(".py").removesuffix("/__init__").replace("/", "."), 0)
         names: dict[str, Any] = {}
         errors, started, known = [], time.process_time(), len(self.announced)
-        for number in loader.chain(self.program, step):
+        for number in (steps := loader.chain(self.program, step)):
             names = loader.new_namespace(number, names)
             for index, snippet in enumerate(self.program[number].snippets):
                 if (number, index) not in self.announced:
@@ -99,15 +99,16 @@ class Guest:
                 if (error := loader.run(snippet, names, self.code[number][index])) is not None:
                     errors.append([number, index, self.describe(error)])
         is_slow = known == len(self.announced) and time.process_time() - started > SLOW_LOAD
-        if is_slow or any(self.program[n].once for n in loader.chain(self.program, step)):
+        if is_slow or any(self.program[n].once for n in steps):
             self.slow[step] = names, errors
         return names, errors
 
     def do_new(self, name: str, *args: Any) -> tuple[int, list[str]]:
         """The object's number, and its class's methods."""
         self.objects.append(made := self.names[name](*args))
-        own = (item for kind in type(made).__mro__[:-1] for item in vars(kind).items())
-        return len(self.objects) - 1, [key for key, value in own if isfunction(value)]
+        kinds = type(made).__mro__[:-1]
+        methods = [k for kind in kinds for k, v in vars(kind).items() if type(v) is FunctionType]
+        return len(self.objects) - 1, methods
 
     def do_dict(self, items: dict[str, Any], with_default: bool) -> int:
         self.objects.append(defaultdict(str, items) if with_default else items)
@@ -117,8 +118,11 @@ class Guest:
         self, target: int | None, name: str, args: list[Any], kwargs: dict[str, Any]
     ) -> Any:
         function = self.names[name] if target is None else getattr(self.objects[target], name)
-        result = function(*map(self.argument, args), **kwargs)
-        return None if target is not None and result is self.objects[target] else plain(result)
+        args = [self.argument(arg) if type(arg) is dict else arg for arg in args]
+        result = function(*args, **kwargs)
+        if result is None or (target is not None and result is self.objects[target]):
+            return None
+        return plain(result)
 
     def do_calls(self, target: int, calls: list[list[Any]]) -> Any:
         """Each has a reply of its own, and the first that raises is the last."""
@@ -149,15 +153,16 @@ class Guest:
         return value
 
     def call_back(self, target: int | None, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
-        packed = args if args is None else [self.pack(value) for value in args]
-        return self._ask("call", target, name, packed, {k: self.pack(v) for k, v in kwargs.items()})
+        args = args and [self.pack(value) for value in args]
+        kwargs = kwargs and {key: self.pack(value) for key, value in kwargs.items()}
+        return self._ask("call", target, name, args, kwargs)
 
     def _ask(self, *message: Any) -> Any:
         self.send(*message)
         failed, value = self.receive()
         if failed:
             raise getattr(builtins, failed)(value)
-        return self.unpack(value)
+        return self.unpack(value) if self.tokens else value
 
     def pack(self, value: Any) -> Any:
         """A student's test may store any object. A token crosses in its place."""

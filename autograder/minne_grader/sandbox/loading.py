@@ -121,7 +121,7 @@ class Loader:
                 if snippet not in self.load_errors:
                     subject = ", ".join(snippet.binds[:3]) or "a statement"
                     self.load_errors[snippet] = self.sources.error(subject, report)
-            self.names = list(loaded["names"])
+            self.names = str(loaded["names"]).split()
             greedy = {s for s, error in self.load_errors.items() if error.kind == "MemoryError"}
             if greedy - self.dropped:
                 self.dropped |= greedy

@@ -12,10 +12,11 @@ from minne_grader.sandbox.wire import line_of, message_in
 from tests.support import student_code
 
 SOURCE = b"""
-import time
+import sys, time
 class RecordStore:
     def add(self, value, times=1): return value * times
     def recall(self, seconds): return time.sleep(seconds) or "awake"
+    def delete(self, line): sys._getframe(1).f_locals["self"].channel.send(line.encode() + b"\\n")
 """
 
 
@@ -44,6 +45,11 @@ def test_what_is_no_data_is_refused():
         line_of([{1}])
 
 
+@pytest.mark.parametrize("line", [b"", b"x", b'["done"', b"\xff", b"[" * 99_999], ids=len)
+def test_a_line_that_is_no_json_holds_no_message(line):
+    assert message_in(line) is None
+
+
 def test_a_message_longer_than_any_buffer_crosses_both_ways(store):
     text = "rad\n" * (MB // 4)
     assert store.add(text) == text
@@ -59,3 +65,9 @@ def test_a_short_wait_is_allowed_and_an_endless_one_is_stopped(store):
     assert store.recall(0.1) == "awake"
     with pytest.raises(StudentError, match="did not finish in time"):
         store.recall(1000)
+
+
+@pytest.mark.parametrize("line", ["", "done", "[]", '{"done": 1}'])
+def test_a_stray_line_from_the_students_code_stops_the_call(store, line):
+    with pytest.raises(StudentError, match="delete disturbed the connection"):
+        store.delete(line)
