@@ -25,8 +25,6 @@ def plain(value: Any, parents: tuple[int, ...] = ()) -> Any:
     parents = (*parents, id(value))
     if isinstance(value, dict):
         return {str(key): plain(item, parents) for key, item in value.items()}
-    if type(value) is list:
-        return [plain(item, parents) for item in value[:MAX_ITEMS]]
     if isinstance(value, Fraction | Decimal):
         return float(value)
     if isinstance(value, date):

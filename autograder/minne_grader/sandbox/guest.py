@@ -118,11 +118,8 @@ class Guest:
         self, target: int | None, name: str, args: list[Any], kwargs: dict[str, Any]
     ) -> Any:
         function = self.names[name] if target is None else getattr(self.objects[target], name)
-        args = [self.argument(arg) if type(arg) is dict else arg for arg in args]
-        result = function(*args, **kwargs)
-        if result is None or (target is not None and result is self.objects[target]):
-            return None
-        return plain(result)
+        result = function(*map(self.argument, args), **kwargs)
+        return None if target is not None and result is self.objects[target] else plain(result)
 
     def do_calls(self, target: int, calls: list[list[Any]]) -> Any:
         """Each has a reply of its own, and the first that raises is the last."""
@@ -153,16 +150,15 @@ class Guest:
         return value
 
     def call_back(self, target: int | None, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
-        args = args and [self.pack(value) for value in args]
-        kwargs = kwargs and {key: self.pack(value) for key, value in kwargs.items()}
-        return self._ask("call", target, name, args, kwargs)
+        packed = args if args is None else [self.pack(value) for value in args]
+        return self._ask("call", target, name, packed, {k: self.pack(v) for k, v in kwargs.items()})
 
     def _ask(self, *message: Any) -> Any:
         self.send(*message)
         failed, value = self.receive()
         if failed:
             raise getattr(builtins, failed)(value)
-        return self.unpack(value) if self.tokens else value
+        return self.unpack(value)
 
     def pack(self, value: Any) -> Any:
         """A student's test may store any object. A token crosses in its place."""

@@ -3,9 +3,9 @@
 import socket
 import struct
 import sys
+import time
 from collections import deque
 from collections.abc import Callable
-from time import monotonic, thread_time
 from typing import Any
 
 import psutil
@@ -28,14 +28,14 @@ class Clock:
 
     spent = 0.0
 
-    def __init__(self, process: psutil.Process, memory: float, since: float = 0) -> None:
+    def __init__(self, process: psutil.Process, memory: float) -> None:
         self.process, self.memory = process, memory
-        self.started = self.checked = since or monotonic()
+        self.started = self.checked = time.monotonic()
         self.first_cpu: float | None = None
         self.cpu = self.asleep = 0.0
 
     def tick(self, waited: bool) -> None:
-        now = monotonic()
+        now = time.monotonic()
         elapsed, self.checked = now - self.checked, now
         try:
             with self.process.oneshot():
@@ -44,7 +44,7 @@ class Clock:
         except psutil.Error:
             raise Stopped("ended the Python process") from None
         # Our own time counts too, since a student's test can keep us busy with calls.
-        total = times.user + times.system + thread_time()
+        total = times.user + times.system + time.thread_time()
         self.first_cpu = total if self.first_cpu is None else self.first_cpu
         stood_still = total - self.first_cpu - self.cpu < POLL / 10
         self.cpu = total - self.first_cpu
@@ -89,44 +89,44 @@ class Process:
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
     ) -> tuple[str, Any]:
         """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
-        outgoing = self.ahead.popleft() if self.ahead else line_of(message)
-        lines, received, clock, checked = self.lines, 0, None, monotonic()
-        self.spent = 0.0
-        while True:
-            waited = False
-            try:
-                if outgoing:
-                    outgoing = outgoing[self.channel.send(outgoing) :]
-                if not (outgoing or lines):
-                    if not (size := self.channel.recv_into(self.room)):
-                        raise ConnectionError
-                    lines += (self.unfinished + self.room[:size]).split(b"\n")
-                    self.unfinished, received = lines.pop(), received + size
-                if lines and not outgoing:
-                    reply = message_in(lines.popleft())
-                    if not (reply and isinstance(reply, list)):
-                        raise Stopped("disturbed the connection to the grader")
-                    if len(reply) == 2 and reply[0] in ("done", "raised"):
-                        if reply[0] == "raised":
-                            self.ahead.clear()
-                        return reply[0], reply[1]
-                    response = aside(reply)
-                    outgoing = b"" if response is None else line_of(response)
-            except (TimeoutError, BlockingIOError):
-                waited = True
-            except ConnectionError:
-                raise Stopped("ended the Python process") from None
-            if received > REPLY_SIZE:
-                raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
-            # Nearly every call is over before the first poll, and then nothing is measured.
-            if monotonic() - checked >= POLL:
-                clock = clock or Clock(self.process, self.memory, checked)
+        clock = Clock(self.process, self.memory)
+        outgoing, received = self.ahead.popleft() if self.ahead else line_of(message), 0
+        try:
+            while True:
+                waited = False
                 try:
+                    if outgoing:
+                        outgoing = outgoing[self.channel.send(outgoing) :]
+                    if not (outgoing or self.lines):
+                        received += self._read()
+                    if self.lines and not outgoing:
+                        reply = _decode(self.lines.popleft())
+                        if reply[0] in ("done", "raised") and len(reply) == 2:
+                            if reply[0] == "raised":
+                                self.ahead.clear()
+                            return reply[0], reply[1]
+                        response = aside(reply)
+                        outgoing = b"" if response is None else line_of(response)
+                except (TimeoutError, BlockingIOError):
+                    waited = True
+                except ConnectionError:
+                    raise Stopped("ended the Python process") from None
+                if received > REPLY_SIZE:
+                    raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
+                # Nearly every call is over before the first poll, and then nothing is measured.
+                if time.monotonic() - clock.checked >= POLL:
                     clock.tick(waited)
-                finally:
-                    self.spent, checked = clock.spent, clock.checked
-                if self.spent > seconds():
-                    raise Stopped("did not finish in time")
+                    if clock.spent > seconds():
+                        raise Stopped("did not finish in time")
+        finally:
+            self.spent = clock.spent
+
+    def _read(self) -> int:
+        if not (size := self.channel.recv_into(self.room)):
+            raise ConnectionError
+        self.lines += (self.unfinished + self.room[:size]).split(b"\n")
+        self.unfinished = self.lines.pop()
+        return size
 
 
 def _wait_briefly(channel: socket.socket) -> None:
@@ -137,3 +137,10 @@ def _wait_briefly(channel: socket.socket) -> None:
             channel.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(POLL * 1e6)))
     else:
         channel.settimeout(POLL)
+
+
+def _decode(line: bytes) -> list[Any]:
+    message = message_in(line)
+    if not (isinstance(message, list) and message):
+        raise Stopped("disturbed the connection to the grader")
+    return message

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from minne_grader.limits import Limits
 from minne_grader.sandbox.failures import NoAttribute, StudentError
-from minne_grader.sandbox.lending import DATA, Lender
+from minne_grader.sandbox.lending import Lender
 from minne_grader.sandbox.loading import Loader
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.process import Stopped
@@ -64,13 +64,9 @@ class StudentCode:
     ) -> Any:
         shown, packed = [], []
         for arg in args:
-            if type(arg) in DATA:
-                shown.append(repr(arg))
-                packed.append(arg)
-            else:
-                shown.append("factory" if callable(arg) else repr(arg))
-                is_theirs = isinstance(arg, Remote)
-                packed.append({"$object": arg._number} if is_theirs else self.lender.pack(arg))
+            shown.append("factory" if callable(arg) else repr(arg))
+            is_theirs = isinstance(arg, Remote)
+            packed.append({"$object": arg._number} if is_theirs else self.lender.pack(arg))
         for key, value in kwargs.items():
             shown.append(f"{key}={value!r}")
         self.transcript.append(f"{name}({', '.join(shown)})")
@@ -81,7 +77,7 @@ class StudentCode:
 
     def ask(self, subject: str, message: list[Any], owner: str = "") -> Any:
         call = f"{owner}.{subject}" if owner else subject
-        if self.patience.stops and self.patience.has_given_up_on(call, self.step):
+        if self.patience.has_given_up_on(call, self.step):
             raise StudentError(f"{subject} {self.patience.stopped[call]}")
         try:
             outcome, value = self.loader.request(

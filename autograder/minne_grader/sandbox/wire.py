@@ -8,7 +8,7 @@ _encode = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
     None, json.JSONEncoder().default, json.encoder.encode_basestring_ascii,
     None, ":", ",", False, False, True,
 )  # fmt: skip
-_scan = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
+_decode = json.JSONDecoder().raw_decode
 
 
 def text_of(message: Any) -> str:
@@ -16,12 +16,12 @@ def text_of(message: Any) -> str:
 
 
 def line_of(message: Any) -> bytes:
-    return "".join(_encode(message, 0)).encode() + b"\n"
+    return text_of(message).encode() + b"\n"
 
 
 def message_in(line: bytes) -> Any:
     """None where the line is no JSON."""
     try:
-        return _scan(line.decode(), 0)[0]
-    except (StopIteration, ValueError, RecursionError):
+        return _decode(line.decode())[0]
+    except (ValueError, RecursionError):
         return None
