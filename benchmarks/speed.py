@@ -132,8 +132,8 @@ def afterwards(root: Path, size: int) -> dict[str, Cost]:
     commands = {
         "minne review": "review CLASS",
         "one decision, with a new report": "review CLASS sample-1 --total 50",
-        "export to a gradebook": "export CLASS --into lms.csv",
-        "export of feedback": "export CLASS --feedback feedback.zip",
+        "export to a gradebook": "export CLASS --into lms.csv --provisional",
+        "export of feedback": "export CLASS --feedback feedback.zip --provisional",
     }
     return {
         name: timed("minne_grader", *line.replace("CLASS", f"class-{size}").split(), cwd=root)
@@ -178,8 +178,10 @@ def main(size: int, sample: int, large: int) -> None:
             print(f"  {many.seconds / ours.seconds:.1f} times the time of {size}")
             report = (root / f"class-{large}" / "report.html").stat().st_size
             print(f"  report.html: {report / 2**20:.1f} MB")
-            for name, cost in afterwards(root, large).items():
-                print(f"  {name}: {cost}: {cost.seconds / many.seconds:.3f} of the grading")
+            costs = afterwards(root, large)
+            for name, cost in costs.items():
+                ratio = cost.seconds / costs["minne review"].seconds
+                print(f"  {name}: {cost}: {ratio:.1f} times minne review")
 
 
 if __name__ == "__main__":

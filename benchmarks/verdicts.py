@@ -12,6 +12,7 @@ from minne_lab.checking.runner import failure_of
 from minne_lab.checking.trial import CHECKS
 from minne_lab.reading.work import read_work
 from minne_lab.steps import CORE_TASKS, TASKS
+from minne_lab.tasks import shortfalls
 
 PASS_TASK = next(task.id for task in TASKS.values() if task.decides_pass)
 PASS_MARK = "pass mark"
@@ -55,6 +56,8 @@ def compared(source: str, result: Result, tasks: Collection[str] = ()) -> dict[s
     losing = {check.task for check in result.failures}
     found = {id: Verdict(run_task(id, names_of(source)).state, id not in losing) for id in tasks}
     if PASS_TASK in tasks:
-        failure = failure_of(CHECKS[PASS_TASK][0], names_of(source))
-        found[PASS_MARK] = Verdict("failed" if failure else "passed", bool(result.passed))
+        failure = any(failure_of(one, names_of(source)) for one in CHECKS[PASS_TASK])
+        rates = result.rates or {"accuracy_with_memory": 0, "abstention": 0}
+        is_met = not shortfalls(rates["accuracy_with_memory"], rates["abstention"], ())
+        found[PASS_MARK] = Verdict("failed" if failure else "passed", is_met)
     return found

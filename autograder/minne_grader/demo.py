@@ -27,7 +27,7 @@ def sample_class() -> dict[str, dict[str, bytes]]:
 
 def write_sample_class(folder: Path, out: Path) -> Path:
     samples = sample_class()
-    if is_class_folder(out) and ClassFolder(out).records().keys() - samples.keys():
+    if is_class_folder(out) and ClassFolder(out).records.keys() - samples.keys():
         raise UserError(f"{out} holds a real class. Give the demo a folder of its own.")
     for student, files in samples.items():
         write_files(folder / student, files)

@@ -11,7 +11,7 @@ from minne_lab.reading.documents import STEP_MARKER, WRITTEN_MARKER
 from minne_lab.reading.loader import program_of
 from minne_lab.reading.statements import Function, Statement, statements_in
 from minne_lab.reading.work import Work
-from minne_lab.reading.written import written_answer
+from minne_lab.reading.written import in_its_place, shown
 from minne_lab.steps import STEPS, base_of
 
 HEADER = '"""My Minne answers. Made by export(), format 1."""\n\nfrom __future__ import annotations'
@@ -28,7 +28,7 @@ def as_module(work: Work) -> str:
         blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
         blocks += _kept_apart(statements, later, bound, f"_step{number}")
         bound |= _bound(statements)
-    if written := written_answer(work):
+    if written := shown(in_its_place(work)):
         blocks.append("\n# ".join([WRITTEN_MARKER, *written.split("\n")]))
     # Blank lines set off the longer blocks. Each step keeps its imports, so that it reads alone.
     gaps = ["\n\n\n" if "\n" in a + b or b[0] == "#" else "\n" for a, b in pairwise(blocks)]

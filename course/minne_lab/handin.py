@@ -3,12 +3,14 @@
 import os
 import zipfile
 from pathlib import Path
+from textwrap import shorten
 
 from minne_lab import cards, overview
 from minne_lab.exporting import HEADER, as_module, packages_for
 from minne_lab.reading.documents import TooLarge
 from minne_lab.reading.files import HAND_IN_ZIP
 from minne_lab.reading.work import Work, read_work
+from minne_lab.reading.written import in_its_place
 from minne_lab.saved import IN_BROWSER, saved_files
 from minne_lab.standing import Standing, load_quietly, standing_of
 from minne_lab.steps import CORE, STEPS
@@ -33,6 +35,8 @@ def hand_in() -> None:
     standing = standing_of(work)
     lines = [f"Wrote {HAND_IN_ZIP} with {_write_zip(work)} files."]
     lines += ["It holds what was saved: after another change, save and run this again."]
+    if standing.written:
+        lines += [f"The marker will read: {shorten(standing.written, 100, placeholder=' …')}"]
     lines += [KEEP_A_COPY] * IN_BROWSER
     lines += [
         f"The grader will note: {remark}"
@@ -90,6 +94,7 @@ def _is_export(path: Path) -> bool:
 def _write_zip(work: Work) -> int:
     files = saved_files(Path())
     used = {answer.code.document.name for answer in work.answers.values()}
+    used |= {passage.file for passage in in_its_place(work)}
     used |= {name for name in work.modules if name in files and not _is_export(Path(name))}
     with zipfile.ZipFile(HAND_IN_ZIP, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in sorted(used):

@@ -4,6 +4,7 @@ from html import escape
 
 from minne_lab import cards
 from minne_lab.standing import Lesson, Mark, Standing
+from minne_lab.tasks import pass_advice
 
 PASSED = "You have passed the project."
 PART_TWO = "Part two, which is optional"
@@ -56,7 +57,10 @@ def _tally(standing: Standing) -> str:
 
 
 def _advice(standing: Standing) -> list[str]:
-    return [f"Next: {_next(standing)}", *[SOLUTIONS] * standing.has_passed]
+    lines = [f"Next: {_next(standing)}"]
+    return (
+        [*lines, SOLUTIONS] if standing.has_passed else [pass_advice(standing.shortfalls), *lines]
+    )
 
 
 def _next(standing: Standing) -> str:

@@ -4,15 +4,18 @@ import contextlib
 import io
 import json
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from minne_lab.checking.runner import LAST_CHECKED, failure_of, run_task, word_for
-from minne_lab.checking.trial import CHECKS
+from minne_lab.checking.trial import CHECKS, Check, Trial
 from minne_lab.reading.work import Work
-from minne_lab.reading.written import written_answer
+from minne_lab.reading.written import in_its_place, shown
 from minne_lab.saved import load_step
-from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN, Step, Task, built_on
+from minne_lab.steps import ALL_TASKS, STEPS, Step, Task, built_on
+from minne_lab.steps.evaluation import rate_of
+from minne_lab.tasks import shortfalls
 
 CLASS_POINTS = Path(__file__).with_name("points.json")  # in a class that has points of its own
 DONE = ("passed", "written")
@@ -41,7 +44,12 @@ class Lesson:
 class Standing:
     core: list[Lesson]
     optional: list[Lesson]  # those that are in the folder
-    has_passed: bool
+    shortfalls: tuple[str, ...]  # the parts of the pass rule that are not met
+    written: str  # what the marker will see after the question
+
+    @property
+    def has_passed(self) -> bool:
+        return not self.shortfalls
 
     @property
     def lacking(self) -> list[Task]:
@@ -63,7 +71,8 @@ class Standing:
 
 def standing_of(work: Work) -> Standing:
     points = json.loads(CLASS_POINTS.read_bytes()) if CLASS_POINTS.exists() else {}
-    core, optional, told, has_passed = list[Lesson](), list[Lesson](), set[str](), False
+    core, optional, told = list[Lesson](), list[Lesson](), set[str]()
+    rates, at_zero, written = (0.0, 0.0), [], shown(in_its_place(work))
     for step in STEPS.values():
         answer = work.answers.get(step.number)
         if step.optional and not answer:
@@ -71,15 +80,40 @@ def standing_of(work: Work) -> Standing:
         names, problems = load_quietly(work, step.number)
         marks = []
         for task in (task for task in ALL_TASKS.values() if task.step == step.number):
-            if task.decides_pass:  # as in the grader, the accuracy alone decides
-                has_passed = failure_of(CHECKS[task.id][0], names) is None
+            if task.decides_pass:
+                rates = _rates(names)
             if worth := points.get(task.id, task.points):
-                marks.append(Mark(task, _state(task, work, names, bool(problems)), worth))
+                state = "written" if written else "not started"
+                state = state if task.by_hand else _state(task, work, names, bool(problems))
+                marks.append(Mark(task, state, worth))
+        if not step.optional and _is_at_zero(marks, names):
+            at_zero.append(step.number)
         file = answer.code.document.name if answer else ""
         lesson = Lesson(step, file, marks, [p for p in problems if p not in told])
         (optional if step.optional else core).append(lesson)
         told.update(problems)
-    return Standing(core, optional, has_passed)
+    return Standing(core, optional, shortfalls(*rates, at_zero), written)
+
+
+def _rates(names: dict[str, Any]) -> tuple[float, float]:
+    """The accuracy and the abstention. They stay 0 where the memory cannot be run."""
+    rates = {True: 0.0, False: 0.0}
+
+    def measure(answerable: bool, trial: Trial) -> None:
+        rates[answerable] = rate_of(trial, answerable)
+
+    for answerable in rates:
+        failure_of(Check(partial(measure, answerable), ()), names)
+    return rates[True], rates[False]
+
+
+def _is_at_zero(marks: list[Mark], names: dict[str, Any]) -> bool:
+    """The grader gives a part of a task's points for each rule that holds."""
+    checked = [mark for mark in marks if not mark.task.by_hand]
+    if not checked or any(mark.done for mark in checked):
+        return False
+    begun = (mark.task.id for mark in checked if mark.state != "not started")
+    return all(failure_of(one, names) for id in begun for one in CHECKS[id])
 
 
 def load_quietly(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:
@@ -89,8 +123,6 @@ def load_quietly(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:
 
 
 def _state(task: Task, work: Work, names: dict[str, Any], is_broken: bool) -> str:
-    if task is WRITTEN:
-        return "written" if written_answer(work) else "not started"
     state = run_task(task.id, names).state
     if is_broken and state == "not started" and _stands_in_the_text(task, work):
         return "blocked"

@@ -1,9 +1,14 @@
 """What a step and a task are. Each module of `minne_lab.steps` defines one step and its tasks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 PASS_MARK = 0.8
+PASS_RULE = (
+    f"an accuracy of {PASS_MARK}, an abstention of {PASS_MARK}, "
+    "and no graded required lesson at 0 points"
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,21 @@ class Task:
     @cached_property
     def cell_id(self) -> str:
         return "task-" + self.id.replace(".", "-")
+
+
+def shortfalls(accuracy: float, abstention: float, at_zero: Iterable[int]) -> tuple[str, ...]:
+    """The parts of the pass rule that are not met."""
+    rates = {"accuracy": accuracy, "abstention": abstention}
+    low = (f"the {name} is {rate:.2f}" for name, rate in rates.items() if rate < PASS_MARK)
+    return (*low, *map(at_zero_points, at_zero))
+
+
+def at_zero_points(step: int) -> str:
+    return f"lesson {step} is at 0 points"
+
+
+def pass_advice(missing: Iterable[str]) -> str:
+    return f"To pass you need {PASS_RULE}. Now {' and '.join(missing)}."
 
 
 class CourseError(Exception):

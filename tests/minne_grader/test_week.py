@@ -82,8 +82,11 @@ def test_from_download_to_upload(tmp_path, page, jupyterlab):
     page.reload()
     expect(page.get_by_text("No hand-in does.")).to_be_visible()
 
-    said = minne("export", "class", "--into", "grades.csv", "--feedback", "f.zip", cwd=tmp_path)
-    assert "Eva" in said and "not marked yet" in said
+    export = "export", "class", "--into", "grades.csv", "--feedback", "f.zip"
+    said = minne(*export, cwd=tmp_path)
+    assert "Eva" in said and "Åsa Sample (11) waits for a mark for the written answer" in said
+    assert "Wrote 2 marks" in said and "feedback for 2 students" in said
+    minne(*export, "--provisional", cwd=tmp_path)
     assert (tmp_path / "grades.csv").read_bytes() == GRADEBOOK.encode("cp1252")
     with (tmp_path / "grades-filled.csv").open(encoding="cp1252") as file:
         marks = [row[3] for row in csv.reader(file, delimiter=";")][1:]

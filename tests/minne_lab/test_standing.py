@@ -5,11 +5,13 @@ import zipfile
 import pytest
 
 import minne
+from minne_grader import kit
 from minne_grader.disk import write_files
 from minne_grader.learning import solution_of
 from minne_grader.mistakes.planting import notebooks_with
 from minne_lab import check, hand_in, handin, progress, standing
 from minne_lab.steps import CORE
+from minne_lab.tasks import PASS_RULE
 from tests.support import NAMES, Notebooks, run, starter
 
 PASSED = "You have passed the project."
@@ -55,6 +57,14 @@ def test_the_solution_of_lesson_6_has_the_model_answer_and_the_starter_has_not()
 def test_progress_and_the_grader_agree_on_who_has_passed(told, mistake):
     files = notebooks_with(mistake)
     assert (PASSED in told(progress, files)) == Notebooks(files).grade().passed
+
+
+def test_the_pass_rule_has_the_same_words_everywhere(told):
+    skipped = done_up_to(6) | {NAMES[2]: starter()[NAMES[2]]}
+    assert f"To pass you need {PASS_RULE}. Now lesson 2 is at 0 points." in told(progress, skipped)
+    assert "Now the abstention is 0.00." in told(progress, notebooks_with("no-vet-inte"))
+    for name in (f"starter/{NAMES[6]}", "starter/README.md", "docs/instructors.md"):
+        assert PASS_RULE in " ".join((kit.ROOT / name).read_text(encoding="utf-8").split())
 
 
 def test_going_on_from_the_reference_is_no_pass(told):

@@ -1,7 +1,8 @@
 """What a release wrote opens whole.
 
 3400aa3.tar.xz holds what that release made of six sample students: their download, the class
-folder with two manual marks and its starter.zip, and one exported memory.py.
+folder with two manual marks and its starter.zip, and one exported memory.py. 811af75.tar.xz
+holds a download and its class folder, in which each sample's name says what was done to it.
 """
 
 import json
@@ -39,7 +40,12 @@ def test_the_class_folder_keeps_every_mark_and_every_original(stored):
     content = [path.read_bytes() for path in files]
     assert [before[id]["total"] for id in ("sample-right", "sample-late")] == [101, 81.6]
 
-    minne("grade", folder)
+    minne("review", folder)
+    assert marks(folder) == before
+    # It never says "vet inte", which the pass rule of that release let pass.
+    assert "sample-script: still 97.5 of 112, passed" in minne("grade", folder)
+    minne("review", folder, "sample-script", "--accept")
+    before["sample-script"]["written"] = None  # the marker is now shown the prose of a .py
     assert marks(folder) == before and keys <= set(results(folder)["sample-late"])
     assert "6 were unchanged" in minne("grade", stored / "download.zip", "--out", folder)
     nbgrader(folder, "autograde", "minne", "--force", "--student", "sample-late")  # its config
@@ -74,3 +80,36 @@ def test_its_notebooks_run_with_either_minne_lab(lab, stored):
     verdicts = [line.split()[-1] for line in said.splitlines() if line.startswith("Task ")]
     assert verdicts == ["passed"] * 16
     assert "13 of 13" in said
+
+
+def test_partial_copies_are_no_mends_and_real_mends_stand(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("811af75.tar.xz"), tmp_path)
+    folder = tmp_path / "class"
+    before = marks(folder)
+    assert "Results that are out of date: 9" in minne("review", folder)
+    assert [row["total"] for row in marks(folder).values()] == [r["total"] for r in before.values()]
+
+    said = minne("grade", tmp_path / "download.zip", "--out", folder)
+    assert "sample-pending: 99 of 110, passed -> 100 of 110" in said and said.count("->") == 1
+    rows = {id.removeprefix("sample-"): row for id, row in results(folder).items()}
+    assert {id: (row["total"], row["attempts"], row["status"]) for id, row in rows.items()} == {
+        "berlin": (100.5, 1, "needs_review"),  # it passed by the earlier rule alone
+        "mended": (100, 2, "graded"),
+        "opened": (99, 1, "graded"),
+        "pdf": (None, 1, "not_graded"),
+        "pending": (100, 2, "graded"),
+        "readme": (100, 1, "graded"),
+        "right": (108, 1, "graded"),
+        "total": (95, 1, "graded"),
+        "typo": (79.5, 2, "needs_review"),  # its mended copy lacked an import
+    }
+    assert rows["berlin"]["passed"] and rows["readme"]["written"] is None
+    assert rows["total"]["comments"] + rows["right"]["comments"] == [
+        "A sample decision.",
+        "A sample comment.",
+    ]
+
+    minne("review", folder, "sample-typo", "--attempt", 1)
+    copy = folder / "submitted/sample-typo/minne" / NAMES[3]
+    copy.write_text(copy.read_text().replace("BM25plus", "BM25Plus"))
+    assert "79.5 of 110, passed -> 100 of 110" in minne("grade", folder)

@@ -16,10 +16,11 @@ from minne_lab.tasks import CourseError
 def build(check_only: bool) -> list[str]:
     """Returns the names of the files that were out of date."""
     _refuse(gaps())
-    lessons = {n: data for n, data in starter.starter_files().items() if n.endswith(".ipynb")}
+    files = starter.starter_files()
+    lessons = {name: data for name, data in files.items() if name.endswith(".ipynb")}
     _refuse(wrong_marks(lessons))
-    stale = []
-    for path, data in {SIGNATURES: signed(), LESSON_LINES: _lesson_lines(lessons)}.items():
+    stale, lines = [], _lesson_lines(lessons, files["README.md"].decode())
+    for path, data in {SIGNATURES: signed(), LESSON_LINES: lines}.items():
         if not path.exists() or path.read_bytes() != data:
             stale.append(path.name)
             if not check_only:
@@ -32,7 +33,8 @@ def _refuse(problems: Iterable[str]) -> None:
         raise CourseError(*found)
 
 
-def _lesson_lines(lessons: Files) -> bytes:
+def _lesson_lines(lessons: Files, readme: str) -> bytes:
     cells = (c for name, data in lessons.items() for c in read_documents(name, data)[0].cells)
-    lines = {fingerprint(line) for c in cells for line in c.source.split("\n")}
+    texts = [readme, *(cell.source for cell in cells)]
+    lines = {fingerprint(line) for text in texts for line in text.split("\n")}
     return json.dumps({"format": 1, "lines": sorted(lines | lesson_lines())}).encode() + b"\n"

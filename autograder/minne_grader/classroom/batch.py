@@ -1,33 +1,30 @@
-"""Grade every hand-in whose result is missing or out of date, and store each as it comes."""
+"""Grade hand-ins side by side, and store each result as it comes."""
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from dataclasses import replace
 from pathlib import Path
 
-from minne_grader.classroom.copies import is_our_copy, sealed
+from minne_grader.classroom import results
 from minne_grader.classroom.executors import open_executor
 from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.job import SECRET as SECRET
-from minne_grader.classroom.job import Graded, grade_job
-from minne_grader.classroom.job import kit_version as kit_version
-from minne_grader.disk import digest, remove_folder, replace_folder
-from minne_grader.engine.model import Rules, fault
-from minne_grader.intake.records import Record
+from minne_grader.classroom.job import Graded, grade_job, kit_version
+from minne_grader.classroom.mending import has_copy, lay_copy, take_in
+from minne_grader.disk import remove_folder, replace_folder
+from minne_grader.engine.model import Files, Rules, fault
+from minne_grader.errors import Refused
+from minne_grader.intake.records import Finding, Record, now
+from minne_grader.lms.matching import label
 from minne_lab.steps import STEPS
 
 
-def out_of_date(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> list[Record]:
-    def is_current(record: Record) -> bool:
-        result = record.result
-        if result is None or result.is_fault or (rules.require_sandbox and result.unconfined):
-            return False
-        submitted, autograded = folder.copies_of(record)
-        notebooks = (autograded / f"{step.notebook}.ipynb" for step in STEPS.values())
-        has_copies = result.scores is None or all(map(Path.exists, (submitted, *notebooks)))
-        return has_copies and record.fingerprint == _fingerprint(folder, record, rules)
-
-    return [record for record in records.values() if not is_current(record)]
+def needs_grading(folder: ClassFolder, record: Record, rules: Rules) -> bool:
+    """Its result is out of date, or one of its copies is missing."""
+    if results.outdated(record, rules, folder.settings.zone):
+        return True
+    if not record.graded or record.counting.result.scores is None:
+        return False
+    notebooks = (folder.copies_of(record)[1] / f"{step.notebook}.ipynb" for step in STEPS.values())
+    return not (has_copy(folder, record, record.graded) and all(map(Path.exists, notebooks)))
 
 
 def grade_records(
@@ -66,10 +63,12 @@ def _drain(
     while running or (todo and not lost):
         while todo and not lost and len(running) < window:
             record = todo.pop()
-            folder.rescue(record)
-            attempts = [folder.files_of(record, a) for a in record.candidates(folder.settings.zone)]
             try:
-                running[executor.submit(grade_job, attempts, rules, kit_version())] = record
+                job = executor.submit(grade_job, _attempts(folder, record), rules, kit_version())
+                running[job] = record
+            except Refused as loss:
+                _store(folder, record, rules, Graded(fault(loss)))
+                on_done()
             except BrokenExecutor:
                 lost.append(record)
         for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -82,29 +81,35 @@ def _drain(
     return lost
 
 
+def _attempts(folder: ClassFolder, record: Record) -> list[Files | Refused]:
+    """Raises if the class has lost one that matters, which is no fault of the student's."""
+    folder.rescue(record)
+    candidates = record.candidates(folder.settings.zone)
+    attempts = [folder.files_of(record, attempt) for attempt in candidates]
+    for attempt, files in zip(candidates, attempts, strict=True):
+        matters = attempt in (candidates[0], record.graded) and not attempt.refused
+        if matters and isinstance(files, Refused):
+            raise files
+    return attempts
+
+
 def _store(folder: ClassFolder, record: Record, rules: Rules, graded: Graded) -> None:
     """The record goes last: until it is written, the next run grades this hand-in again."""
-    record.result, record.examples = graded.result, graded.examples
-    record.versions = graded.versions
-    record.graded = record.candidates(folder.settings.zone)[graded.result.attempt]
+    result, zone = graded.result, folder.settings.zone
+    if result.is_fault and not record.counting.result.is_fault:
+        folder.news.append(f"{label(record.student)} keeps the stored result: {result.doubts[0]}.")
+        return
+    basis, attempt = results.basis_of(record, rules, zone), record.candidates(zone)[result.attempt]
+    take_in(folder, record)
+    if basis != results.basis_of(record, rules, zone):  # it was mended meanwhile, and comes again
+        return
+    number = record.attempts.index(attempt) + 1
+    results.take(record, Finding(result, basis, number, now(), graded.examples, graded.versions))
     submitted, autograded = folder.copies_of(record)
-    if graded.result.scores is not None:
-        time = record.graded.moment(folder.settings.zone)
-        stamp = {"timestamp.txt": f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if time else {}
-        copy = sealed(graded.submitted | stamp, rules.seed)
-        record.copy = {name: digest({name: data}) for name, data in copy.items()}
-        record.seen.clear()
-        replace_folder(submitted, copy)
-        replace_folder(autograded, graded.autograded | stamp)
-    elif is_our_copy(submitted, rules.seed):
+    if result.scores is not None and record.graded:
+        lay_copy(folder, record, record.graded, graded.together)
+        replace_folder(autograded, graded.autograded | folder.stamp(record.graded))
+    elif record.counting.result.scores is None and folder.seal_of(record.key):
         remove_folder(autograded)
         remove_folder(submitted)
-    record.fingerprint = _fingerprint(folder, record, rules)
     folder.save(record)
-
-
-def _fingerprint(folder: ClassFolder, record: Record, rules: Rules) -> str:
-    zone = folder.settings.zone
-    attempts = [(attempt, attempt.moment(zone)) for attempt in record.candidates(zone)]
-    settings = replace(rules, private_checks={}, require_sandbox=False)
-    return digest(rules.private_checks, attempts, settings, kit_version())

@@ -1,143 +1,161 @@
-"""The repaired notebooks that nbgrader sees: the code that was graded, and a cell for each task."""
+"""The copy of a hand-in in submitted/, which an instructor may mend."""
 
 import json
-import os
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
-from itertools import groupby
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
-from minne_grader import kit
-from minne_grader.authoring.filling import Notebook, nbgrader_metadata
-from minne_grader.disk import digest, write_file
-from minne_grader.engine.model import Files, Result, Rules
-from minne_grader.engine.written import as_markdown
-from minne_grader.reports.markdown import as_text, rendered
-from minne_grader.reports.wording import failure_lines
-from minne_lab.reading.documents import NOTEBOOK_FORMAT
-from minne_lab.reading.lessons import POINTS_LINE
-from minne_lab.reading.work import Work
-from minne_lab.steps import STEPS, WRITTEN, Step, tasks_of
+from minne_grader.archives.unpacking import unpack
+from minne_grader.disk import digest, replace_folder, write_json
+from minne_grader.engine.model import Files
+from minne_lab.reading.documents import (
+    NOTEBOOK_FORMAT,
+    Cell,
+    TooLarge,
+    Unreadable,
+    decode,
+    is_script,
+    read_documents,
+)
+from minne_lab.reading.files import HAND_IN_ZIP
+from minne_lab.reading.lessons import NO_SUCH_FILE
+from minne_lab.steps import STEPS
 
 SEAL = ".minne-copy"
+STAMP = "timestamp.txt"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def copies(work: Work, result: Result, rules: Rules) -> tuple[Files, Files]:
-    """The files for submitted/ and for autograded/."""
+@dataclass(frozen=True)
+class Seal:
+    """Tells our copy from a new hand-in. It lies in the copy, so the two change together."""
 
-    def notebooks(graded: bool) -> Files:
-        return {
-            f"{step.notebook}.ipynb": json.dumps(
-                notebook(step, work, result, rules, graded)
-            ).encode()
-            for step in STEPS.values()
-        }
+    sign: str  # made from the class's seed, so students cannot forge it
+    attempt: str  # its digest
+    original: str  # the zip in originals/ that was copied: the attempt's, or several read together
+    files: dict[str, str]  # a digest of each, as Minne last saw it
 
-    modules = {name: source.encode("utf-8", "replace") for name, source in work.modules.items()}
-    return notebooks(False) | modules, notebooks(True)
+    def write(self, copy: Path) -> None:
+        write_json(copy / SEAL, {"format": 2} | asdict(self))
 
 
-def notebook(step: Step, work: Work, result: Result, rules: Rules, graded: bool) -> Notebook:
-    cells = []
-    statements = work.answers[step.number].statements if step.number in work.answers else []
-    for number, (_, group) in enumerate(groupby(statements, key=lambda placed: placed.cell.number)):
-        source = "\n\n\n".join(placed.statement.source.rstrip() for placed in group)
-        cells.append(_cell(f"answer-{number}", source))
-    for task in tasks_of(step.number):
-        cells.append(_cell(task.cell_id, f'check("{task.id}")', rules.worth(task.id)))
-        if graded:
-            cells[-1]["outputs"] = _outputs(task.id, result, rules)
-    if step.number == WRITTEN.step:
-        text = for_marking(result.written, result.doubts) if graded else as_markdown(result.written)
-        cells.insert(0, _cell(WRITTEN.cell_id, text, rules.worth(WRITTEN.id), "markdown"))
-    metadata = {"kernelspec": KERNEL, "minne": {"format": NOTEBOOK_FORMAT, "step": step.number}}
-    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+def read_seal(copy: Path, sign: str) -> Seal | None:
+    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
+        stored = json.loads((copy / SEAL).read_bytes())
+        if stored.pop("format") and stored["sign"] == sign:
+            return Seal(**stored)
+    return None
 
 
-@cache
-def brief() -> str:
-    """The question and its rubric, which stand just above the answer in the lesson."""
-    cells = json.loads((kit.STARTER / f"{STEPS[WRITTEN.step].notebook}.ipynb").read_bytes())[
-        "cells"
-    ]
-    at = [cell["id"] for cell in cells].index(WRITTEN.cell_id)
-    return (
-        POINTS_LINE.sub("", "".join(cells[at - 1]["source"])).lstrip("# ").replace("\n" * 3, "\n")
-    )
+def digests(files: Files) -> dict[str, str]:
+    return {name: digest({name: data}) for name, data in files.items()}
 
 
-@cache
-def _rubric() -> str:
-    return rendered(brief()).replace("<table>", '<table class="table table-condensed">')
+def write_copy(
+    copy: Path, handed_in: Files, extra: Files, steps: Iterable[int], seal: Seal
+) -> None:
+    """`nbgrader autograde` needs a notebook under each lesson's name, so there always is one."""
+    files, _ = unpack(handed_in)
+    shown = {new: _openable(old, files[old]) for new, old in _names(files).items()} | extra
+    taken = {name.casefold().partition("/")[0] for name in shown}
+    for name in (f"{STEPS[step].notebook}.ipynb" for step in steps):
+        shown |= {} if name in taken else {name: _notebook([Cell(0, "markdown", NO_SUCH_FILE)])}
+    sealed = {"format": 2} | asdict(seal) | {"files": digests(shown)}
+    replace_folder(copy, shown | {SEAL: json.dumps(sealed).encode()})
 
 
-def for_marking(answer: str, flags: Sequence[str]) -> str:
-    """What formgrader shows: the answer, and beside it what the marker needs."""
-    warnings = "".join(f'<div class="alert alert-warning">{as_text(flag)}</div>' for flag in flags)
-    return (
-        '<div class="tex2jax_ignore" style="display: flex; flex-wrap: wrap; gap: 2em">'
-        f'<div style="flex: 3 1 20em; min-width: 0">{rendered(answer or "*No answer was found.*")}'
-        f'</div><div style="flex: 2 1 16em; font-size: 90%">{warnings}{_rubric()}</div></div>'
-    )
+def mended(handed_in: Files, touched: Files) -> Files | None:
+    """The hand-in with the files of its copy whose source has changed, if any has.
+
+    Raises Unreadable, with the file's name, if a notebook of the copy is damaged.
+    """
+    files, _ = unpack(handed_in)
+    names, changes = _names(files), {}
+    for name, data in touched.items():
+        try:
+            new = _source(name, data)
+        except (Unreadable, TooLarge):
+            raise Unreadable(name) from None
+        old: object = None if name in names else []
+        with suppress(Unreadable, KeyError):
+            old = _source(name, files[names[name]])
+        if new != old and name != STAMP and (name in names or not _is_made_by_a_run(name, data)):
+            changes[names.get(name, _folder_of(files) + name)] = data
+    return files | changes if changes else None
 
 
-def show_flags(autograded: Path, answer: str, flags: Sequence[str]) -> None:
-    """Some flags are known only after grading, and a person can clear any."""
-    path = autograded / f"{STEPS[WRITTEN.step].notebook}.ipynb"
-    with suppress(FileNotFoundError, ValueError):
-        content, source = json.loads(path.read_bytes()), for_marking(answer, flags)
-        for cell in (cell for cell in content["cells"] if cell["id"] == WRITTEN.cell_id):
-            if "".join(cell["source"]) != source:
-                cell["source"] = source
-                write_file(path, json.dumps(content).encode())
-
-
-def graded_code(submitted: Path) -> dict[str, str]:
-    """By notebook, from a copy that `copies` made."""
-    code: dict[str, str] = {}
-    for path in sorted(submitted.glob("*.ipynb")):
-        with suppress(ValueError, KeyError, TypeError):
-            cells = json.loads(path.read_bytes())["cells"]
-            answers = ["".join(c["source"]) for c in cells if c["id"].startswith("answer-")]
-            code |= {path.name: "\n\n\n".join(answers)} if answers else {}
-    return code
-
-
-def _cell(id: str, source: str, points: float | None = None, kind: str = "code") -> dict[str, Any]:
-    metadata = {} if points is None else {"nbgrader": nbgrader_metadata(id, points)}
-    cell = {"id": id, "cell_type": kind, "metadata": metadata, "source": source}
-    return cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})
-
-
-def _outputs(task_id: str, result: Result, rules: Rules) -> list[dict[str, Any]]:
-    """nbgrader gives full marks to a cell without a number, so there always is one."""
-    scores = result.scores or {}
-    failures = [check for check in result.failures if check.task == task_id]
-    usual = "Every check passed." if rules.worth(task_id) else "This task was not graded."
-    text = "\n".join(failure_lines(failures) or [usual]) + "\n"
-    points = {"text/plain": str(scores.get(task_id, 0))}
+def _source(name: str, data: bytes) -> list[tuple[str, list[str]]]:
+    """Without what opening, running and saving change: outputs, metadata and empty cells."""
+    documents = read_documents(name, data)
+    cells = [c for d in documents for c in d.cells] if documents else [Cell(0, "", decode(data)[0])]
     return [
-        {"output_type": "stream", "name": "stdout", "text": text},
-        {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": points},
+        (cell.kind, [line.rstrip() for line in cell.source.rstrip().splitlines()])
+        for cell in cells
+        if cell.source.strip() not in ("", NO_SUCH_FILE)
     ]
 
 
-def sealed(files: Files, seed: str) -> Files:
-    """With a mark by which our own copy is told from a new hand-in. Students cannot forge it."""
-    return files | {SEAL: digest(files, seed).encode()}
+def _is_made_by_a_run(name: str, data: bytes) -> bool:
+    is_export = is_script(name) and any(document.step for document in read_documents(name, data))
+    return is_export or name.endswith((HAND_IN_ZIP, ".db", ".db-journal", ".db-wal", ".db-shm"))
 
 
-def is_our_copy(folder: Path, seed: str) -> bool:
-    if not (folder / SEAL).is_file():
-        return False
-    files = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-        for path in (Path(parent, name) for name in names if not name.startswith(".")):
-            if not path.is_file() or path.is_symlink():
-                return False
-            files[path.relative_to(folder).as_posix()] = path.read_bytes()
-    return (folder / SEAL).read_bytes() == digest(files, seed).encode()
+def _folder_of(files: Files) -> str:
+    """The folders and zips that all of the work lies in."""
+    shared = posixpath.commonprefix([n for n in files if ".ipynb" in n.lower() or is_script(n)])
+    return shared[: shared.rfind("/") + 1]
+
+
+def _names(files: Files) -> dict[str, str]:
+    """For each name in the copy, the student's own. Any system can hold them side by side."""
+    names: dict[str, str] = {}
+    is_file: dict[str, bool] = {}
+    folder = _folder_of(files)
+    for name in sorted(files, key=lambda name: (not name.startswith(folder), name)):
+        parts = [_safe(part) for part in name.removeprefix(folder).split("/")][-4:]
+        paths = ["/".join(parts[:end]).casefold() for end in range(1, len(parts) + 1)]
+        while paths[-1] in is_file or any(map(is_file.get, paths)):
+            parts = [f"{len(is_file)}-{parts[-1]}"]
+            paths = [parts[0].casefold()]
+        is_file |= dict.fromkeys(paths, False) | {paths[-1]: True}
+        names["/".join(parts)] = name
+    return names
+
+
+def _safe(part: str) -> str:
+    part = re.sub(r'[\0-\x1f<>:"\\|?*]|^\.|[. ]$', "_", part[-60:]) or "_"
+    return "_" * bool(re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", part)) + part
+
+
+def _openable(name: str, data: bytes) -> bytes:
+    """A notebook that Minne can read and Jupyter cannot is written anew, with the same cells."""
+    if not name.lower().endswith(".ipynb"):
+        return data
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        notebook = json.loads(data.decode())
+        parts = [notebook, *notebook["cells"]]
+        is_whole = all("outputs" in cell for cell in parts[1:] if cell["cell_type"] == "code")
+        if is_whole and notebook["nbformat"] == 4 and all("metadata" in part for part in parts):
+            return data
+    with suppress(Unreadable, TooLarge):
+        (document,) = read_documents(name, data)
+        return _notebook(document.cells, document.step)
+    return data
+
+
+def _notebook(cells: Iterable[Cell], step: int | None = None) -> bytes:
+    listed: list[dict[str, object]] = []
+    for cell in cells:
+        kind = cell.kind.replace("heading", "markdown")
+        made: dict[str, object] = {
+            "cell_type": kind,
+            "metadata": {"id": cell.id},
+            "source": cell.source,
+        }
+        listed.append(made | ({"execution_count": None, "outputs": []} if kind == "code" else {}))
+    metadata = {"kernelspec": KERNEL, "minne": {"format": NOTEBOOK_FORMAT, "step": step}}
+    notebook = {"cells": listed, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode()

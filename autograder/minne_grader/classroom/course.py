@@ -23,7 +23,7 @@ def handout_version(points: Points) -> str:
 
 
 def changes(tasks_before: list[str]) -> Iterator[str]:
-    yield "The course has changed since this class was last graded, so everyone was graded again."
+    yield "The course has changed since this class was last graded, so everyone is graded again."
     if new := [id for id in CORE_TASKS if id not in tasks_before]:
         yield f'New tasks: {", ".join(new)}. To drop one, set "{new[0]}" = 0 under [points].'
     if gone := [id for id in tasks_before if id not in TASKS]:

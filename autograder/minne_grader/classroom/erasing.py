@@ -2,19 +2,20 @@
 
 import re
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from pathlib import Path
 
 from nbgrader import api
 
-from minne_grader.classroom.folder import SPARE, ClassFolder
+from minne_grader.classroom.folder import OURS, SETTINGS, STAGES, TABLES, ClassFolder
 from minne_grader.classroom.gradebook import using_gradebook
-from minne_grader.classroom.publishing import OUTPUTS
 from minne_grader.disk import remove_folder, write_file
 from minne_grader.intake.records import Record
+from minne_grader.reports.standing import Standing
 from minne_lab.reading.text import decoded
 
-STAGES = ("originals", "submitted", "autograded", "feedback")
-OURS = f"minne.toml nbgrader_config.py starter.zip source release earlier {SPARE} .minne".split()
+CHECKPOINTS = ".ipynb_checkpoints"  # JupyterLab keeps a copy there of each file that it opens
 
 
 def erase(folder: ClassFolder, record: Record) -> None:
@@ -22,8 +23,7 @@ def erase(folder: ClassFolder, record: Record) -> None:
     student, state = record.student, folder.state
     state.erased = sorted({*state.erased, folder.token(student)})
     state.applied = [id for id in state.applied if id != student.id]
-    known_by = filter(None, (student.id, record.key, student.name, student.email))
-    names = re.compile(rf"(?i)(?<![^\W_])({'|'.join(map(re.escape, known_by))})(?![^\W_])")
+    names = _pattern(student.id, record.key, student.name, student.email)
     state.unassigned = {
         names.sub("…", download): [pair for pair in files if not names.search(pair[0])]
         for download, files in state.unassigned.items()
@@ -36,13 +36,20 @@ def erase(folder: ClassFolder, record: Record) -> None:
         database.execute("VACUUM")  # deleted rows stay in the file's free pages until then
     for stage in STAGES:
         remove_folder(folder.root / stage / record.key)
-    paths = [folder.root / name for name in OUTPUTS if name != folder.gradebook.name]
-    paths.append(folder.root / "feedback" / f"{record.key}.html")
+    paths = [folder.root / name for name in (*TABLES, f"feedback/{record.key}.html")]
+    paths += [p.parent / CHECKPOINTS / f"{p.stem}-checkpoint{p.suffix}" for p in paths]
+    paths.append(folder.own / "marks.json")
     paths += [home / "students" / f"{record.key}.json" for home in (folder.spare, folder.own)]
     for path in paths:
         path.with_name(f".{path.name}.part").unlink(missing_ok=True)
         path.unlink(missing_ok=True)
+    folder.records.pop(student.id, None)
     folder.lost.discard(record.key)
+
+
+def _pattern(*names: str) -> re.Pattern[str]:
+    either = "|".join(map(re.escape, filter(None, names)))
+    return re.compile(rf"(?i)(?<![^\W_])({either})(?![^\W_])")
 
 
 def _from_settings(folder: ClassFolder, id: str) -> None:
@@ -56,5 +63,18 @@ def _from_settings(folder: ClassFolder, id: str) -> None:
         folder.settings.extensions.pop(id, None)
 
 
-def foreign_files(folder: ClassFolder) -> list[str]:
-    return sorted({path.name for path in folder.root.iterdir()} - {*OURS, *OUTPUTS, *STAGES})
+def left_to_look_in(folder: ClassFolder, record: Record, rows: list[Standing]) -> Iterator[str]:
+    """What people wrote is theirs to change, so it is only named."""
+    root, student = folder.root, record.student
+    words = (word for word in re.findall(r"\w+", student.name) if len(word) > 2)
+    names = _pattern(student.id, record.key, student.email, *words)
+    for name in sorted({path.name for path in root.iterdir()} - {*OURS, CHECKPOINTS}):
+        yield f"Not Minne's, so look in it: {name}"
+    pages = {root / row.feedback for row in rows}
+    paths = [*(root / name for name in SETTINGS), *root.glob(f"{CHECKPOINTS}/*")]
+    paths += sorted({*root.glob("feedback/*"), *root.glob(f"feedback/{CHECKPOINTS}/*")} - pages)
+    for path in filter(Path.is_file, paths):
+        if names.search(f"{path.name} {decoded(path.read_bytes()).text}"):
+            yield f"It still names them, so edit or delete it: {path.relative_to(root).as_posix()}"
+    for row in (row for row in rows if names.search(" ".join(row.comments))):
+        yield f"A comment on {row.label} names them. It is in gradebook.db, or in a decision."

@@ -14,19 +14,22 @@ MOST_CALLS = 30
 
 
 def explain(folder: ClassFolder, row: Standing, task: str | None) -> Iterator[str]:
-    graded = [id for id in TASKS if row.rules.worth(id)]
+    rules = folder.rules()
+    graded = [id for id in TASKS if rules.worth(id)]
     if task and task not in graded:
         raise UserError(f"{task} is no task that checks grade here. Use {', '.join(graded)}.")
     attempts = row.record.candidates(folder.settings.zone)
-    result, work = grade_attempts([folder.files_of(row.record, a) for a in attempts], row.rules)
+    result, work = grade_attempts([folder.files_of(row.record, a) for a in attempts], rules)
     if work is None or result.scores is None:
         raise UserError(f"{row.label} is not graded: {result.doubts[0]}.")
+    if result.scores != row.result.scores:
+        yield f"Run now, the checks give {result.score:g}. The stored result is another, and stays."
     failures = [check for check in result.failures if task in (None, check.task)]
     # A blocked check is replayed only when its task is asked for.
     shown = [c for c in failures if not c.not_started and (task or not c.blocked_by)]
-    scenes = replay(work, row.rules, [check.name for check in shown]) if shown else {}
+    scenes = replay(work, rules, [check.name for check in shown]) if shown else {}
     for id in dict.fromkeys(check.task for check in failures):
-        yield f"Task {id}  {TASKS[id].title}  {result.scores[id]:g} / {row.rules.worth(id):g}"
+        yield f"Task {id}  {TASKS[id].title}  {result.scores[id]:g} / {rules.worth(id):g}"
         own = [check for check in failures if check.task == id]
         for check in (check for check in own if check in shown):
             yield f"  failed: {check.title}"

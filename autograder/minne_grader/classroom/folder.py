@@ -4,11 +4,14 @@ import difflib
 import json
 import re
 import secrets
+import shutil
+import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +20,25 @@ from pydantic import TypeAdapter
 
 from minne_grader import kit
 from minne_grader.archives.entries import CLASS_MARK
-from minne_grader.classroom import course
-from minne_grader.classroom.copies import SEAL, is_our_copy
-from minne_grader.classroom.settings import TEMPLATE, read_settings
+from minne_grader.classroom import course, gradebook_stamps, migration
+from minne_grader.classroom.copies import STAMP, Seal, read_seal
+from minne_grader.classroom.settings import TEMPLATE, LatePolicy, read_settings
 from minne_grader.disk import IN_USE, digest, write_file, write_json, zipped
 from minne_grader.engine.model import Files, Rules
-from minne_grader.errors import Refused, UserError, refusing_in_words
+from minne_grader.errors import Refused, UserError
 from minne_grader.intake.records import Record, Stored
 from minne_grader.lms.layouts import without_group
 from minne_grader.lms.model import Student
+from minne_grader.reports.standing import Marks
 from minne_lab.steps import CORE, STEPS, TASKS
 
-FORMAT = 1
+FORMAT = 2
 SPARE = ".minne-spare"  # a second copy of all that cannot be worked out again
+STAGES = ("originals", "submitted", "autograded", "feedback")  # each has a part for each student
+TABLES = ("results.json", "grades.csv", "report.html")
+SETTINGS = ("minne.toml", "nbgrader_config.py")
+HANDOUTS = ("starter.zip", "source", "release", "earlier")
+OURS = (*STAGES, *TABLES, *SETTINGS, *HANDOUTS, CLASS_MARK, SPARE, "gradebook.db")
 # A class of release 1 does not list its tasks.
 FIRST_TASKS = "1.1 1.2 1.3 2.1 2.2 3.1 3.2 3.3 4.1 4.2 4.3 5.1 5.2 5.3 6.1 6.2"
 NBGRADER_CONFIG = '''"""Written by Minne. The settings are in minne.toml."""
@@ -44,12 +53,13 @@ configure(c, __file__)
 @dataclass
 class State:
     seed: str = field(default_factory=lambda: secrets.token_hex(16))
-    steps: list[int] = field(default_factory=lambda: list(CORE))  # of the latest run
+    steps: list[int] = field(default_factory=lambda: list(CORE))
     checks: str = ""  # the folder of private checks
+    workers: int = 0  # 0: one for each core
+    require_sandbox: bool = False
+    exports: dict[str, dict[str, Any]] = field(default_factory=dict)  # options, by column
     unassigned: dict[str, list[list[str]]] = field(default_factory=dict)  # by download
     applied: list[str] = field(default_factory=list)  # whose due dates minne.toml has set
-    published: str = ""  # a digest of what the reports were made from
-    records: list[str] = field(default_factory=list)  # and one of each record that they show
     course: str = ""  # a digest of the course that last graded the class
     tasks: list[str] = field(default_factory=FIRST_TASKS.split)  # that course's
     handout: str = ""  # a digest of what starter.zip was made from
@@ -72,9 +82,20 @@ class ClassFolder:
         if not settings.exists() and spare.exists():
             write_file(settings, spare.read_bytes())
             self.news.append("minne.toml was gone, and is back as it was at the last run.")
-        self.settings = read_settings(settings)
         self.state: State = self._load("class.json", TypeAdapter(State).validate_python)
         self.gradebook = self.root / "gradebook.db"
+        self.read_settings()
+
+    def read_settings(self) -> None:
+        self.settings = settings = read_settings(path := self.root / "minne.toml")
+        if settings.late == LatePolicy() or settings.due:
+            return
+        in_formgrader = gradebook_stamps.read(self.gradebook).get("", self.state.due_in_gradebook)
+        if self.state.due or not in_formgrader:  # a date that minne.toml gave goes with its line
+            raise UserError(
+                f"{path}: [late] needs a due date. Add due = 2027-03-04 23:59:00 above the first "
+                "[section], or put a # before the lines of [late]."
+            )
 
     def _load(self, name: str, build: Any) -> Any:
         for home in (self.own, self.spare):
@@ -89,11 +110,15 @@ class ClassFolder:
         write_json(self.own / name, {"format": FORMAT} | content)
         write_file(self.spare / name, (self.own / name).read_bytes())
 
-    def rules(self, require_sandbox: bool = False) -> Rules:
+    @property
+    def steps(self) -> tuple[int, ...]:
+        return tuple(step for step in self.state.steps if step in STEPS)
+
+    def rules(self) -> Rules:
         checks = private_checks(Path(self.state.checks)) if self.state.checks else {}
         state, settings = self.state, self.settings
-        steps = tuple(step for step in state.steps if step in STEPS)
-        return Rules(state.seed, steps, settings.points, settings.limits, checks, require_sandbox)
+        points, limits = settings.points, settings.limits
+        return Rules(state.seed, self.steps, points, limits, checks, state.require_sandbox)
 
     @property
     def has_old_handout(self) -> bool:
@@ -124,9 +149,11 @@ class ClassFolder:
     def save_state(self) -> None:
         self._store("class.json", asdict(self.state))
 
+    @cached_property
     def records(self) -> dict[str, Record]:
+        """By id."""
         names = {p.name for home in (self.own, self.spare) for p in home.glob("students/*.json")}
-        found = [self._load(f"students/{name}", Record.from_json) for name in names]
+        found = [self._load(f"students/{name}", self._record) for name in names]
         pages = {page.stem for page in self.root.glob("feedback/*.html")}
         worked = {
             p.name for stage in ("originals", "autograded") for p in self.root.glob(f"{stage}/*")
@@ -134,12 +161,26 @@ class ClassFolder:
         self.lost = pages & worked - {record.key for record in found}
         return {record.student.id: record for record in sorted(found, key=lambda r: r.student.id)}
 
+    def _record(self, stored: dict[str, Any]) -> Record:
+        if stored["format"] == FORMAT:
+            return Record.from_json(stored)
+        key, seed, settings = stored["key"], self.state.seed, self.settings
+        migration.reseal(self._copy(key), stored, seed, self.sign(key))
+        record = migration.upgraded(stored, self.rules(), settings.zone, self._marks_of_format_1)
+        self.save_state()
+        self.save(record)
+        return record
+
+    @cached_property
+    def _marks_of_format_1(self) -> dict[str, Marks]:
+        return migration.published_marks(self.own / "marks.json")
+
     def find(self, id: str) -> Record:
         """By id, or else by key or by a name that only one student has."""
-        records = self.records()
+        records = self.records
         named = [r for r in records.values() if r.student.name.casefold() == id.casefold()]
         keyed = [record for record in records.values() if record.key == id]
-        if found := keyed or ([records[id]] if id in records else named * (len(named) == 1)):
+        if found := [records[id]] if id in records else keyed or named * (len(named) == 1):
             return found[0]
         if id in self.lost:
             return Record(Student(id), id)
@@ -156,22 +197,34 @@ class ClassFolder:
         self._store(f"students/{record.key}.json", record.to_json())
 
     def copies_of(self, record: Record) -> tuple[Path, Path]:
-        own = Path(record.key, kit.ASSIGNMENT)
-        return self.root / "submitted" / own, self.root / "autograded" / own
+        return self._copy(record.key), self.root / "autograded" / record.key / kit.ASSIGNMENT
 
-    def keep_original(self, record: Record, attempt: Stored, files: Files) -> bool:
-        """Returns whether it was missing or damaged."""
-        if is_missing := _unzipped(path := self.original_path(record, attempt)) is None:
+    def _copy(self, key: str) -> Path:
+        return self.root.joinpath("submitted", key, kit.ASSIGNMENT)
+
+    def sign(self, key: str) -> str:
+        return digest({}, self.state.seed, "copy", key)
+
+    def seal_of(self, key: str) -> Seal | None:
+        return read_seal(self._copy(key), self.sign(key))
+
+    def stamp(self, attempt: Stored) -> Files:
+        time = attempt.moment(self.settings.zone)
+        return {STAMP: f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if time else {}
+
+    def keep_original(self, record: Record, attempt: Stored, files: Files) -> None:
+        if _unzipped(path := self.original_path(record, attempt)) is None:
             write_file(path, zipped(files))
-        return is_missing
 
     def rescue(self, record: Record) -> None:
         """Where the graded original is gone, its copy in submitted/ is the last one: keep that."""
         if not record.graded or record.graded.refused:
             return
         path, (copy, _) = self.original_path(record, record.graded), self.copies_of(record)
-        if _unzipped(path) is None and is_our_copy(copy, self.state.seed):
-            files = {name: data for name, data in kit.files_under(copy).items() if name != SEAL}
+        seal = self.seal_of(record.key)
+        if not seal or seal.attempt != record.graded.digest or _unzipped(path) is not None:
+            return
+        if (files := kit.files_under(copy)).keys() >= seal.files.keys():
             write_file(path.with_suffix(".copy.zip"), zipped(files))
 
     def files_of(self, record: Record, attempt: Stored) -> Files | Refused:
@@ -185,26 +238,17 @@ class ClassFolder:
             f"originals/{record.key}/{path.name} is gone or damaged: grade the download again"
         )
 
-    original = refusing_in_words(files_of)
-
     def original_path(self, record: Record, attempt: Stored) -> Path:
         return self.root / "originals" / record.key / f"{attempt.digest}.zip"
 
 
 @contextmanager
 def open_class(root: Path, create: bool = False) -> Iterator[ClassFolder]:
-    """The system drops the lock when the process ends, however it ends."""
     if not is_class_folder(root):
         if not create:
             raise UserError(f"{root} is no class folder. `minne init` or `minne grade` makes one.")
         _refuse_foreign(root)
-    for home in (CLASS_MARK, SPARE):
-        (root / home).mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        lock = FileLock(root / CLASS_MARK / "lock").acquire(timeout=0)
-    except Timeout:
-        raise UserError(f"Another run is using {root}. Wait for it to finish.") from None
-    with lock:
+    with _locked(root):
         if not is_class_folder(root):
             write_json(
                 root / CLASS_MARK / "class.json",
@@ -224,6 +268,34 @@ def open_class(root: Path, create: bool = False) -> Iterator[ClassFolder]:
             ) from None
         finally:
             IN_USE.discard(folder.root)
+
+
+@contextmanager
+def scratch_copy(root: Path) -> Iterator[Path]:
+    """For a dry run: all that grading reads of a class, in a folder that is then thrown away."""
+    with tempfile.TemporaryDirectory(prefix="minne-dry-run-") as temporary:
+        copy = Path(temporary, "class")
+        copy.mkdir()
+        if not is_class_folder(root):
+            _refuse_foreign(root)
+        with _locked(root) if is_class_folder(root) else nullcontext():
+            for path in filter(Path.exists, (root / name for name in OURS)):
+                if path.is_dir():
+                    lock = shutil.ignore_patterns("lock") if path.name == CLASS_MARK else None
+                    shutil.copytree(path, copy / path.name, symlinks=True, ignore=lock)
+                else:
+                    shutil.copy2(path, copy)
+        yield copy
+
+
+def _locked(root: Path) -> AbstractContextManager[object]:
+    """The system drops the lock when the process ends, however it ends."""
+    for home in (CLASS_MARK, SPARE):
+        (root / home).mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        return FileLock(root / CLASS_MARK / "lock").acquire(timeout=0)
+    except Timeout:
+        raise UserError(f"Another run is using {root}. Wait for it to finish.") from None
 
 
 def _refuse_foreign(root: Path) -> None:
@@ -274,7 +346,7 @@ def _read(path: Path, build: Any) -> Any:
     """None if it is gone or damaged."""
     try:
         stored = json.loads(path.read_bytes())
-        if stored.pop("format") > FORMAT:
+        if stored["format"] > FORMAT:
             raise UserError(f"A newer Minne wrote {path}. Upgrade Minne to open it.")
         return build(stored)
     except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):

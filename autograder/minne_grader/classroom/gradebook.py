@@ -11,6 +11,7 @@ from sqlalchemy.orm import selectinload
 from sqlalchemy.orm.attributes import set_committed_value
 
 from minne_grader import kit
+from minne_grader.classroom import gradebook_stamps
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.gradebook_cells import (
     TASK_OF_CELL,
@@ -20,7 +21,6 @@ from minne_grader.classroom.gradebook_cells import (
 )
 from minne_grader.classroom.gradebook_marks import Marker, utc
 from minne_grader.engine.model import Rules
-from minne_grader.errors import UserError
 from minne_grader.intake.records import Record
 from minne_grader.reports.standing import Marks
 
@@ -35,29 +35,36 @@ def using_gradebook(folder: ClassFolder) -> Iterator[Any]:
         with open_gradebook(folder) as book:
             yield book
     except (DBAPIError, api.InvalidEntry, api.MissingEntry) as error:
-        raise UserError(
-            f"Cannot use {folder.gradebook}: {getattr(error, 'orig', error)}. Mend that and run "
-            "again. If it is damaged, move it away: Minne makes a new one, with the marks that "
-            "it saw at its last run."
-        ) from None
+        raise gradebook_stamps.unusable(folder.gradebook, getattr(error, "orig", error)) from None
 
 
-def synchronise(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> dict[str, Marks]:
-    """One transaction. It never touches a manual mark or a comment. Returns the marks by id."""
+def synchronise(
+    folder: ClassFolder, records: list[Record], rules: Rules
+) -> tuple[dict[str, Marks], dict[str, str]]:
+    """It never touches a manual mark or a comment.
+
+    Returns the marks by key, and the rows that they were read from. Nobody can save in between.
+    """
+    marks: dict[str, Marks] = {}
+    rows: dict[str, str] = {}
     with using_gradebook(folder) as book:
         add_cells(book)
         sync = _Synchroniser(folder, rules, book)
-        everyone = list(records.values())
-        marks: dict[str, Marks] = {}
-        for start in range(0, len(everyone), CHUNK):
-            marks |= sync.students(everyone[start : start + CHUNK])
         book.db.commit()
+        for start in range(0, len(records) or 1, CHUNK):
+            chunk, connection = records[start : start + CHUNK], book.db.connection()
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            marks |= sync.students(chunk)
+            now = dict(connection.exec_driver_sql(gradebook_stamps.ROWS).all())
+            rows = {key: now[key] for key in ("", *(r.key for r in chunk)) if key in now} | rows
+            book.db.commit()
         due = sync.assignment.duedate
     folder.state.due, folder.state.due_in_gradebook = _due(folder), due.isoformat() if due else ""
     for record in sync.marker.changed.values():
         folder.save(record)
     folder.state.applied = [DUE, *folder.settings.extensions] if folder.settings.due else []
-    return marks
+    folder.save_state()
+    return marks, rows
 
 
 def _due(folder: ClassFolder) -> str:
@@ -80,11 +87,10 @@ class _Synchroniser:
             for notebook in self.assignment.notebooks
         }
         cells = [cell for graded, _ in self.cells.values() for cell in graded]
-        task_of = {cell.id: TASK_OF_CELL[cell.name] for cell in cells if cell.name in TASK_OF_CELL}
         for cell in cells:
-            cell.max_score = rules.worth(task_of[cell.id]) if cell.id in task_of else 0
+            cell.max_score = rules.worth(task) if (task := TASK_OF_CELL.get(cell.name)) else 0
         names = {cell.id: cell.name for both in self.cells.values() for own in both for cell in own}
-        self.marker = Marker(folder, rules, task_of, names)
+        self.marker = Marker(folder, names)
 
     def students(self, records: list[Record]) -> dict[str, Marks]:
         keys = [record.key for record in records]
@@ -102,14 +108,14 @@ class _Synchroniser:
             for record in records:
                 submission = submissions.get(record.key)
                 # nbgrader exports 0 for any student that it knows, so the ungraded stay out.
-                is_scored = record.result and record.result.scores is not None
+                is_scored = record.counting.result.scores is not None
                 if is_new := submission is None and (is_scored or record.marked):
                     submission = self._new_submission(record, known.get(record.key))
                 if submission is not None:
                     new_rows += self._add_rows(submission)
                     if is_new:
                         self.marker.restore(record, submission)
-                    marks[record.student.id] = self.marker.update(record, submission)
+                    marks[record.key] = self.marker.update(record, submission)
         self.db.flush()
         self.db.bulk_save_objects(new_rows, preserve_order=False)
         return marks

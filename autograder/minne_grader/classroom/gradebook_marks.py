@@ -1,19 +1,15 @@
 """One student in the gradebook: write the scores, and read the instructor's marks."""
 
-import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime, timedelta, timezone
-from functools import cached_property
 from itertools import product
 from typing import Any
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.disk import digest
-from minne_grader.engine.model import Rules
 from minne_grader.intake.records import Record
 from minne_grader.reports.standing import Marks
-from minne_lab.steps import ALL_TASKS, WRITTEN
+from minne_lab.steps import WRITTEN
 
 MARKS = ["manual_score", "extra_credit"]
 
@@ -23,12 +19,9 @@ def utc(moment: datetime | None) -> datetime | None:
 
 
 class Marker:
-    def __init__(
-        self, folder: ClassFolder, rules: Rules, task_of: dict[str, str], names: dict[str, str]
-    ) -> None:
+    def __init__(self, folder: ClassFolder, names: dict[str, str]) -> None:
         self.folder, self.names = folder, names  # of the cells, by id
-        self.settings, self.applied, self.rules = folder.settings, folder.state.applied, rules
-        self.task_of = task_of  # by the id of its cell
+        self.settings, self.applied = folder.settings, folder.state.applied
         self.changed: dict[str, Record] = {}
 
     def _by_hand(self, submission: Any) -> Iterator[tuple[str, Any, str]]:
@@ -43,7 +36,7 @@ class Marker:
 
     def restore(self, record: Record, submission: Any) -> None:
         """A student whom the gradebook has lost gets back what a person had set."""
-        if not (marked := record.marked or self._as_published.get(record.student.id)):
+        if not (marked := record.marked):
             return
         for name, row, column in self._by_hand(submission):
             setattr(row, column, marked.get(name))
@@ -54,18 +47,6 @@ class Marker:
             "gradebook.db had lost marks, which are back as they were at Minne's last run. "
             "Give again any that you gave in formgrader after that."
         )
-
-    @cached_property
-    def _as_published(self) -> dict[str, dict[str, Any]]:
-        """A class of release 1 has its only other copy of the marks here."""
-        found = {}
-        with suppress(OSError, ValueError, AttributeError, KeyError):
-            stored = json.loads((self.folder.own / "marks.json").read_bytes())
-            for id, (manual, comments, *_) in stored.items():
-                found[id] = {f"{ALL_TASKS[t].cell_id} {MARKS[0]}": manual[t] for t in manual}
-                if comments:
-                    found[id][f"{WRITTEN.cell_id} manual_comment"] = "\n".join(comments)
-        return found
 
     def update(self, record: Record, submission: Any) -> Marks:
         seconds_late = self._seconds_late(record, submission)
@@ -80,11 +61,9 @@ class Marker:
         for notebook in submission.notebooks:
             earned = 0.0
             for grade in notebook.grades:
-                if not (task := self.task_of.get(grade.cell_id)):  # the course no longer has it
-                    grade.auto_score, grade.needs_manual_grade = 0, False
-                    continue
+                task = self.names[grade.cell_id].removeprefix("task-").replace("-", ".")
                 stale += [task] if self._set_grade(record, task, grade) else []
-                if ALL_TASKS[task].step in self.rules.steps:
+                if task in record.counting.basis.points:
                     mark = grade.auto_score if grade.manual_score is None else grade.manual_score
                     earned += (mark or 0) + (grade.extra_credit or 0)
                     if grade.manual_score is not None or grade.extra_credit:
@@ -113,16 +92,16 @@ class Marker:
 
     def _set_grade(self, record: Record, task: str, grade: Any) -> bool:
         """Returns whether a manual mark was given before the work or its points changed."""
-        result, worth = record.result, self.rules.worth(task)
-        if result is None or result.scores is None:
+        result, points = record.counting.result, record.counting.basis.points
+        worth, is_graded = points.get(task, 0), task in points
+        if result.scores is None:
             grade.auto_score, grade.needs_manual_grade = None, True
             return False
         is_written = task == WRITTEN.id
         grade.auto_score = (
-            None if is_written and result.written and worth else result.scores.get(task, 0)
+            None if is_written and record.written and worth else result.scores.get(task, 0)
         )
-        shown = digest({}, float(worth), result.written if is_written else grade.auto_score)
-        is_graded = ALL_TASKS[task].step in self.rules.steps
+        shown = digest({}, float(worth), record.written if is_written else grade.auto_score)
         if is_graded and shown != record.shown.get(task):
             if task in record.shown and grade.manual_score is not None:
                 record.stale[task], grade.needs_manual_grade = grade.manual_score, True

@@ -1,30 +1,24 @@
 """Add hand-ins to a class. Originals are kept, and nothing that was added earlier is lost."""
 
-import json
 from dataclasses import replace
 from datetime import datetime, timezone
-from pathlib import Path
 
-from minne_grader import kit
-from minne_grader.archives.entries import folder_entries
-from minne_grader.classroom.copies import SEAL, is_our_copy
 from minne_grader.classroom.folder import ClassFolder, new_record
-from minne_grader.disk import digest, remove_folder
-from minne_grader.engine.model import Files
+from minne_grader.disk import digest
 from minne_grader.errors import Refused, UserError
-from minne_grader.intake.records import Origin, Record, Stored
+from minne_grader.intake.records import Origin, Record, Stored, now
 from minne_grader.intake.source import Source
 from minne_grader.lms.layouts import without_group
 from minne_grader.lms.matching import label
 from minne_grader.lms.model import Attempt, HandIn, Student
 from minne_grader.lms.sheets import Sheet
-from minne_grader.lms.submitted import recognise_submitted
 from minne_grader.lms.times import hand_in_times
 
 WITHOUT_IDENTITY = ("folders", "nbgrader")
 
 
-def add_download(folder: ClassFolder, records: dict[str, Record], source: Source) -> None:
+def add_download(folder: ClassFolder, source: Source) -> None:
+    records = folder.records
     for hand_in in source.download.hand_ins:
         new, known = hand_in.student, records.get(hand_in.student.id)
         sources = {new.source, known.student.source if known else new.source}
@@ -43,7 +37,7 @@ def add_download(folder: ClassFolder, records: dict[str, Record], source: Source
         if is_new and not source.by_hand and tokens.intersection(folder.state.erased):
             erased += 1
         else:
-            _add(folder, records, source, hand_in, "hand" if source.by_hand else "download")
+            add_hand_in(folder, source, hand_in, "hand" if source.by_hand else "download")
     if erased:
         folder.news.append(f"Passed over, since they were erased from this class: {erased}.")
     name, unassigned = source.path.resolve().name, source.download.unassigned
@@ -51,75 +45,8 @@ def add_download(folder: ClassFolder, records: dict[str, Record], source: Source
     folder.state.unassigned |= {name: [list(pair) for pair in unassigned]} if unassigned else {}
 
 
-def add_collected(folder: ClassFolder, records: dict[str, Record]) -> None:
-    """Take in what `nbgrader collect` or the instructor has put in submitted/."""
-    by_key = {record.key: record for record in records.values()}
-    for path in sorted(folder.root.glob(f"submitted/*/{kit.ASSIGNMENT}")):
-        key, record = path.parent.name, by_key.get(path.parent.name)
-        if not path.is_dir() or is_our_copy(path, folder.state.seed):
-            continue
-        if not record and folder.token(Student(key)) in folder.state.erased:
-            remove_folder(path.parent)
-            continue
-        prefix = f"submitted/{key}/{kit.ASSIGNMENT}/"
-        entries = {prefix + name: entry for name, entry in folder_entries(path).items()}
-        found = recognise_submitted(list(entries), lambda name: entries[name].read())  # noqa: B023
-        if not found:
-            continue
-        source, (hand_in,) = Source(path, found[1], entries), found[1].hand_ins
-        if not record:
-            _add(folder, records, source, hand_in, "download")
-            continue
-        files = source.files(hand_in.attempts[0])
-        content = digest({}, files) if isinstance(files, Refused) else digest(files)
-        if record.seen.get("submitted") == content:  # taken in before, and not gradable
-            continue
-        record.seen["submitted"] = content
-        record.fingerprint = ""  # so that the repaired copy takes its place
-        if not _was_our_copy(record, path):
-            origin: Origin = "download" if hand_in.attempts[0].time else "hand"
-            _add(folder, records, source, replace(hand_in, student=record.student), origin)
-        elif isinstance(files, Refused):
-            raise UserError(f"{path} cannot be graded: {files}. Mend that, or delete the folder.")
-        elif _is_mended(record, path, files):
-            add_mend(folder, record, files)
-        folder.save(record)
-
-
-def _was_our_copy(record: Record, path: Path) -> bool:
-    """A student may hand in a seal too, but not that of their own copy."""
-    if not (path / SEAL).is_file() or not record.graded:
-        return False
-    return not record.copy or record.copy[SEAL] == digest({SEAL: (path / SEAL).read_bytes()})
-
-
-def _is_mended(record: Record, path: Path, files: Files) -> bool:
-    """A copy that has only lost files is made again."""
-    changed = [n for n, data in files.items() if record.copy.get(n) != digest({n: data})]
-    for name in (name for name in changed if name.endswith(".ipynb")):
-        try:
-            json.loads(files[name], strict=False)
-        except ValueError:
-            raise UserError(
-                f"{path / name} is no longer a notebook. Mend it, or delete it to get it back "
-                "as it was graded."
-            ) from None
-    return bool(set(changed) - {"timestamp.txt"})
-
-
-def add_mend(folder: ClassFolder, record: Record, files: Files) -> None:
-    """The graded attempt as the instructor changed it. It keeps that attempt's time."""
-    base = record.graded or record.attempts[-1]
-    mends = base.mends or record.attempts.index(base) + 1
-    mend = replace(base, digest=digest(files), refused="", origin="mend", mends=mends)
-    folder.keep_original(record, mend, files)
-    record.attempts += [] if mend in record.attempts else [mend]
-    record.choose(mend)
-
-
-def _add(
-    folder: ClassFolder, records: dict[str, Record], source: Source, hand_in: HandIn, origin: Origin
-) -> None:
+def add_hand_in(folder: ClassFolder, source: Source, hand_in: HandIn, origin: Origin) -> None:
+    records = folder.records
     student = _told_apart(hand_in.student, records)
     record = records.get(student.id) or new_record(student, records)
     before, attempts = record.to_json(), list(record.attempts)
@@ -160,15 +87,14 @@ def _told_apart(student: Student, records: dict[str, Record]) -> Student:
 def _keep(
     folder: ClassFolder, record: Record, source: Source, attempt: Attempt, origin: Origin
 ) -> Stored:
-    files, now = source.files(attempt), datetime.now(timezone.utc).isoformat()
+    files = source.files(attempt)
     time = attempt.time.isoformat() if attempt.time else None
-    new = Stored("", time, attempt.flagged_late, origin=origin, added=now)
+    new = Stored("", time, attempt.flagged_late, origin=origin, added=now())
     if isinstance(files, Refused):
         new = replace(new, refused=str(files))
     else:
         new = replace(new, digest=digest(files))
-        if folder.keep_original(record, new, files):
-            record.fingerprint = ""  # it may have been graded while this was gone
+        folder.keep_original(record, new, files)
     names = sorted(attempt.files.values())
     if source.download.kind in ("Canvas", "Brightspace") and names not in record.filed_as:
         record.filed_as.append(names)
@@ -181,8 +107,9 @@ def _keep(
     return new
 
 
-def add_times(folder: ClassFolder, records: dict[str, Record], worksheet: Sheet) -> None:
+def add_times(folder: ClassFolder, worksheet: Sheet) -> None:
     """A worksheet's time is that of the latest hand-in, which the class may not have yet."""
+    records = folder.records
     times, notes = hand_in_times(worksheet, [record.student for record in records.values()])
     folder.news += notes
     for id, time in times.items():

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from minne_grader import kit
-from minne_grader.classroom.copies import copies
+from minne_grader.classroom.autograded import notebooks
 from minne_grader.disk import digest
 from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.errors import Refused
@@ -17,13 +17,14 @@ SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback by it
 @dataclass(frozen=True)
 class Graded:
     result: Result
-    submitted: Files = field(default_factory=dict)
     autograded: Files = field(default_factory=dict)
+    together: Files = field(default_factory=dict)  # what was graded, if it was no single attempt
     examples: dict[str, list[str]] = field(default_factory=dict)
     versions: list[str] = field(default_factory=list)
 
 
 def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Graded:
+    from minne_grader.engine.attempts import READ_TOGETHER, choose
     from minne_grader.engine.grading import grade_attempts  # pytest: only workers need it
     from minne_grader.engine.replay import examples
     from minne_grader.engine.versions import rivals
@@ -31,15 +32,17 @@ def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -
     if version != kit_version():
         return Graded(fault("a worker has another version of Minne"))
     result, work = grade_attempts(attempts, rules)
-    if work is None:
-        return Graded(result)
     files = attempts[result.attempt]
-    secret = {SECRET: files[SECRET]} if isinstance(files, dict) and SECRET in files else {}
-    submitted, autograded = copies(work, result, rules)
-    graded = Graded(result, submitted | secret, autograded | secret)
+    if work is None or isinstance(files, Refused):
+        return Graded(result)
+    # The calls hold the class's values, and are not stored.
+    result = replace(result, failures=tuple(replace(c, calls=()) for c in result.failures))
+    secret = {SECRET: files[SECRET]} if SECRET in files else {}
+    together = choose(attempts, set(rules.steps)).files if READ_TOGETHER in result.doubts else {}
+    graded = Graded(result, notebooks(work, result, rules) | secret, together)
     with suppress(Exception):  # these only help a reader, and must never cost the result
         graded.examples.update(examples(work, result, rules))
-        graded.versions.extend(rivals(files) if result.doubts and isinstance(files, dict) else ())
+        graded.versions.extend(rivals(files) if result.doubts else ())
     return graded
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from minne_grader import kit
-from minne_grader.classroom.copies import brief
+from minne_grader.classroom.autograded import brief
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.disk import digest
 from minne_grader.errors import UserError
@@ -49,7 +49,7 @@ def sheets(rows: Sequence[Standing], count: int, separator: str) -> list[tuple[i
     task = f"Give each a mark from 0 to {waiting[0].rules.worth(WRITTEN.id):g}. Save as CSV."
     made = []
     for share in (waiting[at::count] for at in range(count)):
-        writer = csv.writer(text := io.StringIO(), delimiter=separator)
+        writer = csv.writer(text := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_ALL)
         writer.writerows([HEADER, ["rubric", "", "", f"{task}\n\n{brief()}"]])
         for row in share:
             if len(answer := text_cell(row.result.written)) > EXCEL_CELL:
@@ -125,7 +125,8 @@ def _objections(
         yield "the spreadsheet took the comment for a formula; start it with a word"
     if len(given[entry.code]) > 1:
         yield "the sheets give this answer different marks"
-    if (earlier := row.marks.manual.get(WRITTEN.id, mark)) != mark and not overwrite:
+    may_replace = overwrite or WRITTEN.id in row.marks.stale  # that was for an earlier answer
+    if (earlier := row.marks.manual.get(WRITTEN.id, mark)) != mark and not may_replace:
         yield f"it has the mark {earlier:g} already, and the sheet says {mark:g} (see --replace)"
 
 

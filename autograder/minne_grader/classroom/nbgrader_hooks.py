@@ -1,92 +1,94 @@
-"""The second way into the engine: `nbgrader autograde` and formgrader's button."""
+"""Make nbgrader's own commands, and formgrader's buttons, go through the class's records."""
 
+import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import nbformat
-from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.plugins import ExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
-from nbgrader.utils import compute_checksum
-from traitlets import Unicode
 
-from minne_grader import kit
-from minne_grader.archives.entries import folder_entries
-from minne_grader.archives.unpacking import gather
-from minne_grader.classroom.copies import notebook
 from minne_grader.classroom.folder import ClassFolder, open_class
+from minne_grader.classroom.history import untold_lines
+from minne_grader.classroom.mending import take_in_all
+from minne_grader.classroom.session import grade_student, look
 from minne_grader.classroom.settings import read_settings
-from minne_grader.disk import digest, write_file
-from minne_grader.engine.model import Result
-from minne_grader.errors import Refused
-from minne_lab.reading.work import Work
-from minne_lab.steps import STEPS, WRITTEN
-
-_latest: dict[str, tuple[Result, Work | None]] = {}  # nbgrader asks once for each notebook
-_published: set[tuple[Path, int]] = set()
+from minne_grader.disk import remove_folder, write_file
+from minne_grader.errors import UserError
+from minne_grader.reports.standing import Standing
+from minne_grader.reports.wording import printable
 
 
 def configure(c: Any, config_file: str) -> None:
     root = Path(config_file).resolve().parent
     settings = read_settings(root / "minne.toml")
-    c.CourseDirectory.root = c.GradeWithMinne.root = c.MinneLatePolicy.root = str(root)
+    c.CourseDirectory.root = str(root)
     c.CourseDirectory.course_id = settings.course
     if settings.exchange:
         c.Exchange.root = settings.exchange
-    c.Autograde.sanitize_preprocessors = []  # GradeWithMinne makes the whole notebook anew
-    c.Autograde.autograde_preprocessors = [
-        f"{__name__}.GradeWithMinne",
-        "nbgrader.preprocessors.SaveAutoGrades",
-        "nbgrader.preprocessors.AssignLatePenalties",
-    ]
-    c.AssignLatePenalties.plugin_class = f"{__name__}.MinneLatePolicy"
+    c.Autograde.force = True  # or a mend is skipped
+    c.Autograde.sanitize_preprocessors = [f"{__name__}.RunNothing"]
+    c.Autograde.autograde_preprocessors = []
+    c.Autograde.post_convert_hook = partial(_for_student, _autograde, root)
+    c.ExchangeFactory.collect = f"{__name__}.CollectAfterMends"
     c.ExchangeCollect.update = True  # or a resubmission is skipped
+    c.ExportApp.plugin_class = f"{__name__}.ExportWithMinne"
     c.GenerateFeedback.force = True  # or old feedback is released
-    c.GenerateFeedback.post_convert_hook = partial(_use_our_page, root)
+    c.GenerateFeedback.post_convert_hook = partial(_for_student, _use_our_page, root)
 
 
-def _use_our_page(root: Path, assignment: str, student: str, notebooks: list[str]) -> None:
-    """Brought up to date first, since a mark may have been given a moment ago."""
-    from minne_grader.classroom.session import Options, grade_class
+def _for_student(
+    act: Callable[[ClassFolder, str], Standing], root: Path, notebooks: list[str], **_: str
+) -> None:
+    """nbgrader gives a hook the pattern of students, not the student, and hides its errors."""
+    try:
+        with open_class(root) as folder:
+            row = act(folder, Path(notebooks[0]).parents[1].name)
+            lines = [*folder.news, *untold_lines([row]), *(f"{row.label}: {d}" for d in row.doubts)]
+    except UserError as error:
+        lines = [f"Minne could not finish: {error}"]
+    sys.stderr.writelines(f"{printable(line)}\n" for line in lines)
 
-    with open_class(root) as folder:
-        if (stamp := (root, folder.gradebook.stat().st_mtime_ns)) not in _published:
-            grade_class(folder, None, Options(workers=1))
-            _published.update({stamp, (root, folder.gradebook.stat().st_mtime_ns)})
-    page = (root / "feedback" / f"{student}.html").read_bytes()
-    for path in (root / "feedback" / student / assignment).glob("*.html"):
-        write_file(path, page)
+
+def _autograde(folder: ClassFolder, key: str) -> Standing:
+    remove_folder(folder.root / "autograded" / key)  # nbgrader's, which are empty
+    record = next(row.record for row in look(folder) if row.record.key == key)
+    return next(row for row in grade_student(folder, record) if row.record is record)
 
 
-class GradeWithMinne(NbGraderPreprocessor):  # type: ignore[misc]
-    """In place of a kernel: grade the student's whole folder, and return one step's notebook."""
+def _use_our_page(folder: ClassFolder, key: str) -> Standing:
+    row = next(row for row in look(folder) if row.record.key == key)
+    for path in (folder.root / "feedback" / key).glob("*/*.html"):
+        write_file(path, (folder.root / row.feedback).read_bytes())
+    return row
 
-    root = Unicode().tag(config=True)
+
+class RunNothing(NbGraderPreprocessor):  # type: ignore[misc]
+    """Minne grades the whole hand-in afterwards, and writes these notebooks anew."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        from minne_grader.engine.grading import grade_attempts  # pytest is slow to import
-
-        student, name = resources["nbgrader"]["student"], resources["nbgrader"]["notebook"]
-        rules = ClassFolder(Path(self.root)).rules()
-        entries = folder_entries(Path(self.root, "submitted", student, kit.ASSIGNMENT))
-        files = gather({name: name for name in entries}, entries)
-        if (key := digest(files, rules)) not in _latest:
-            _latest.clear()
-            _latest[key] = grade_attempts([files], rules)
-        result, work = _latest[key]
-        if work is None:
-            _latest.clear()
-            raise Refused(f"{student} is not graded: {result.doubts[0]}")
-        step = next(step for step in STEPS.values() if step.notebook == name)
-        graded = nbformat.from_dict(notebook(step, work, result, rules, graded=True))
-        for cell in graded.cells:
-            if cell.id == WRITTEN.cell_id and not (result.written and rules.worth(WRITTEN.id)):
-                cell.metadata.nbgrader.checksum = compute_checksum(cell)  # "unchanged", so 0
-        return graded, resources
+        nb.cells = []
+        return nb, resources
 
 
-class MinneLatePolicy(LateSubmissionPlugin):  # type: ignore[misc]
-    root = Unicode().tag(config=True)
+class CollectAfterMends(ExchangeCollect):  # type: ignore[misc]
+    def copy_files(self) -> None:
+        """It replaces a student's folder, so a mend in it is kept first."""
+        try:
+            with open_class(Path(self.coursedir.root)) as folder:
+                take_in_all(folder)
+                for line in folder.news:
+                    self.log.warning("%s", printable(line))
+                super().copy_files()
+        except UserError as error:
+            self.fail(str(error))
 
-    def late_submission_penalty(self, student_id: str, score: float, seconds: float) -> float:
-        return read_settings(Path(self.root, "minne.toml")).late.penalty(score, seconds)
+
+class ExportWithMinne(ExportPlugin):  # type: ignore[misc]
+    def export(self, gradebook: Any) -> None:
+        sys.exit(
+            "nbgrader does not know the totals that you gave, nor which marks are settled, so "
+            "nothing was written. Use `minne export`, or take the marks from grades.csv."
+        )

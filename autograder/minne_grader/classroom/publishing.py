@@ -1,66 +1,122 @@
-"""Bring the gradebook, the tables and the pages up to date with the results."""
+"""Bring the gradebook, the tables and the pages up to date. It runs no check.
 
-import json
+Each view is stamped with its inputs as they were read, so a later save is seen by the next command.
+"""
 
-from minne_grader.classroom.copies import graded_code, show_flags
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from minne_grader.classroom import gradebook_stamps, history
+from minne_grader.classroom.autograded import bring_up_to_date, graded_code
 from minne_grader.classroom.exchange import lay_out_feedback
-from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.folder import FORMAT, TABLES, ClassFolder
 from minne_grader.classroom.job import kit_version
+from minne_grader.classroom.results import outdated
 from minne_grader.disk import digest, write_file, write_json
 from minne_grader.engine.model import Rules
 from minne_grader.intake.records import Record
-from minne_grader.reports.standing import Marks, Standing, standings
+from minne_grader.reports.standing import Marks, Standing, standing
 from minne_grader.reports.tables import grades_csv, results_json
 
-OUTPUTS = ("gradebook.db", "results.json", "grades.csv", "report.html", ".minne/marks.json")
+CLASS = ""  # stands beside the students' keys for what they all share
 
 
-def publish(folder: ClassFolder, records: dict[str, Record], rules: Rules) -> list[Standing]:
-    """Where only some records have changed, as after a decision, only theirs are done again."""
-    cache, state = folder.own / "marks.json", folder.state
-    marks: dict[str, Marks] = {}
-    changed = records
-    if state.published == _stamp(folder):
-        marks = {id: Marks(*row) for id, row in json.loads(cache.read_bytes()).items()}
-        done = set(state.records)
-        changed = {id: r for id, r in records.items() if _record_stamp(folder, r) not in done}
-        if not changed:  # so nbgrader, which takes seconds to import, is not needed
-            return standings(records, marks, rules)
+@dataclass
+class Views:
+    """What .minne/marks.json holds. All of it can be worked out again."""
 
-    from minne_grader.classroom.gradebook import synchronise
+    format: int = FORMAT
+    marks: dict[str, Marks] = field(default_factory=dict)  # by key, as are the stamps
+    booked: dict[str, str] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)
+
+
+_VIEWS = TypeAdapter(Views)
+
+
+def publish(folder: ClassFolder) -> list[Standing]:
+    path, views, rules = folder.own / "marks.json", Views(), folder.rules()
+    records = dict(sorted(folder.records.items()))
+    stored = b""
+    with suppress(OSError, ValueError):
+        views = _VIEWS.validate_json(stored := path.read_bytes())
+    _update_gradebook(folder, rules, views)
+    zone = folder.settings.zone
+    rows = [
+        standing(r, views.marks.get(r.key, Marks()), rules, outdated(r, rules, zone), records)
+        for r in records.values()
+    ]
+    for row in filter(history.note_changes, rows):
+        folder.save(row.record)
+    _write_pages(folder, rules, rows, views)
+    if (data := _VIEWS.dump_json(views)) != stored:
+        write_file(path, data)
+    return rows
+
+
+def _update_gradebook(folder: ClassFolder, rules: Rules, views: Views) -> None:
+    """Only where something has changed, since nbgrader takes seconds to import."""
+    records = {record.key: record for record in folder.records.values()}
+    shared = digest({}, folder.settings, rules.steps, kit_version())
+
+    def stamp(key: str, rows: dict[str, str]) -> str:
+        own = _finding_of(records[key]) if key in records else None
+        return digest({}, shared, rows.get(CLASS), rows.get(key), own)
+
+    rows = gradebook_stamps.read(folder.gradebook)
+    if changed := [key for key in (CLASS, *records) if views.booked.get(key) != stamp(key, rows)]:
+        from minne_grader.classroom.gradebook import synchronise
+
+        students = [records[key] for key in changed if key != CLASS]
+        marks, rows = synchronise(folder, students, rules)
+        views.marks = {k: m for k, m in views.marks.items() if k in records and k not in changed}
+        views.marks |= marks
+        views.booked |= {key: stamp(key, rows) for key in changed}
+
+
+def _finding_of(record: Record) -> object:
+    return record.counting.when, record.found and record.found.when, record.graded
+
+
+def _write_pages(folder: ClassFolder, rules: Rules, rows: list[Standing], views: Views) -> None:
+    def stamp(row: Standing) -> str:
+        record = row.record
+        inputs = _finding_of(record), record.student, record.attempts, record.decisions, row.doubts
+        pages = [folder.root / row.feedback]
+        if record.student.source == "nbgrader":
+            pages += sorted((folder.root / "feedback" / record.key).glob("*/*.html"))
+        return digest({}, inputs, views.booked[record.key], _marks_of_files(pages))
+
+    def stamp_of_class() -> str:
+        own = [(views.written[row.record.key], row.outdated, row.handle) for row in rows]
+        state, tables = folder.state, _marks_of_files([folder.root / name for name in TABLES])
+        return digest(
+            {}, own, tables, views.booked[CLASS], state.unassigned, state.course, folder.root
+        )
+
+    changed = [row for row in rows if views.written.get(row.record.key) != stamp(row)]
+    if not changed and views.written.get(CLASS) == stamp_of_class():
+        return
     from minne_grader.reports.pages import class_report, feedback_page
 
-    marks |= synchronise(folder, changed, rules)
-    rows = standings(records, marks, rules)
-    for row in (row for row in rows if row.id in changed):
+    for row in changed:
         write_file(folder.root / row.feedback, page := feedback_page(row))
         lay_out_feedback(folder, row.record, page)
-        show_flags(folder.copies_of(row.record)[1], row.result.written, row.doubts)
+        bring_up_to_date(folder.copies_of(row.record)[1], row)
+        views.written[row.record.key] = stamp(row)
     flagged = (row for row in rows if row.doubts and row.result.scores is not None)
-    code = {row.id: graded_code(folder.copies_of(row.record)[0]) for row in flagged}
+    code = {row.id: graded_code(folder.copies_of(row.record)[1]) for row in flagged}
     write_file(folder.root / "grades.csv", grades_csv(rows, rules))
     results = results_json(rows, rules, folder.state.unassigned) | {"course": folder.state.course}
     write_json(folder.root / "results.json", results)
     report = class_report(rows, rules, folder.state.unassigned, str(folder.root), code)
     write_file(folder.root / "report.html", report)
-    write_json(cache, {id: list(vars(row).values()) for id, row in marks.items()})
-    state.published = _stamp(folder)
-    state.records = [_record_stamp(folder, record) for record in records.values()]
-    folder.save_state()
-    return rows
+    views.written[CLASS] = stamp_of_class()
 
 
-def _record_stamp(folder: ClassFolder, record: Record) -> str:
-    """With its time, since a hand-in that was graded again has new copies."""
-    path = folder.own / "students" / f"{record.key}.json"
-    return digest({"record": path.read_bytes()}, path.stat().st_mtime_ns)
-
-
-def _stamp(folder: ClassFolder) -> str:
-    state = folder.state
-    paths = [folder.root / name for name in (*OUTPUTS, "minne.toml")]
-    files = {path.name: path.read_bytes() for path in paths if path.is_file()}
-    pages = sorted((p.name, p.stat().st_size) for p in folder.root.glob("feedback/**/*.html"))
-    return digest(
-        files, pages, str(folder.root), state.steps, state.unassigned, state.course, kit_version()
-    )
+def _marks_of_files(paths: list[Path]) -> list[tuple[int, int]]:
+    """A view that anyone else has written to, or deleted, is made again."""
+    return [(s.st_size, s.st_mtime_ns) for s in (path.stat() for path in paths if path.is_file())]

@@ -1,4 +1,4 @@
-"""One run of `minne grade` on a class: take in, grade what has changed, publish."""
+"""What the commands do with a class: `look` never runs a check, and `grade_class` does."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,79 +6,96 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from minne_grader.classroom import course
-from minne_grader.classroom.batch import grade_records, out_of_date
+from minne_grader.classroom.batch import grade_records, needs_grading
 from minne_grader.classroom.executors import cores
-from minne_grader.classroom.folder import ClassFolder, private_checks
-from minne_grader.classroom.importing import add_collected, add_download, add_times
+from minne_grader.classroom.folder import ClassFolder, State, private_checks
+from minne_grader.classroom.importing import add_download, add_times
+from minne_grader.classroom.mending import take_in, take_in_all
 from minne_grader.classroom.publishing import publish
-from minne_grader.engine.model import Files
+from minne_grader.classroom.results import basis_of
+from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import UserError
-from minne_grader.intake.records import Record
+from minne_grader.intake.records import Basis, Record
 from minne_grader.intake.source import Source
 from minne_grader.lms.sheets import Sheet
-from minne_grader.reports.standing import Outcome as Outcome
+from minne_grader.reports.standing import Outcome, Standing
 from minne_lab.steps import CORE, STEPS, TASKS
 
 
 @dataclass(frozen=True)
 class Options:
-    steps: tuple[int, ...] | None = None  # None: as in the latest run
-    checks: str | None = None  # a folder, "none", or None: as in the latest run
+    """The class remembers the first four. None leaves one as it is."""
+
+    steps: tuple[int, ...] | None = None
+    checks: str | None = None  # a folder, or "none"
     workers: int | None = None
-    scheduler: str | None = None
-    require_sandbox: bool = False
+    require_sandbox: bool | None = None
+    scheduler: str | None = None  # it gets the seed, and its address may be another's next time
     again: bool = False  # also what is unchanged
     worksheet: Sheet | None = None  # Moodle's, for its hand-in times
 
 
+def look(folder: ClassFolder, worksheet: Sheet | None = None) -> list[Standing]:
+    """Take in what people have saved, and bring the views up to date with it."""
+    _take_in(folder, None, worksheet)
+    return publish(folder)
+
+
 def grade_class(folder: ClassFolder, source: Source | None, options: Options) -> Outcome:
-    if options.checks == "none":
-        folder.state.checks = ""
-    elif options.checks:
-        private_checks(Path(options.checks))
-        folder.state.checks = str(Path(options.checks).resolve())
-    state, records = folder.state, folder.records()
-    if records and state.course != course.course_version():
+    state = folder.state
+    if folder.records and state.course != course.course_version():
         folder.news += course.changes(state.tasks)
+    _remember(state, options)
+    if checks := folder.rules().private_checks:
+        refuse_faulty(checks)
+    _take_in(folder, source, options.worksheet)
+    folder.save_state()
+    tried: dict[str, Basis] = {}
+    # Again only if a person saves something meanwhile that changes a result.
+    while todo := _untried(folder, rules := folder.rules(), tried, options.again):
+        _grade_with_progress(folder, todo, rules, options.scheduler)
+        folder.read_settings()
+        take_in_all(folder)
+    state.course, state.tasks = course.course_version(), list(TASKS)
+    folder.save_state()
+    return Outcome(publish(folder), len(tried))
+
+
+def grade_student(folder: ClassFolder, record: Record) -> list[Standing]:
+    """Only this one, and only if need be."""
+    take_in(folder, record)
+    if needs_grading(folder, record, rules := folder.rules()):
+        grade_records(folder, [record], rules, 1, None, lambda: None)
+    return publish(folder)
+
+
+def _remember(state: State, options: Options) -> None:
+    if options.checks and options.checks != "none":
+        private_checks(Path(options.checks))
+    if options.checks:
+        state.checks = "" if options.checks == "none" else str(Path(options.checks).resolve())
+    if options.require_sandbox is not None:
+        state.require_sandbox = options.require_sandbox
+    state.workers = options.workers or state.workers
     # A class that had the whole course gets a step that the course has gained.
     known = {int(id.split(".")[0]) for id in state.tasks} - (STEPS.keys() - CORE)
     steps = options.steps or (CORE if known == set(state.steps) else state.steps)
     state.steps = [number for number in steps if number in STEPS]
-    rules = folder.rules(options.require_sandbox)
-    if rules.private_checks:
-        refuse_faulty(rules.private_checks)
-    add_collected(folder, records)
+
+
+def _take_in(folder: ClassFolder, source: Source | None, worksheet: Sheet | None) -> None:
+    take_in_all(folder)
     if source:
-        add_download(folder, records, source)
-    if options.worksheet:
-        add_times(folder, records, options.worksheet)
-    folder.save_state()
-    _see_to_losses(folder, records)
-    records = dict(sorted(records.items()))
-    if todo := list(records.values()) if options.again else out_of_date(folder, records, rules):
-        from tqdm import tqdm
-
-        workers = options.workers or cores()
-        # Without a terminal, a log gets a line now and then.
-        interval = 0.1 if sys.stderr.isatty() else 10
-        with (
-            tqdm(desc="Grading", total=len(todo), unit=" hand-ins", mininterval=interval) as bar,
-            ThreadPoolExecutor() as meanwhile,
-        ):
-            if min(workers, len(todo)) > 1:  # then this process only waits
-                meanwhile.submit(_prepare_publishing, folder)
-            grade_records(folder, todo, rules, workers, options.scheduler, bar.update)
-    state.course, state.tasks = course.course_version(), list(TASKS)
-    return Outcome(publish(folder, records, rules), len(todo))
-
-
-def _see_to_losses(folder: ClassFolder, records: dict[str, Record]) -> None:
-    if lost := sorted(folder.lost - {record.key for record in records.values()}):
+        add_download(folder, source)
+    if worksheet:
+        add_times(folder, worksheet)
+    records = folder.records.values()
+    if lost := sorted(folder.lost - {record.key for record in records}):
         raise UserError(
             f"The records of {', '.join(lost)} are gone from {folder.own / 'students'}. Put them "
             "back from a backup, grade their download again, or remove them with `minne erase`."
         )
-    kept = ((r, r.graded) for r in records.values() if r.graded and not r.graded.refused)
+    kept = ((r, r.graded) for r in records if r.graded and not r.graded.refused)
     if gone := [r for r, attempt in kept if not folder.original_path(r, attempt).exists()]:
         for record in gone:
             folder.rescue(record)
@@ -86,6 +103,34 @@ def _see_to_losses(folder: ClassFolder, records: dict[str, Record]) -> None:
             f"Hand-ins that are gone from originals/: {len(gone)}. Their copies in submitted/ "
             "stand in until you grade the download again."
         )
+
+
+def _untried(
+    folder: ClassFolder, rules: Rules, tried: dict[str, Basis], again: bool
+) -> list[Record]:
+    todo = []
+    for id, record in sorted(folder.records.items()):
+        basis = basis_of(record, rules, folder.settings.zone)
+        if tried.get(id) != basis and (again or needs_grading(folder, record, rules)):
+            tried[id] = basis
+            todo.append(record)
+    return todo
+
+
+def _grade_with_progress(
+    folder: ClassFolder, todo: list[Record], rules: Rules, scheduler: str | None
+) -> None:
+    from tqdm import tqdm
+
+    workers = folder.state.workers or cores()
+    interval = 0.1 if sys.stderr.isatty() else 10  # without a terminal, a line now and then
+    with (
+        tqdm(desc="Grading", total=len(todo), unit=" hand-ins", mininterval=interval) as bar,
+        ThreadPoolExecutor() as meanwhile,
+    ):
+        if min(workers, len(todo)) > 1:  # then this process only waits
+            meanwhile.submit(_prepare_publishing, folder)
+        grade_records(folder, todo, rules, workers, scheduler, bar.update)
 
 
 def refuse_faulty(private: Files) -> None:

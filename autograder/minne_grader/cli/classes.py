@@ -1,7 +1,7 @@
 """The commands that work on a class folder."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,19 +9,47 @@ from minne_grader.cli.group import PATH, main, say
 from minne_grader.errors import UserError
 from minne_grader.reports.wording import printable
 
+if TYPE_CHECKING:
+    from minne_grader.classroom.folder import ClassFolder
+    from minne_grader.reports.standing import Standing
+
+
+def announce(opened: "ClassFolder", rows: "list[Standing]", with_first: bool = True) -> None:
+    """Print each change of a mark that no command has printed yet."""
+    from minne_grader.classroom.history import untold_lines
+
+    if lines := list(untold_lines(rows, with_first)):
+        say("Changes of marks:", *(f"  {line}" for line in lines))
+    for record in (row.record for row in rows if row.record.told < len(row.record.history)):
+        record.told = len(record.history)
+        opened.save(record)
+
+
+def _conclude(opened: "ClassFolder", rows: "list[Standing]", shown: Path) -> None:
+    from minne_grader.reports.review import outdated_lines
+
+    announce(opened, rows)
+    say(*dict.fromkeys(opened.news), *outdated_lines(rows, str(shown)))
+
+
+def _total(context: Any, option: Any, text: str | None) -> float | str | None:
+    try:
+        return text if text is None or text == "none" else float(text)
+    except ValueError:
+        raise click.BadParameter("give a number such as 87.5, or none.") from None
+
 
 @main.command()
 @click.argument("folder", type=PATH, metavar="DIR")
 def init(folder: Path) -> None:
     """Make a class folder, with settings and a starter to hand out, or renew its starter."""
     from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.classroom.session import look
 
     with open_class(folder, create=True) as opened:
         opened.renew_handout()
-        grade_class(opened, None, Options())
+        _conclude(opened, look(opened), folder)
     say(
-        *opened.news,
         f"The class folder is {folder}. Keep it to yourself: it holds the seed and the solution.",
         f"Hand out:  {folder / 'starter.zip'}",
         f"Settings:  {folder / 'minne.toml'}",
@@ -35,25 +63,36 @@ def init(folder: Path) -> None:
 @click.option("--accept", is_flag=True, help="Keep the result as it is, and clear its flags.")
 @click.option("--attempt", type=int, metavar="N", help="Grade this attempt.")
 @click.option("--version", metavar="FILE", help="Of two versions of a notebook, grade this one.")
-@click.option("--total", type=float, metavar="POINTS", help="Give this total, whatever the sum.")
+@click.option("--take-new", is_flag=True, help="Take a lower new result; without ID, everyone's.")
+@click.option(
+    "--total", callback=_total, metavar="POINTS|none", help="Give this total, or drop it."
+)
 @click.option("--passed", type=bool, metavar="yes|no", help="Decide whether they have passed.")
 @click.option("--comment", help="Add this to the student's feedback.")
 @click.option("--undo", is_flag=True, help="Take back the latest decision.")
 def review(folder: Path, id: str | None, **given: Any) -> None:
     """List what needs your decision, or record one about the student ID."""
     from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.reviewing import Answer, decide
-    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.classroom.reviewing import Answer, decide, row_of, take_all_new
+    from minne_grader.classroom.session import look
     from minne_grader.reports.review import left_line, student_lines
 
-    if id is None and Answer(**given) != Answer():
+    answer = Answer(**given)
+    if id is None and answer not in (Answer(), Answer(take_new=True)):
         raise UserError(f"Say whom that is about: minne review {folder} ID, and then the option.")
     with open_class(folder) as opened:
-        decided = [decide(opened, id, Answer(**given))] if id else []
-        rows = grade_class(opened, None, Options()).rows
-        for row in decided or [row for row in rows if row.doubts]:
-            say(*student_lines(row, str(folder)), "")
-        say(*opened.news, left_line(rows))
+        rows = look(opened)
+        record = opened.find(id) if id else None
+        if answer != Answer():
+            rows = (
+                decide(opened, row_of(record, rows), answer)
+                if record
+                else take_all_new(opened, rows)
+            )
+        for row in [row_of(record, rows)] if record else [row for row in rows if row.doubts]:
+            say(*student_lines(row, str(folder), with_history=bool(record)), "")
+        _conclude(opened, rows, folder)
+        say(left_line(rows))
 
 
 @main.command()
@@ -64,10 +103,12 @@ def explain(folder: Path, id: str, task: str | None) -> None:
     """Replay a student's failed checks: the calls, what came back and what was wanted."""
     from minne_grader.classroom import explaining
     from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.reviewing import current
+    from minne_grader.classroom.reviewing import row_of
+    from minne_grader.classroom.session import look
 
     with open_class(folder) as opened:
-        say(*explaining.explain(opened, current(opened, id), task))
+        _conclude(opened, rows := look(opened), folder)
+        say(*explaining.explain(opened, row_of(opened.find(id), rows), task))
 
 
 @main.command()
@@ -88,7 +129,7 @@ def sheets(
     """Share the written answers among assistants, or read their marked SHEETs back."""
     from minne_grader.classroom import marking
     from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.classroom.session import look
     from minne_grader.disk import write_file
 
     if bool(marked) == bool(names):
@@ -98,16 +139,18 @@ def sheets(
         raise UserError(f"{taken[0]} is there already, and may hold marks. Give another --out.")
     entries = [entry for path in marked for entry in marking.read_entries(path)]
     with open_class(folder) as opened:
-        rows = grade_class(opened, None, Options()).rows
+        rows = look(opened)
         if paths:
+            _conclude(opened, rows, folder)
             made = marking.sheets(rows, len(paths), ";" if semicolons else ",")
             for path, (answers, data) in zip(paths, made, strict=True):
                 write_file(path, data)
                 say(f"Wrote {path}. Answers in it: {answers}.")
             return
         written, refused = marking.write_marks(opened, rows, entries, overwrite)
-        left = sum(row.awaits_marking for row in grade_class(opened, None, Options()).rows)
-        say(*opened.news, *refused, f"Marks read: {written}. Answers left to mark: {left}.")
+        _conclude(opened, rows := look(opened), folder)
+        left = sum(row.awaits_marking for row in rows)
+        say(*refused, f"Marks read: {written}. Answers left to mark: {left}.")
     if refused:
         raise UserError(f"Rows that were not written: {len(refused)}. Mend them and read again.")
 
@@ -117,26 +160,32 @@ def sheets(
 @click.option("--into", type=PATH, help="The gradebook exported from the LMS.")
 @click.option("--feedback", type=PATH, metavar="FILE.zip", help="Write everyone's feedback here.")
 @click.option("--column", help="The column to fill, where there are several.")
-@click.option("--scale", is_flag=True, help="Rescale totals to the column's maximum.")
+@click.option("--provisional", is_flag=True, help="Also write the marks that are not settled.")
+@click.option("--scale/--no-scale", default=None, help="Rescale totals to the column's maximum.")
 @click.option("--as", "form", type=click.Choice(["points", "passed"]), help="What it takes.")
 @click.option("--pass-as", metavar="VALUE", help="Write this for those who passed.")
 @click.option("--fail-as", metavar="VALUE", help="Write this for those who did not.")
-@click.option("--drop-prefix", "prefix", default="", help="Match ids without this start.")
-@click.option("--comments/--no-comments", default=True, help="Add a summary to the comments.")
+@click.option("--drop-prefix", "prefix", help="Match ids without this start.")
+@click.option("--comments/--no-comments", default=None, help="Add a summary to the comments.")
 @click.option("--out", type=PATH, help="The copy to write; NAME-filled by default.")
 def export(
     folder: Path,
     into: Path | None,
     out: Path | None,
-    feedback: Path | None = None,
+    feedback: Path | None,
+    provisional: bool,
     **choices: Any,
 ) -> None:
-    """Fill the class's marks into a copy of the LMS's gradebook, or pack the feedback."""
+    """Fill the class's marks into a copy of the LMS's gradebook, or pack the feedback.
+
+    The class remembers how each column was filled, until you give other options for it.
+    """
     from minne_grader.classroom.exporting import export_feedback, export_marks
     from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.classroom.session import look
     from minne_grader.lms.sheets import read_sheet
-    from minne_grader.reports.terminal import export_warnings
+    from minne_grader.reports.review import outdated_lines
+    from minne_grader.reports.terminal import waiting_lines
 
     words = choices.pop("fail_as"), choices.pop("pass_as")
     if not (into or feedback):
@@ -151,17 +200,19 @@ def export(
     with open_class(folder) as opened:
         sheet = read_sheet(original)[1] if into else None
         is_due = opened.settings.due or opened.state.due_in_gradebook
-        rows = grade_class(opened, None, Options(worksheet=sheet if is_due else None)).rows
+        rows = look(opened, sheet if is_due else None)
         if not rows:
             raise UserError(f"{folder} has no hand-ins yet. Run `minne grade` first.")
-        say(*export_warnings(rows, opened))
+        announce(opened, rows)
+        say(*opened.remarks({row.id for row in rows}), *outdated_lines(rows, str(folder)))
+        say(*waiting_lines(rows, provisional))
         if into and sheet:
             ending = ".csv" if sheet.lms == "Canvas" else into.suffix
             out = out or into.with_name(f"{into.stem}-filled{ending}")
             choices["words"] = words if all(words) else None
-            for line in export_marks(rows, original, out, **choices):
+            for line in export_marks(opened, rows, original, out, provisional, **choices):
                 say(line)
-        for line in export_feedback(opened, rows, sheet, feedback) if feedback else ():
+        for line in export_feedback(opened, rows, sheet, feedback, provisional) if feedback else ():
             say(line)
 
 
@@ -173,7 +224,7 @@ def erase(folder: Path, id: str, yes: bool) -> None:
     """Remove one student from every file of the class, for good."""
     from minne_grader.classroom import erasing
     from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import Options, grade_class
+    from minne_grader.classroom.session import look
     from minne_grader.lms.matching import label
 
     with open_class(folder) as opened:
@@ -182,6 +233,6 @@ def erase(folder: Path, id: str, yes: bool) -> None:
             click.confirm(f"Erase all work, marks and feedback of {who}, for good?", abort=True)
         erasing.erase(opened, record)
         say(f"Erased {who}. Later downloads will not add them again.")
-        grade_class(opened, None, Options())
+        _conclude(opened, rows := look(opened), folder)
         say("Downloads, exports and sheets that you keep are not changed.")
-        say(*(f"Not Minne's, so look in it: {name}" for name in erasing.foreign_files(opened)))
+        say(*erasing.left_to_look_in(opened, record, rows))

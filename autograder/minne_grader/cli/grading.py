@@ -1,18 +1,20 @@
 """The commands that grade hand-ins."""
 
 import secrets
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from minne_grader.cli.classes import announce
 from minne_grader.cli.group import PATH, main, say, steps_option
 from minne_grader.errors import UserError
 from minne_lab.steps import CORE
 
 if TYPE_CHECKING:
-    from minne_grader.classroom.session import Options, Outcome
+    from minne_grader.classroom.session import Options
     from minne_grader.intake.source import Source
 
 
@@ -24,15 +26,24 @@ if TYPE_CHECKING:
 @click.option("--student", metavar="ID", help="Take all of PATH as this student's work.")
 @click.option("--workers", type=click.IntRange(min=1), help="Processes; one a core by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
-@click.option("--require-sandbox", is_flag=True, help="Refuse to run code unconfined.")
+@click.option(
+    "--require-sandbox/--no-require-sandbox", default=None, help="Refuse to run code unconfined."
+)
+@click.option("--dry-run", is_flag=True, help="Show which marks would change, and store nothing.")
 @click.option("--again", is_flag=True, help="Also grade the hand-ins that are unchanged.")
 @click.option("--times", type=PATH, help="Take hand-in times from this Moodle worksheet.")
 def grade(
-    path: Path, out: Path | None, student: str | None, times: Path | None = None, **chosen: Any
+    path: Path,
+    out: Path | None,
+    student: str | None,
+    times: Path | None,
+    dry_run: bool,
+    **chosen: Any,
 ) -> None:
     """Grade an LMS download, a folder for each student, or one student's work.
 
-    With a class folder as PATH, grade again what has changed in it, for the same steps.
+    With a class folder as PATH, grade again what has changed in it. A class remembers
+    --steps, --checks, --workers and --require-sandbox.
     One's own work without --out gets a report here, and no file is written.
     """
     from concurrent.futures import ThreadPoolExecutor
@@ -54,22 +65,22 @@ def grade(
         raise UserError(f"--require-sandbox: this system does not confine {'; '.join(gaps)}.")
     home = path.resolve().parent if path.resolve().name == "submitted" else path
     if is_class_folder(home) and (out is None or out.resolve() == home.resolve()):
-        _grade_class(home, None, options)
+        _grade_class(home, None, options, dry_run)
         return
     if out and out.resolve() == path.resolve():
         raise UserError("--out must be another folder than the one that holds the hand-ins.")
-    if not student:  # one student's work must not change what the whole class is graded on
-        options = replace(options, steps=options.steps or CORE)
     with open_source(path / "submitted" if is_class_folder(path) else path, student) as source:
         if out is None:
             _grade_own(source, options)
         else:
-            _grade_class(out, source, options)
+            _grade_class(out, source, options, dry_run)
 
 
-def _grade_class(root: Path, source: "Source | None", options: "Options") -> "Outcome":
+def _grade_class(
+    root: Path, source: "Source | None", options: "Options", dry_run: bool = False
+) -> None:
     from minne_grader.classroom.executors import collect_seldom
-    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.folder import open_class, scratch_copy
     from minne_grader.classroom.session import grade_class
     from minne_grader.intake.source import ONE_STUDENT
     from minne_grader.reports.terminal import class_lines, download_lines
@@ -80,11 +91,20 @@ def _grade_class(root: Path, source: "Source | None", options: "Options") -> "Ou
 
         if reason := why_no_work(source.files(source.download.hand_ins[0].attempts[0])):
             raise UserError(f"{source.path} is no hand-in: {reason}.")
-    with open_class(root, create=True) as folder:
+    with (
+        scratch_copy(root) if dry_run else nullcontext(root) as home,
+        open_class(home, create=True) as folder,
+    ):
         say(*download_lines(source.download) if source else ())
+        is_new = not any(record.history for record in folder.records.values())
         outcome = grade_class(folder, source, options)
-        say(*class_lines(outcome, folder, root))
-        return outcome
+        has_changes = any(row.record.told < len(row.record.history) for row in outcome.rows)
+        announce(folder, outcome.rows, with_first=dry_run or not is_new)
+        if dry_run:
+            say(*dict.fromkeys(folder.news), *["No mark would change."] * (not has_changes))
+            say("This was a dry run, and nothing was stored.")
+        else:
+            say(*class_lines(outcome, folder, root))
 
 
 def _grade_own(source: "Source", options: "Options") -> None:
@@ -111,7 +131,7 @@ def _grade_own(source: "Source", options: "Options") -> None:
 def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) -> None:
     """Write an autograder zip for Gradescope.
 
-    With a class folder, it has that class's seed, points, limits and private checks.
+    With a class folder, it has that class's seed, steps, points, limits and private checks.
     """
     from minne_grader.classroom.folder import open_class
     from minne_grader.classroom.session import refuse_faulty
@@ -123,7 +143,7 @@ def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) ->
     if folder:
         with open_class(folder) as opened:
             rules = opened.rules()
-    rules = replace(rules, steps=steps or CORE)
+    rules = replace(rules, steps=steps or rules.steps, require_sandbox=False)
     refuse_faulty(rules.private_checks)
     write_file(out, autograder_zip(rules))
     say(f"Wrote {out}. In Gradescope, set the autograder's points to {rules.max_score:g}.")

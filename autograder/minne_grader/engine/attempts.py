@@ -11,6 +11,7 @@ from minne_lab.reading.documents import TooLarge
 from minne_lab.reading.work import Work, read_work
 
 MAX_NAMED = 10
+READ_TOGETHER = "no attempt has every step, so several were read together"
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,7 @@ def choose(attempts: Sequence[Files | Refused], steps: set[int]) -> Choice:
             files |= {f"attempt {len(attempts) - one.index}/{n}": d for n, d in one.files.items()}
             found |= new
     if found - best.work.answers.keys():
-        doubt = "no attempt has every step, so several were read together"
-        return Choice(readable[0].index, files, read(files), (doubt,))
+        return Choice(readable[0].index, files, read(files), (READ_TOGETHER,))
     why = refusals[0] if readable[0].index else "it lacks a step"
     doubt = f"an earlier attempt was graded, not the newest: {why}"
     return Choice(best.index, best.files, best.work, (doubt,) if best.index else ())

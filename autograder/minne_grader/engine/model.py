@@ -5,7 +5,7 @@ from typing import Any
 
 from minne_grader.checks.model import Check as Check
 from minne_grader.limits import Limits
-from minne_lab.steps import ALL_TASKS, CORE, PASS_MARK, TASKS
+from minne_lab.steps import ALL_TASKS, CORE, TASKS
 
 Files = dict[str, bytes]
 
@@ -43,6 +43,7 @@ class Result:
     shapes: dict[str, str] = field(default_factory=dict)  # step -> digest, to find equal answers
     unconfined: tuple[str, ...] = ()
     is_fault: bool = False  # the grader's own, so it is tried again
+    shortfalls: tuple[str, ...] = ()  # the parts of the pass rule that are not met
 
     @property
     def score(self) -> float | None:
@@ -50,7 +51,7 @@ class Result:
 
     @property
     def passed(self) -> bool | None:
-        return self.rates["accuracy_with_memory"] >= PASS_MARK if self.rates else None
+        return not self.shortfalls if self.rates else None
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "Result":

@@ -8,7 +8,8 @@ from minne_grader.mistakes.diagnosis import likely_causes
 from minne_grader.sandbox.patience import Patience
 from minne_lab.reading.loader import chain, program_of
 from minne_lab.reading.work import Work
-from minne_lab.steps import TASKS
+from minne_lab.steps import CORE, TASKS
+from minne_lab.tasks import shortfalls
 
 UNTRIED = "some of its code was left out, and it hung too often for that to be tried too"
 MIXED = "earns its points only with the code as it stood at another moment than the copy shows"
@@ -42,7 +43,17 @@ def best_reading(work: Work, rules: Rules, patience: Patience) -> tuple[Result, 
         result, work = max((result, work), (last, best), key=lambda pair: pair[0].score or 0)
     for moment in moments:
         result = _with_better_tasks(result, moment)
-    return replace(result, doubts=result.doubts + (UNTRIED,) * is_untried), work
+    doubts = result.doubts + (UNTRIED,) * is_untried
+    return replace(result, doubts=doubts, shortfalls=_shortfalls(result, rules)), work
+
+
+def _shortfalls(result: Result, rules: Rules) -> tuple[str, ...]:
+    if not result.rates:
+        return ()
+    graded = {task.step for id, task in TASKS.items() if task.step in CORE and rules.worth(id)}
+    with_points = {TASKS[id].step for id, points in (result.scores or {}).items() if points}
+    rates = result.rates["accuracy_with_memory"], result.rates["abstention"]
+    return shortfalls(*rates, sorted(graded - with_points))
 
 
 def _with_better_tasks(result: Result, other: Result) -> Result:

@@ -8,7 +8,6 @@ from minne_grader.engine.doubts import doubts_about
 from minne_grader.engine.model import Check, Result, Rules
 from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.similarity import shapes
-from minne_grader.engine.written import written_answer
 from minne_grader.errors import GraderFault
 from minne_grader.mistakes.diagnosis import likely_causes
 from minne_grader.sandbox.launcher import launcher
@@ -16,6 +15,7 @@ from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.reading.loader import chain, program_of
 from minne_lab.reading.work import Work, read_work
+from minne_lab.reading.written import in_its_place, written_answer
 from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
 
 _misshapen: dict[str, dict[str, str]] = {}  # by rules, which a whole class shares
@@ -36,8 +36,7 @@ def score(work: Work, rules: Rules, patience: Patience) -> Result:
     remarks = [remark for remark in work.remarks if remark.step in {None, *needed}]
     checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
     failures = tuple(check for check in checks if not check.passed and rules.worth(check.task))
-    written = written_answer(work)
-    has_lost = failures or (rules.worth(WRITTEN.id) and not written)
+    has_lost = failures or (rules.worth(WRITTEN.id) and not in_its_place(work))
     doubts = [str(r) for r in remarks if r.needs_review or (r.may_cost and has_lost)]
     notes = [str(remark) for remark in remarks if str(remark) not in doubts]
     notes += [f"{error.place}: {error.cause}" for error in list(run.code.load_errors.values())[:20]]
@@ -62,7 +61,7 @@ def score(work: Work, rules: Rules, patience: Patience) -> Result:
         failures=failures,
         causes=likely_causes(failures),
         rates=asdict(rates) if rates else None,
-        written=written,
+        written=written_answer(work),
         shapes={
             step: "reference" if shape == _reference_shapes().get(step) else shape
             for step, shape in shapes(work).items()

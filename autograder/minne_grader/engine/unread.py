@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from minne_grader.engine.model import Files
+from minne_lab.reading.files import NO_WORK
 from minne_lab.reading.work import Remark, Work
 
-# What the starter, the student's tools and the LMS add.
-NO_WORK = """readme.md requirements.txt environment.yml pyproject.toml license desktop.ini py.typed
-    timestamp.txt submission_secret.txt receipt.txt metadata.yml""".split()
 KINDS = {
     ".pdf .html .htm": "a PDF or HTML export",
     ".rar .7z .zst .dmg": "an archive of a kind that Minne cannot open: ask for a zip",
@@ -24,11 +22,14 @@ KINDS = {
 def unread(files: Files, work: Work) -> Iterator[Remark]:
     read = {document.name for document in work.documents if document.is_script}
     read |= {answer.code.document.name for answer in work.answers.values()}
+    # The marker sees these. Code in them is still not run.
+    read |= {d.name for d in work.documents if not any("def " in cell.source for cell in d.cells)}
+    read |= {name for name, text in work.texts.items() if "def " not in text}
     named = " ".join([*(remark.text for remark in work.remarks), ""])
     for name, data in sorted(files.items()):
         path = PurePosixPath(name)
         is_used = name in read or path.name in work.modules or f"{name} " in named
-        if data.strip() and not is_used and path.name.lower() not in NO_WORK:
+        if data.strip() and not is_used and path.name.lower() not in (*NO_WORK, "readme.md"):
             yield Remark(None, f"{name} was not read: it is {_kind(path)}", may_cost=True)
 
 

@@ -30,14 +30,19 @@ class Feedback:
     page: bytes
     text: str  # the page in plain words
     filed_as: Sequence[Sequence[str]] = ()  # for each attempt, its files' names in the download
+    is_settled: bool = True  # else it is left out
 
 
 @dataclass(frozen=True)
 class Packed:
     data: bytes
-    written: int
+    keys: tuple[str, ...]  # of the students in it
     advice: str
     notes: tuple[str, ...]
+
+    @property
+    def written(self) -> int:
+        return len(self.keys)
 
 
 class Unreachable(Exception):
@@ -57,16 +62,17 @@ def feedback_zip(everyone: Sequence[Feedback], gradebook: Sheet | None = None) -
         kinds = ["Moodle"]
     if len(kinds) > 1:
         raise UserError(f"The class has hand-ins from {' and '.join(kinds)}; a zip fits only one.")
-    lms, files, notes = "".join(kinds), {}, []
-    for feedback in everyone:
+    lms, files, keys, notes = "".join(kinds), {}, [], []
+    for feedback in (feedback for feedback in everyone if feedback.is_settled):
         try:
             name, data = _entry(lms, feedback, numbers)
             files[name] = data
+            keys.append(feedback.key)
         except Unreachable as why:
             who = label(feedback.student)
             notes.append(f"{who} is not in the zip: {why}. Or send feedback/{feedback.key}.html.")
     advice = UPLOAD.get(lms, NO_UPLOAD.format(", ".join(UPLOAD)))
-    return Packed(zipped(files), len(files), advice, tuple(notes))
+    return Packed(zipped(files), tuple(keys), advice, tuple(notes))
 
 
 def _entry(lms: str, feedback: Feedback, numbers: dict[Student, str] | None) -> tuple[str, bytes]:

@@ -33,6 +33,7 @@ class Mark:
     max_total: float
     passed: bool | None = None  # None where it was not measured
     comment: str = ""
+    is_settled: bool = True  # else its cells are left as they are
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,13 @@ class Filled:
     data: bytes
     lms: str
     column: str
-    written: int
+    owners: tuple[int, ...]  # the places among the marks of those that were written
     notes: tuple[str, ...]
     skipped: int = 0  # of those written, the ones that the LMS will pass over
+
+    @property
+    def written(self) -> int:
+        return len(self.owners)
 
 
 def fill_in(
@@ -69,11 +74,11 @@ def fill_in(
     else:
         notes = _maximum_notes(sheet.lms, target, marks, scale) + unsure
     decimal_mark = _decimal_mark(table, sheet)
-    written, skipped, replaced, confirmed = 0, 0, 0, 0
+    written, skipped, replaced, confirmed = list[int](), 0, 0, 0
     for at, owner in owners.items():
         row, mark = sheet.rows[at], marks[owner]
         old, who = row[target.index], label(mark.student)
-        if mark.total is None:
+        if mark.total is None or not mark.is_settled:
             continue
         if reason := _why_kept(sheet, row, old, unknown=bool(words) and mark.passed is None):
             notes.append(f"{who} {reason}.")
@@ -93,7 +98,7 @@ def fill_in(
                 replaced += 1
                 notes.append(f"{who} had the grade {old}, which is now {new}.")
         add_comment(table, sheet, target, row, mark.comment)
-        written += 1
+        written.append(owner)
         if reason := _why_skipped(sheet, target, row, new):
             skipped += 1
             notes.append(f"Moodle will skip {who}, {reason}.")
@@ -107,12 +112,12 @@ def fill_in(
             f'The only grade column, "{title}", looks like another assignment\'s. Export one that '
             f'is named Minne, or give --column "{title}" if it is the right one.'
         )
-    ungraded = (label(mark.student) for mark in marks if mark.total is None)
+    ungraded = (label(mark.student) for mark in marks if mark.total is None and mark.is_settled)
     notes += [f"{who} is not graded, so no mark was written." for who in ungraded]
     notes += [] if owners else _prefix_notes(students)
     notes += _fit_for_upload(table, sheet)
     lines = tuple(" ".join(note.splitlines()) for note in notes)
-    return Filled(table.to_bytes(), sheet.lms, title, written, lines, skipped)
+    return Filled(table.to_bytes(), sheet.lms, title, tuple(written), lines, skipped)
 
 
 def _is_chosen(old: str, column: Column, words: Words) -> bool:

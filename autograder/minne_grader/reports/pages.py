@@ -16,7 +16,8 @@ from minne_grader.reports.markdown import rendered
 from minne_grader.reports.standing import Standing, likenesses
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import printable, split_failures
-from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
+from minne_lab.steps import STEPS, TASKS, WRITTEN
+from minne_lab.tasks import PASS_RULE, pass_advice
 
 BINS = 10
 MOST_MISSED = 10
@@ -96,8 +97,10 @@ def _environment() -> jinja2.Environment:
     environment.filters["printable"] = printable
     environment.filters["markdown"] = rendered
     environment.filters["quoted"] = shlex.quote
-    environment.globals.update(review=review, split_failures=split_failures)
     environment.globals.update(
-        STEPS=STEPS, TASKS=TASKS, WRITTEN=WRITTEN, PASS_MARK=PASS_MARK, MISTAKES=MISTAKES
+        review=review, split_failures=split_failures, pass_advice=pass_advice
+    )
+    environment.globals.update(
+        STEPS=STEPS, TASKS=TASKS, WRITTEN=WRITTEN, PASS_RULE=PASS_RULE, MISTAKES=MISTAKES
     )
     return environment

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from minne_grader.intake.records import Event
 from minne_grader.reports.standing import Standing
 
 ORIGINS = {"download": "handed in", "hand": "added by hand", "mend": "your change to attempt {}"}
@@ -22,37 +23,65 @@ def decision_lines(row: Standing) -> Iterator[str]:
     if decision.attempt:
         yield f"You chose attempt {decision.attempt}."
     if decision.total is not None:
-        yield f"You gave the total {decision.total:g}."
+        yield f"You gave the total {decision.total:g}, which counts until --total none."
     if decision.passed is not None:
         yield f"You decided: {'passed' if decision.passed else 'not passed'}."
+    yield from (f"You commented: {comment}" for comment in decision.comments)
     yield from (f"You accepted: {flag}" for flag in row.flags if flag not in row.doubts)
 
 
 def commands(row: Standing, folder: str) -> Iterator[tuple[str, str]]:
-    """Each with what it does. The key holds nothing that a shell would act on."""
+    """Each with what it does."""
     record = row.record
-    start = f"minne review {shlex.quote(folder)} {record.key}"
+    start = f"minne review {shlex.quote(folder)} {row.handle}"
     is_scored = row.total is not None
     yield f"{start} --accept", "keep it as it is" if is_scored else "leave it without a mark"
+    if record.is_held:
+        yield f"{start} --take-new", "take the new result"
     for number, attempt in enumerate(record.attempts, 1):
         if attempt != record.graded and not attempt.refused:
             yield f"{start} --attempt {number}", f"grade attempt {number}"
-    for name in filter(str.isprintable, record.versions):
+    for name in filter(str.isprintable, record.counting.versions):
         yield f"{start} --version={shlex.quote(name)}", "grade this version"
     yield f"{start} --total POINTS", f"give a total from 0 to {row.max_total:g}"
+    if record.decision.total is not None:
+        yield f"{start} --total none", "drop the total that you gave"
     if record.decisions:
         yield f"{start} --undo", "take back your latest decision"
 
 
-def student_lines(row: Standing, folder: str) -> Iterator[str]:
+def event_line(event: Event) -> str:
+    return f"{event.before + ' -> ' if event.before else ''}{event.after}: {event.why}"
+
+
+def history_lines(row: Standing) -> Iterator[str]:
+    for event in row.record.history:
+        yield f"{event.when[:16].replace('T', ' ')} UTC  {event_line(event)}"
+
+
+def student_lines(row: Standing, folder: str, with_history: bool = False) -> Iterator[str]:
     total = "no mark" if row.total is None else f"{row.total:g} / {row.max_total:g}"
     yield f"{row.label}  {total}  {row.status}"
     yield from (f"  ! {doubt}" for doubt in row.doubts)
     yield from (f"  {line}" for line in (*attempt_lines(row), *decision_lines(row)))
-    if row.doubts:
+    if with_history:
+        yield from (f"  {line}" for line in history_lines(row))
+        yield from (f"  Not settled. It waits for {'; '.join(row.waits_for)}.",) * bool(
+            row.waits_for
+        )
+    if row.doubts or (with_history and row.record.is_held):
         yield from (f"    {command}  # {effect}" for command, effect in commands(row, folder))
 
 
 def left_line(rows: list[Standing]) -> str:
     left = sum(bool(row.doubts) for row in rows)
     return f"Left to review: {left}." if left else "Nothing needs your review."
+
+
+def outdated_lines(rows: list[Standing], folder: str) -> Iterator[str]:
+    if outdated := [row for row in rows if row.outdated]:
+        reasons = " and ".join(dict.fromkeys(r for row in outdated for r in row.outdated))
+        yield (
+            f"Results that are out of date: {len(outdated)} ({reasons}). "
+            f"`minne grade {shlex.quote(folder)}` grades them, and with --dry-run only shows how."
+        )

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from typing import Any
 
 from minne_grader.engine.model import Rules
@@ -12,6 +13,8 @@ RESULTS_FORMAT = 1
 RATES = ("accuracy_with_memory", "accuracy_without_memory", "abstention")
 COLUMNS = "id name status score max_score passed accuracy_with_memory"
 COLUMNS += " written days_late late_penalty total max_total"
+# A spreadsheet runs such a cell as a formula, and may split a line at another separator than ours.
+FORMULA = re.compile(r"((?:^|[,;])[\s\"]*)(?=[=+@-])")
 BY_HAND = ("override_points", "adjustment", "passed_by_hand")
 
 
@@ -49,8 +52,8 @@ def _student(row: Standing) -> dict[str, Any]:
         "name": row.record.student.name,
         "status": row.status,
         "score": result.score,
-        "max_score": row.rules.max_score,
-        "passed": result.passed,
+        "max_score": row.max_score,
+        "passed": row.passed,
         **{rate: (result.rates or {}).get(rate) for rate in RATES},
         "steps": {
             str(n): {"score": score, "max_score": most} for n, (score, most) in steps.items()
@@ -71,6 +74,7 @@ def _student(row: Standing) -> dict[str, Any]:
         "adjustment": row.adjustment,
         "passed_by_hand": row.record.decision.passed,
         "comments": row.comments,
+        "waits_for": row.waits_for,
         "attempts": len(attempts),
         "attempt": attempts.index(attempt) + 1 if attempt in attempts else None,
     }
@@ -83,7 +87,7 @@ def grades_csv(rows: list[Standing], rules: Rules) -> bytes:
     writer.writerow([*COLUMNS.split(), *steps, "notes", *BY_HAND, "comments"])
     for student in map(_student, rows):
         cells = [student[column] for column in COLUMNS.split()]
-        cells += [step["score"] for step in student["steps"].values()]
+        cells += [student["steps"].get(str(step), {}).get("score") for step in rules.steps]
         cells += ["; ".join(student["notes"]), *(student[column] for column in BY_HAND)]
         writer.writerow([*map(_cell, cells), text_cell("\n".join(student["comments"]))])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads å, ä and ö
@@ -91,8 +95,7 @@ def grades_csv(rows: list[Standing], rules: Rules) -> bytes:
 
 def text_cell(text: str) -> str:
     """Several lines in one cell."""
-    first, *rest = text.strip().splitlines() or [""]
-    return "\n".join([_cell(first), *map(printable, rest)])
+    return "\n".join(map(_cell, text.strip().splitlines()))
 
 
 def _cell(value: Any) -> Any:
@@ -100,5 +103,4 @@ def _cell(value: Any) -> Any:
         return f"{value:g}"
     if not isinstance(value, str):
         return value
-    # A spreadsheet runs a cell that starts like this as a formula.
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    return FORMULA.sub(r"\1'", printable(value))

@@ -9,13 +9,14 @@ from typing import Protocol
 from minne_grader.engine.model import Result, Rules
 from minne_grader.intake.source import ONE_STUDENT
 from minne_grader.lms.model import Download
-from minne_grader.reports.standing import Outcome, Standing
+from minne_grader.reports.review import outdated_lines
+from minne_grader.reports.standing import VERDICTS, Outcome, Standing
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import failure_lines, printable, sandbox_lines, summary_lines
 from minne_lab.steps import STEPS, TASKS, WRITTEN, tasks_of
+from minne_lab.tasks import pass_advice
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
-VERDICTS = {True: "passed", False: "not passed", None: ""}
 KINDS = {
     "folders": "a folder for each student",
     "nbgrader": "nbgrader's submitted/",
@@ -51,7 +52,7 @@ def class_lines(outcome: Outcome, folder: ClassFolder, shown: Path) -> Iterator[
             verdict = VERDICTS[row.passed]
             status = f"{row.status}: {row.doubts[0]}" if row.doubts else ""
             status = status or (f"total {row.total:g}, by hand" if row.adjustment else "")
-            yield f"  {row.label:<24} {score:>5} / {row.rules.max_score:g}  {verdict:<11}{status}"
+            yield f"  {row.label:<24} {score:>5} / {row.max_score:g}  {verdict:<11}{status}"
     statuses = Counter(row.status for row in rows)
     yield (
         f"{count(len(rows), 'hand-in')}: {statuses['graded']} graded, "
@@ -65,18 +66,21 @@ def class_lines(outcome: Outcome, folder: ClassFolder, shown: Path) -> Iterator[
     if waiting := sum(row.awaits_marking for row in rows):
         yield f"Written answers to mark in formgrader: {waiting}."
     yield from folder.remarks({row.id for row in rows})
+    yield from outdated_lines(rows, str(shown))
     yield from sandbox_lines(unconfined(rows))
     yield f"Report: {shown / 'report.html'}"
     yield f"Marks: {shown / 'grades.csv'}    Feedback: {shown / 'feedback'}"
 
 
-def export_warnings(rows: list[Standing], folder: ClassFolder) -> Iterator[str]:
-    for row in rows:
-        if row.status == "needs_review":
-            yield f"{row.label} is exported, and needs review: {row.doubts[0]}."
-    if waiting := [row.label for row in rows if row.awaits_marking]:
-        yield f"The written answer is not marked yet, and counts as 0, for: {', '.join(waiting)}."
-    yield from folder.remarks({row.id for row in rows})
+def waiting_lines(rows: list[Standing], is_provisional: bool) -> Iterator[str]:
+    waiting = [row for row in rows if row.waits_for]
+    for row in waiting:
+        state = "is provisional, and waits" if is_provisional else "waits"
+        yield f"{row.label} {state} for {'; '.join(row.waits_for)}."
+    if waiting and is_provisional and any(row.written is None for row in waiting if row.total):
+        yield "A written answer that is not marked yet counts as 0."
+    elif waiting and not is_provisional:
+        yield f"Not settled, so left out: {len(waiting)}. --provisional writes them as they stand."
 
 
 def summary_comment(row: Standing) -> str:
@@ -100,8 +104,13 @@ def summary_comment(row: Standing) -> str:
 def feedback_lines(row: Standing) -> Iterator[str]:
     """A student's page, for where only text will do."""
     yield f"Minne feedback: {printable(row.label)}"
-    summary = summary_comment(row) or "Not graded. This is not a zero: talk to your instructor."
-    yield from map(printable, summary.splitlines())
+    summary = summary_comment(row)
+    summary = (
+        summary or f"Not graded: {row.why_not_graded}. It is not a zero: talk to your instructor."
+    )
+    yield from map(printable, [*summary.splitlines(), *filter(None, [row.attempt_in_words])])
+    if row.passed is False and row.record.decision.passed is None:
+        yield pass_advice(row.shortfalls)
     for task in dict.fromkeys(check.task for check in row.result.failures):
         points = row.overrides.get(task, (row.result.scores or {})[task])
         yield ""
@@ -109,7 +118,9 @@ def feedback_lines(row: Standing) -> Iterator[str]:
         failures = [check for check in row.result.failures if check.task == task]
         for check in (check for check in failures if not check.blocked_by):
             yield from failure_lines([check])
-            yield from (f"        {printable(t)}" for t in row.record.examples.get(check.name, ()))
+            yield from (
+                f"        {printable(t)}" for t in row.record.counting.examples.get(check.name, ())
+            )
         yield from failure_lines([check for check in failures if check.blocked_by])
 
 

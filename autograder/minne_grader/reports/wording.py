@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from minne_grader.engine.model import Check, Result, Rules
-from minne_lab.steps import PASS_MARK
+from minne_lab.tasks import pass_advice
 
 
 def printable(text: str) -> str:
@@ -44,9 +44,10 @@ def summary_lines(result: Result, rules: Rules) -> Iterator[str]:
     yield from sandbox_lines(result.unconfined)
     yield f"Score: {result.score:g} / {rules.max_score:g}"
     if result.rates:
-        accuracy = result.rates["accuracy_with_memory"]
+        accuracy, abstention = result.rates["accuracy_with_memory"], result.rates["abstention"]
         verdict = "passed" if result.passed else "not passed yet"
-        yield f"Accuracy with memory: {accuracy:.2f}, and {PASS_MARK} is needed: {verdict}."
+        yield f"Accuracy with memory {accuracy:.2f}, abstention {abstention:.2f}: {verdict}."
+        yield from [pass_advice(result.shortfalls)] if result.shortfalls else []
 
 
 def sandbox_lines(gaps: Sequence[str]) -> Iterator[str]:

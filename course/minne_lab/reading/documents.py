@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from minne_lab.reading.text import decoded
-from minne_lab.steps import STEPS
+from minne_lab.steps import STEPS, WRITTEN
 
 NOTEBOOK_FORMAT = 1
 MAX_CELLS = 2000
@@ -105,7 +105,8 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
     if re.search(r"(?m)^app = marimo\.App\(", text):
         raise Unreadable("is a marimo notebook, which `marimo export ipynb` makes readable")
     text, _, written = text.partition(WRITTEN_MARKER + "\n")
-    prose = (Cell(0, "markdown", re.sub(r"(?m)^# ?", "", written)),) if written else ()
+    answer = re.sub(r"(?m)^# ?", "", written)
+    prose = (Cell(0, "markdown", answer, WRITTEN.cell_id),) if written else ()
     marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b", text))
     if not marks or len({mark[1] for mark in marks}) < len(marks):
         return [Document(name, (Cell(0, "code", text), *prose), True, None, repairs)]

@@ -9,10 +9,13 @@ from pathlib import Path
 # `minne build` adds to this and never takes away, since students hold earlier wordings too.
 LESSON_LINES = Path(__file__).with_name("lesson_lines.json")
 POINTS_LINE = re.compile(r"\*+([\d.]+ (minutes|points?)\b.*|Not graded in this class)\*")
+NO_SUCH_FILE = "The student handed in no file of this name. What they handed in lies beside it."
+README_ROW = re.compile(r"\| \[\w+\]\(\w+\.ipynb\) \|.*\d.*\|")  # it has a class's own points
 
 
 def is_lesson_line(line: str) -> bool:
-    return fingerprint(line) in lesson_lines() or POINTS_LINE.fullmatch(line.strip()) is not None
+    has_points = POINTS_LINE.fullmatch(line.strip()) or README_ROW.fullmatch(line.strip())
+    return fingerprint(line) in lesson_lines() or has_points is not None or line == NO_SUCH_FILE
 
 
 def fingerprint(line: str) -> int:

@@ -5,11 +5,20 @@ from pathlib import PurePosixPath
 HAND_IN_ZIP = "minne-hand-in.zip"
 BACKUPS = "minne-backups"
 DATA = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".dat")
+PROSE = (".txt", ".text", ".md", ".markdown", ".rst", ".tex", ".org", ".rmd", ".qmd", "")
+# What the student's tools and the LMS add.
+NO_WORK = """requirements.txt environment.yml pyproject.toml license makefile desktop.ini py.typed
+    timestamp.txt submission_secret.txt receipt.txt metadata.yml""".split()
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "minne_lab", BACKUPS}
 
 
 def is_data(name: str) -> bool:
     return name.lower().endswith(DATA) and ".ipynb" not in name.lower()
+
+
+def is_prose(name: str) -> bool:
+    path = PurePosixPath(name.lower())
+    return path.suffix in PROSE and path.name not in NO_WORK and ".ipynb" not in path.name
 
 
 def is_clutter(name: str) -> bool:

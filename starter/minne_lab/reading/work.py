@@ -12,13 +12,16 @@ from minne_lab.reading.cells import Code, Placed, code_in
 from minne_lab.reading.companions import companions
 from minne_lab.reading.documents import (
     CONFLICT,
+    MAX_TEXT,
     Cell,
     Document,
     TooLarge,
     Unreadable,
+    decode,
     read_documents,
 )
 from minne_lab.reading.effects import GRADED
+from minne_lab.reading.files import is_prose
 from minne_lab.reading.needs import BUILTINS, Context
 from minne_lab.reading.statements import statements_in
 from minne_lab.steps import STEPS, TASKS, Step, built_on
@@ -55,6 +58,7 @@ class Work:
     remarks: list[Remark] = field(default_factory=list)
     others: dict[int, list[Reading]] = field(default_factory=dict)  # to try where points are lost
     documents: list[Document] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)  # the text files, by name
 
     def using(self, step: int, reading: Reading) -> "Work":
         remarks = [remark for remark in self.remarks if remark.step != step] + reading.remarks
@@ -68,9 +72,13 @@ def read_work(files: Mapping[str, bytes], with_afterthoughts: bool = True) -> Wo
     documents = work.documents
     for name, data in sorted(files.items()):
         try:
-            documents += read_documents(name, data)
+            documents += (found := read_documents(name, data))
         except Unreadable as problem:
             work.remarks.append(Remark(None, f"{name} {problem}", needs_review=True))
+            continue
+        if not found and is_prose(name) and len(data) <= MAX_TEXT:
+            text = "\n".join(decode(data)[0].splitlines())
+            work.texts |= {} if "\0" in text else {name: text}
     if sum(len(cell.source) for d in documents for cell in d.cells) > MAX_CODE:
         raise TooLarge(f"the files hold more than {MAX_CODE:,} characters of source")
     for name in sorted({d.name for d in documents for c in d.cells if CONFLICT.search(c.source)}):

@@ -20,15 +20,10 @@ Participant 8,Dan Prov,,15,"Thursday, 4 March 2027, 9:00 AM",
 """
 
 
-def mend(course, id):
-    copy = course.root / "submitted" / id / "minne" / NAMES[1]
-    copy.write_text(copy.read_text().replace(">= now", "> now"))
-
-
 @pytest.mark.parametrize("how", ["mend", "by hand"])
 def test_a_decision_outlives_any_download_and_a_new_attempt_asks_for_a_look(how, course):
     course.download({"a": SLIP, "b": SLIP})
-    mend(course, "a") if how == "mend" else course.by_hand("a", RIGHT)
+    course.mend("a") if how == "mend" else course.by_hand("a", RIGHT)
     course.download({"a": SLIP, "b": SLIP})
     assert course.row("a", "total", "status") == [15, "graded"]
     course.download({"a": PDF, "b": SLIP})
@@ -49,7 +44,7 @@ def test_a_total_for_one_who_is_not_graded(course):
     page = (course.root / "feedback/a.html").read_text()
     assert "9.5 / 15" in page and "<strong>by eye" in page and "ask for the notebooks" not in page
     (course.root / "minne.toml").write_text("[points]\nstep1 = 30")
-    assert "out of 15, and now it is 30" in course("review")
+    assert "out of 15, and now it is 30" in course("grade")
     course("review", "a", "--undo")
     assert course.row("a", "status", "total") == ["not_graded", None]
 
@@ -119,7 +114,8 @@ def test_a_due_date_from_formgrader_stands_until_the_settings_change(course):
 def test_a_worksheet_gives_the_times_and_gets_marks_and_comments(course):
     (course.root / "minne.toml").write_text(POLICY)
     course.download({"Cia Prov_7": SLIP, "Dan Prov_8": SLIP}, name=MOODLE)
-    mend(course, "7")
+    course.mend("7")
+    course("grade")
     sheet = course.file("sheet.csv", WORKSHEET.encode())
     course("export", "--into", sheet)
     with (course.home / "sheet-filled.csv").open() as file:

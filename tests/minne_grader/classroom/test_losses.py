@@ -131,4 +131,4 @@ def test_erase_leaves_no_trace_and_the_student_stays_away(course):
     assert not traces()
     assert "erased from this class: 1" in course.download(students, name=name)
     assert not traces() and list(results(course.root)) == ["5"]
-    assert json.loads((course.root / ".minne/class.json").read_bytes())["format"] == 1
+    assert json.loads((course.root / ".minne/class.json").read_bytes())["format"] == 2

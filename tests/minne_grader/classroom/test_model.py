@@ -1,4 +1,7 @@
-"""After any order of an instructor's actions, each total is that of a simple model."""
+"""After any order of an instructor's actions, each total is that of a simple model.
+
+And every total that moves is printed by the command that moves it.
+"""
 
 from dataclasses import dataclass, field
 
@@ -18,7 +21,10 @@ from tests.support import NAMES, first_lesson, override, results
 WORK = {"right": first_lesson(), "slip": first_lesson("live-at-expiry"), "pdf": {"a.pdf": b"%PDF"}}
 WORK["renamed"] = {"renamed.ipynb": WORK["slip"][NAMES[1]]}
 SCORES = {"right": 15, "slip": 14, "renamed": 14, "mended": 15, "pdf": None}
+POLICY = "due = 2027-03-04T00:00:00Z\n[late]\npercent_per_day = 10\n[extensions]\n"
+LATE = "Minne_{id}_attempt_2027-03-04-12-00-00_{file}"
 ids, works = st.sampled_from("ab"), st.sampled_from(list(WORK))
+edits = st.tuples(st.sampled_from(["mark", "mend", "open", "extend"]), ids, st.integers(0, 5))
 
 
 @dataclass
@@ -26,6 +32,8 @@ class Student:
     attempts: list = field(default_factory=list)  # (work, whether a download brought it)
     decisions: list = field(default_factory=lambda: [(None, None)])  # (attempt, total)
     mark: float | None = None
+    result: tuple = (0, None)  # the attempt that was last graded, and the score that counts
+    is_exported: bool = False
 
     def add(self, work, downloaded):
         if is_new := work not in [known for known, _ in self.attempts]:
@@ -36,16 +44,23 @@ class Student:
         self.decisions.append((len(self.attempts), self.decisions[-1][1]))
 
     @property
-    def score(self):
-        chosen = self.decisions[-1][0]
-        downloads = [work for work, downloaded in self.attempts if downloaded]
-        return SCORES[self.attempts[chosen - 1][0] if chosen else downloads[-1]]
+    def attempt(self):
+        downloads = [n for n, (_, downloaded) in enumerate(self.attempts, 1) if downloaded]
+        return self.decisions[-1][0] or downloads[-1]
+
+    def grade(self, kit):
+        score = SCORES[self.attempts[self.attempt - 1][0]]
+        score = score and score - 2 * kit.endswith("strict")
+        is_protected = self.is_exported and self.result[0] == self.attempt and score
+        if not kit.endswith("broken"):
+            self.result = self.attempt, max(score, self.result[1]) if is_protected else score
 
     @property
     def total(self):
-        if self.decisions[-1][1] is not None or self.score is None:
+        score = self.result[1]
+        if self.decisions[-1][1] is not None or score is None:
             return self.decisions[-1][1]
-        return self.score if self.mark is None else self.score - 5 + self.mark
+        return score if self.mark is None else score - 5 + self.mark
 
 
 def test_each_total_is_the_models(new_class):
@@ -53,14 +68,26 @@ def test_each_total_is_the_models(new_class):
         @initialize()
         def start(self):
             self.course, self.students, self.earlier = new_class(), {i: Student() for i in "ab"}, []
+            self.said, self.shown, self.has_extension, self.saves = "", {}, False, 0
+            # A third student, who is late, shows whether the settings count.
+            (self.course.root / "minne.toml").write_text(POLICY)
+            self.course.download({"late": WORK["right"]}, name=LATE)
+            self.course("review", "late", "--accept")
+            self.late = Student([("right", True)], result=(1, 15))
             self.download("slip", "slip")
+
+        def graded(self, said, students=None):
+            self.said += said
+            for student in students or (*self.students.values(), self.late):
+                student.grade(self.course.kit)
 
         @rule(a=works, b=works)
         def download(self, a, b):
             self.earlier.append((a, b))
-            self.course.download({"a": WORK[a], "b": WORK[b]})
+            said = self.course.download({"a": WORK[a], "b": WORK[b]}, steps=None)
             for student, work in zip(self.students.values(), (a, b), strict=True):
                 student.add(work, downloaded=True)
+            self.graded(said)
 
         @rule(data=st.data())
         def download_again(self, data):
@@ -68,31 +95,69 @@ def test_each_total_is_the_models(new_class):
 
         @rule(id=ids, work=st.sampled_from(["right", "slip", "renamed"]))
         def mailed(self, id, work):
-            self.course.by_hand(id, WORK[work])
+            said = self.course.by_hand(id, WORK[work])
             if self.students[id].add(work, downloaded=False):
                 self.students[id].choose_last()
+            self.graded(said)
 
-        @rule(id=ids)
-        def mend(self, id):
-            if (student := self.students[id]).score == 14:
-                copy = self.course.root / "submitted" / id / "minne" / NAMES[1]
-                mend = "> now" + " " * len(student.attempts)  # unlike any earlier mend
-                copy.write_text(copy.read_text().replace(">= now", mend))
+        def edit(self, kind, id, points):
+            student = self.students[id]
+            if kind == "mark":
+                override(self.course.root, id, "1.3", points)
+                student.mark = points
+            elif kind == "open":
+                self.course.open_and_save(id)
+            elif kind == "extend":
+                self.has_extension = not self.has_extension
+                extension = "late = 2027-03-05T00:00:00Z" * self.has_extension
+                (self.course.root / "minne.toml").write_text(POLICY + extension)
+            elif student.attempts[student.attempt - 1][0] == "slip" and (
+                student.result[0] == student.attempt
+            ):
+                self.saves += 1
+                self.course.mend(id, new=f"> now + 0 * {self.saves}")  # unlike any earlier mend
                 student.attempts.append(("mended", False))
                 student.choose_last()
-                self.course("grade")
 
-        @rule(id=ids, points=st.integers(0, 5))
-        def mark(self, id, points):
-            override(self.course.root, id, "1.3", points)
-            self.students[id].mark = points
-            self.course("grade")
+        @rule(edit=edits, command=st.sampled_from(["grade", "review"]))
+        def edit_between_runs(self, edit, command):
+            self.edit(*edit)
+            self.graded(self.course("grade")) if command == "grade" else self.review()
+
+        @rule(edit=edits)
+        def edit_during_a_run(self, edit):
+            self.graded(self.course("grade"))
+            self.course.meanwhile.append(lambda: self.edit(*edit))
+            self.graded(self.course("grade", "--again"))
+            assert not self.course.meanwhile
+
+        @rule(kind=st.sampled_from(["mild", "strict", "broken"]), grades=st.booleans())
+        def upgrade(self, kind, grades):
+            self.saves += 1
+            self.course.kit = f"{self.saves} {kind}"
+            self.graded(self.course("grade")) if grades else self.review()
+
+        @rule()
+        def export(self):
+            said, cells = self.course.export("--provisional")
+            self.said += said
+            for id, student in (self.students | {"late": self.late}).items():
+                student.is_exported |= cells[id] is not None
+            assert cells == self.totals()
+
+        @rule()
+        def dry_run(self):
+            self.course("grade", "--dry-run")
+
+        def review(self, *arguments, code=0):
+            self.said += self.course("review", *arguments, code=code)
 
         @rule(id=ids, data=st.data())
         def choose(self, id, data):
             number = data.draw(st.integers(1, len(self.students[id].attempts)))
-            self.course("review", id, "--attempt", number)
+            self.review(id, "--attempt", number)
             self.students[id].decisions.append((number, None))
+            self.graded("", [self.students[id]])
 
         @rule(id=ids, total=st.integers(0, 15))
         def give_total(self, id, total):
@@ -105,30 +170,43 @@ def test_each_total_is_the_models(new_class):
         def decide(self, id, total, *options):
             decisions = self.students[id].decisions
             # A new comment makes it a new decision, even where the rest is as before.
-            self.course("review", id, *options, "--comment", len(decisions))
+            self.review(id, *options, "--comment", len(decisions))
             decisions.append((decisions[-1][0], total))
             assert results(self.course.root)[id]["review"] == []
 
         @rule(id=ids)
         def undo(self, id):
             decisions = self.students[id].decisions
-            self.course("review", id, "--undo", code=int(len(decisions) == 1))
-            del decisions[max(1, len(decisions) - 1) :]
+            self.review(id, "--undo", code=int(len(decisions) == 1))
+            if len(decisions) > 1 and decisions.pop()[0] != decisions[-1][0]:
+                self.graded("", [self.students[id]])
 
         @rule(lost=st.sampled_from(["", "gradebook.db", ".minne/students/a.json", "results.json"]))
         def grade_again(self, lost):
             if lost:
                 (self.course.root / lost).unlink()
-            self.course("grade", "--again")
+            self.graded(self.course("grade", "--again"))
+
+        def totals(self):
+            late = round(self.late.total * (1 if self.has_extension else 0.9), 2)
+            return {id: student.total for id, student in self.students.items()} | {"late": late}
 
         @invariant()
-        def totals_agree(self):
+        def totals_agree_and_each_change_was_printed(self):
             totals = {id: row["total"] for id, row in results(self.course.root).items()}
-            assert totals == {id: student.total for id, student in self.students.items()}
+            assert totals == self.totals()
+            for id, old in self.shown.items():
+                before, after = (
+                    "no mark" if t is None else f"{t:g} of 15" for t in (old, totals[id])
+                )
+                lines = [line for line in self.said.splitlines() if line.startswith(f"  {id}: ")]
+                assert before == after or (f": {before} ->" in lines[0] or "still" in lines[0])
+                assert before == after or any(f"-> {after}: " in line for line in lines)
+            self.said, self.shown = "", totals
 
     chosen = settings(
-        max_examples=5,
-        stateful_step_count=20,
+        max_examples=6,
+        stateful_step_count=25,
         derandomize=True,
         database=None,
         deadline=None,

@@ -1,7 +1,6 @@
 """A class folder is an nbgrader course, and stock nbgrader gives the same marks in it."""
 
 import copy
-import csv
 import getpass
 import json
 
@@ -33,7 +32,7 @@ def test_private(student, word):  # {MARKER}
 TELLTALE = "raise type(str(locals()), (KeyError,), dict(name=str(locals())))(locals())"
 
 
-def test_stock_autograde_feedback_and_export_agree_and_keep_the_secrets(tmp_path, monkeypatch):
+def test_stock_autograde_and_feedback_agree_and_keep_the_secrets(tmp_path, monkeypatch):
     telltale = Notebooks().start_with(2, "answer", TELLTALE).start_with(3, "recall", TELLTALE)
     students = {
         "late": notebooks_with("older-fact-wins"),
@@ -59,14 +58,16 @@ def test_stock_autograde_feedback_and_export_agree_and_keep_the_secrets(tmp_path
     assert ours["late"]["total"] == round((ours["late"]["score"] + 8) * 0.9, 2)
     expected = {id: row["total"] for id, row in ours.items() if id != "pdf"}
 
-    def exported():
-        nbgrader(folder, "export", "--to", "stock.csv")
-        with (folder / "stock.csv").open() as file:
+    def in_gradebook():
+        with gradebook(folder) as book:
             return {
-                row["student_id"]: round(float(row["score"]), 2) for row in csv.DictReader(file)
+                one.student_id: round(one.score - one.late_submission_penalty, 2)
+                for one in book.assignment_submissions("minne")
             }
 
-    assert exported() == expected
+    table = (folder / "grades.csv").read_bytes()
+    assert "Use `minne export`" in nbgrader(folder, "export", code=1)
+    assert (folder / "grades.csv").read_bytes() == table and in_gradebook() == expected
     with gradebook(folder) as book:
         for submission in book.assignment_submissions("minne"):
             for notebook in submission.notebooks:
@@ -75,7 +76,7 @@ def test_stock_autograde_feedback_and_export_agree_and_keep_the_secrets(tmp_path
                     mark.auto_score = 1
         book.db.commit()
     nbgrader(folder, "autograde", "minne", "--force")
-    assert exported() == expected
+    assert in_gradebook() == expected and results(folder) == ours
     nbgrader(folder, "generate_feedback", "minne", "--student", "telltale")
 
     drawn, draw = {MARKER}, Words.__call__
@@ -131,8 +132,16 @@ def test_the_exchange_from_release_to_feedback(tmp_path):
     write_files(home / "minne", Notebooks().files())
     nbgrader(home, "submit", "minne")
     nbgrader(folder, "collect", "minne")
-    minne("grade", folder)
+    assert "99 of 110, passed -> 100 of 110" in minne("grade", folder)
     assert "100 / 110" in feedback()
+
+    # `collect` replaces the folder in which a mend is waiting.
+    (copy_to_mend,) = folder.glob("submitted/*/minne/01_records.ipynb")
+    copy_to_mend.write_text(copy_to_mend.read_text().replace("> now", ">= now"))
+    nbgrader(home, "submit", "minne")
+    assert "is kept as attempt 3" in nbgrader(folder, "collect", "minne")
+    assert "attempt 4 came after your decision" in minne("grade", folder)
+    assert [row["score"] for row in results(folder).values()] == [99]
 
 
 def test_a_class_made_from_anothers_copies_has_the_same_scores(tmp_path):

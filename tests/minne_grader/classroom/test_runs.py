@@ -138,9 +138,9 @@ def test_only_what_changed_is_graded_again(marked, tmp_path):
 
 def test_private_checks_are_kept_and_a_changed_one_regrades(marked, tmp_path):
     check = 'import pytest\n@pytest.mark.check("2.1", "mine", 6)\ndef test_mine():\n    {}\n'
-    for body, score in (("assert False", 97), ("raise RuntimeError", None), ("assert True", 100)):
+    for body, score in (("assert False", 97), ("raise RuntimeError", 97), ("assert True", 100)):
         write_files(tmp_path / "checks", {"test_mine.py": check.format(body).encode()})
-        grade(marked, *["--checks", tmp_path / "checks"] * (score == 97))
+        grade(marked, *["--checks", tmp_path / "checks"] * ("False" in body))
         assert scores(marked) == {"first": score}
     assert_mark_is_intact(marked)
     (tmp_path / "checks" / "test_mine.py").unlink()
@@ -251,9 +251,9 @@ def test_twice_as_many_workers_as_cores_give_equal_scores(tmp_path):
 
 def test_a_newer_class_folder_is_not_touched(marked):
     state = marked / ".minne" / "class.json"
-    state.write_text(json.dumps({"format": 2}))
+    state.write_text(json.dumps({"format": 3}))
     assert "A newer Minne wrote" in grade(marked, code=1)
-    assert state.read_text() == '{"format": 2}'
+    assert state.read_text() == '{"format": 3}'
 
 
 def test_a_mistyped_prerequisite_is_refused_before_anyone_is_graded(marked, tmp_path):

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from minne_grader import kit
-from minne_grader.classroom.copies import copies
 from minne_grader.engine.grading import grade, grade_attempts
 from minne_grader.mistakes.planting import script_with
 from tests.support import NAMES, RULES, Notebooks
@@ -15,10 +14,8 @@ RULE = "TABLE = {}\ndef rule(key): TABLE[key] = 1\n"
 
 
 def assert_full(files, rules=RULES):
-    """The repaired copy, which nbgrader grades, must agree."""
-    result, work = grade_attempts([files], rules)
+    result = grade(files, rules)
     assert (result.score, result.doubts) == (rules.max_score, ()), result.failures[:1]
-    assert grade(copies(work, result, rules)[0], rules).score == rules.max_score
     return result
 
 

@@ -1,12 +1,15 @@
 import contextlib
 import copy
 import json
+import tempfile
 from functools import cache
+from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from minne_grader.classroom.copies import copies
+from minne_grader import kit
+from minne_grader.classroom.copies import Seal, write_copy
 from minne_grader.disk import zipped
 from minne_grader.engine.grading import grade, grade_attempts, why_no_work
 from minne_grader.mistakes.planting import notebooks_with
@@ -28,7 +31,7 @@ def clean_scores():
 
 @settings(seeded, max_examples=10, phases=[Phase.generate])
 @given(st.randoms(use_true_random=True))
-def test_harmless_edits_leave_the_score_and_so_does_the_repaired_copy(rng):
+def test_harmless_edits_leave_the_score_and_so_does_the_copy_to_mend(rng):
     work = Notebooks(IMPERFECT)
     for _ in range(rng.randint(0, 40)):
         cells = work.cells(rng.randint(1, 6))
@@ -44,9 +47,11 @@ def test_harmless_edits_leave_the_score_and_so_does_the_repaired_copy(rng):
         )
         text = data.decode().replace("\n", rng.choice(["\n", "\r\n"]))
         files[name] = text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
-    result, read = grade_attempts([rng.choice([files, {"a.zip": zipped(files)}])], RULES)
+    result, _ = grade_attempts([rng.choice([files, {"a.zip": zipped(files)}])], RULES)
     assert (result.scores, result.doubts) == (clean_scores(), ())
-    again = grade(copies(read, result, RULES)[0], RULES)
+    with tempfile.TemporaryDirectory() as home:
+        write_copy(copy_folder := Path(home, "minne"), files, {}, RULES.steps, Seal("", "", "", {}))
+        again = grade(kit.files_under(copy_folder), RULES)
     assert (again.scores, again.written) == (result.scores, result.written)
 
 

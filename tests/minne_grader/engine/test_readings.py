@@ -348,15 +348,7 @@ def test_the_hand_in_zip_beside_the_notebooks_is_read_too():
     assert assert_full(starter() | packed, only(2, 6)).written.startswith("I said")
 
 
-@pytest.mark.parametrize("form", ["# {}", '"""\n{}\n"""'])
-def test_a_written_answer_in_a_code_cell(form):
-    text = "It keeps one liking, where I wanted two."
-    assert (
-        Notebooks(starter()).insert(6, form.format(text), "task-6-3").grade(only(2)).written == text
-    )
-
-
-def test_a_notebook_that_holds_no_step_is_named():
-    essay = json.dumps({"cells": [{"cell_type": "markdown", "source": "It forgot my cat."}]})
-    (doubt,) = grade(starter() | {"essay.ipynb": essay.encode()}, only(2)).doubts
-    assert doubt == "essay.ipynb was not read: it is a notebook that holds no step of the course"
+def test_a_notebook_with_code_and_no_step_is_named():
+    other = json.dumps({"cells": [{"cell_type": "code", "source": "def mine(): ..."}]})
+    (doubt,) = grade(starter() | {"other.ipynb": other.encode()}, only(2)).doubts
+    assert doubt == "other.ipynb was not read: it is a notebook that holds no step of the course"

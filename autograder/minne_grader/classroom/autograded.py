@@ -1,0 +1,118 @@
+"""The notebooks that formgrader shows: the code that was graded, and a cell for each task."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from minne_grader import kit
+from minne_grader.authoring.filling import nbgrader_metadata
+from minne_grader.classroom.copies import KERNEL
+from minne_grader.disk import write_file
+from minne_grader.engine.model import Files, Result, Rules
+from minne_grader.reports.markdown import as_text, rendered
+from minne_grader.reports.standing import Standing
+from minne_grader.reports.wording import failure_lines
+from minne_lab.reading.documents import NOTEBOOK_FORMAT
+from minne_lab.reading.lessons import POINTS_LINE
+from minne_lab.reading.work import Work
+from minne_lab.steps import STEPS, WRITTEN, Step, tasks_of
+
+
+def notebooks(work: Work, result: Result, rules: Rules) -> Files:
+    files = {}
+    for step in STEPS.values():
+        statements = work.answers[step.number].statements if step.number in work.answers else []
+        code = [
+            "\n\n\n".join(placed.statement.source.rstrip() for placed in cell)
+            for _, cell in groupby(statements, key=lambda placed: placed.cell.number)
+        ]
+        files[f"{step.notebook}.ipynb"] = _notebook(step, code, result, rules, result.doubts)
+    return files
+
+
+def bring_up_to_date(autograded: Path, row: Standing) -> None:
+    """Some flags are known only after grading, and an earlier result may be the one that counts."""
+    for step in STEPS.values() if row.record.held else [STEPS[WRITTEN.step]]:
+        path = autograded / f"{step.notebook}.ipynb"
+        with suppress(FileNotFoundError):
+            old = path.read_bytes()
+            if old != (new := _notebook(step, code_in(old), row.result, row.rules, row.doubts)):
+                write_file(path, new)
+
+
+def graded_code(autograded: Path) -> dict[str, str]:
+    """By notebook."""
+    code = {path.name: code_in(path.read_bytes()) for path in sorted(autograded.glob("*.ipynb"))}
+    return {name: "\n\n\n".join(cells) for name, cells in code.items() if cells}
+
+
+def code_in(notebook: bytes) -> list[str]:
+    with suppress(ValueError, KeyError, TypeError):
+        cells = json.loads(notebook)["cells"]
+        return ["".join(cell["source"]) for cell in cells if cell["id"].startswith("answer-")]
+    return []
+
+
+def _notebook(
+    step: Step, code: list[str], result: Result, rules: Rules, flags: Sequence[str]
+) -> bytes:
+    cells = [_cell(f"answer-{number}", source) for number, source in enumerate(code)]
+    for task in tasks_of(step.number):
+        cells.append(_cell(task.cell_id, f'check("{task.id}")', rules.worth(task.id)))
+        cells[-1]["outputs"] = _outputs(task.id, result, rules)
+    if step.number == WRITTEN.step:
+        text = for_marking(result.written, flags)
+        cells.insert(0, _cell(WRITTEN.cell_id, text, rules.worth(WRITTEN.id), "markdown"))
+    metadata = {"kernelspec": KERNEL, "minne": {"format": NOTEBOOK_FORMAT, "step": step.number}}
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook).encode()
+
+
+@cache
+def brief() -> str:
+    """The question and its rubric, which stand just above the answer in the lesson."""
+    cells = json.loads((kit.STARTER / f"{STEPS[WRITTEN.step].notebook}.ipynb").read_bytes())[
+        "cells"
+    ]
+    at = [cell["id"] for cell in cells].index(WRITTEN.cell_id)
+    return (
+        POINTS_LINE.sub("", "".join(cells[at - 1]["source"])).lstrip("# ").replace("\n" * 3, "\n")
+    )
+
+
+@cache
+def _rubric() -> str:
+    return rendered(brief()).replace("<table>", '<table class="table table-condensed">')
+
+
+def for_marking(answer: str, flags: Sequence[str]) -> str:
+    """What formgrader shows: the answer, and beside it what the marker needs."""
+    warnings = "".join(f'<div class="alert alert-warning">{as_text(flag)}</div>' for flag in flags)
+    return (
+        '<div class="tex2jax_ignore" style="display: flex; flex-wrap: wrap; gap: 2em">'
+        f'<div style="flex: 3 1 20em; min-width: 0">{rendered(answer or "*No answer was found.*")}'
+        f'</div><div style="flex: 2 1 16em; font-size: 90%">{warnings}{_rubric()}</div></div>'
+    )
+
+
+def _cell(id: str, source: str, points: float | None = None, kind: str = "code") -> dict[str, Any]:
+    metadata = {} if points is None else {"nbgrader": nbgrader_metadata(id, points)}
+    cell = {"id": id, "cell_type": kind, "metadata": metadata, "source": source}
+    return cell | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+
+
+def _outputs(task_id: str, result: Result, rules: Rules) -> list[dict[str, Any]]:
+    """nbgrader gives full marks to a cell without a number, so there always is one."""
+    scores = result.scores or {}
+    failures = [check for check in result.failures if check.task == task_id]
+    usual = "Every check passed." if rules.worth(task_id) else "This task was not graded."
+    text = "\n".join(failure_lines(failures) or [usual]) + "\n"
+    points = {"text/plain": str(scores.get(task_id, 0))}
+    return [
+        {"output_type": "stream", "name": "stdout", "text": text},
+        {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": points},
+    ]

@@ -1,3 +1,0 @@
-"""The name that release 1 had for this module."""
-
-from minne_grader.archives.unpacking import *  # noqa: F403
