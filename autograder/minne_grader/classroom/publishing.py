@@ -109,8 +109,8 @@ def _write_pages(folder: ClassFolder, rules: Rules, rows: list[Standing], views:
         views.written[row.record.key] = stamp(row)
     flagged = (row for row in rows if row.doubts and row.result.scores is not None)
     code = {row.id: graded_code(folder.copies_of(row.record)[1]) for row in flagged}
-    write_file(folder.root / "grades.csv", grades_csv(rows, rules))
     results = results_json(rows, rules, folder.state.unassigned) | {"course": folder.state.course}
+    write_file(folder.root / "grades.csv", grades_csv(results))
     write_json(folder.root / "results.json", results)
     report = class_report(rows, rules, folder.state.unassigned, str(folder.root), code)
     write_file(folder.root / "report.html", report)

@@ -144,7 +144,7 @@ class Record:
 
     @property
     def is_held(self) -> bool:
-        return self.offer not in ("", self.decision.took)
+        return self.held is not None and self.offer != self.decision.took
 
     @property
     def counting(self) -> Finding:

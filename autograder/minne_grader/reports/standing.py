@@ -5,6 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from minne_grader.engine.model import Result, Rules
 from minne_grader.intake.records import Record
@@ -28,6 +29,8 @@ class Marks:
 
 @dataclass(frozen=True)
 class Standing:
+    """One student at one moment. After a change to the record, make a new one."""
+
     record: Record
     result: Result
     marks: Marks
@@ -48,14 +51,14 @@ class Standing:
     def feedback(self) -> str:
         return f"feedback/{self.record.key}.html"
 
-    @property
+    @cached_property
     def flags(self) -> list[str]:
         """Every reason for a person to look, whether or not one has."""
         stale = map(self._stale, self.marks.stale)
         flags = [self.withheld, *self.record.attempt_doubts(), *self.result.doubts, *stale]
         return list(dict.fromkeys(filter(None, flags)))
 
-    @property
+    @cached_property
     def withheld(self) -> str:
         """Both results, where an exported one stands against a newer one."""
         record = self.record
@@ -75,7 +78,7 @@ class Standing:
             f"task {task} has changed since it was marked by hand ({now}): mark or resolve it again"
         )
 
-    @property
+    @cached_property
     def doubts(self) -> list[str]:
         """What still needs a person."""
         decision, count = self.record.decision, len(self.record.attempts)
@@ -150,14 +153,14 @@ class Standing:
         unmarked = self.result.written and self.rules.worth(WRITTEN.id)
         return self.marks.manual.get(WRITTEN.id, None if unmarked else 0)
 
-    @property
+    @cached_property
     def awaits_marking(self) -> bool:
         if self.result.scores is None or self.record.decision.total is not None:
             return False
         is_stale = WRITTEN.id in self.marks.stale and self._stale(WRITTEN.id) in self.doubts
         return self.written is None or (is_stale and bool(self.result.written))
 
-    @property
+    @cached_property
     def shortfalls(self) -> list[str]:
         """The parts of the pass rule that are not met, with the marks that a person gave."""
         changed = sorted({TASKS[id].step for id in self.overrides if id in TASKS} & {*CORE})
@@ -165,7 +168,7 @@ class Standing:
         graded = (step for step in changed if self.step_score(step)[1])
         return kept + [at_zero_points(n) for n in graded if (self.step_points(n) or 0) <= 0]
 
-    @property
+    @cached_property
     def passed(self) -> bool | None:
         if (decided := self.record.decision.passed) is not None:
             return decided
@@ -175,7 +178,7 @@ class Standing:
     def comments(self) -> list[str]:
         return [*self.marks.comments, *self.record.decision.comments]
 
-    @property
+    @cached_property
     def overrides(self) -> dict[str, float]:
         """The tasks whose automatic score a person replaced."""
         scores = self.result.scores or {}
@@ -196,22 +199,22 @@ class Standing:
         given = self.record.decision.total
         return 0 if given is None else round(given - (self._sum or 0), 2)
 
-    @property
+    @cached_property
     def total(self) -> float | None:
         return self._sum if self.record.decision.total is None else self.record.decision.total
 
-    @property
+    @cached_property
     def _sum(self) -> float | None:
         if self.result.scores is None:
             return None
         earned = sum((self.result.scores | self.marks.manual).values())
         return round(earned - self.marks.late_penalty, 2)
 
-    @property
+    @cached_property
     def max_score(self) -> float:
         return _most(self.rules.points)
 
-    @property
+    @cached_property
     def max_total(self) -> float:
         return round(sum(self.rules.points.values()), 2)
 

@@ -80,14 +80,14 @@ def _student(row: Standing) -> dict[str, Any]:
     }
 
 
-def grades_csv(rows: list[Standing], rules: Rules) -> bytes:
+def grades_csv(results: dict[str, Any]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    steps = [f"step{step}" for step in rules.steps]
+    steps = [f"step{step}" for step in results["steps"]]
     writer.writerow([*COLUMNS.split(), *steps, "notes", *BY_HAND, "comments"])
-    for student in map(_student, rows):
+    for student in results["students"]:
         cells = [student[column] for column in COLUMNS.split()]
-        cells += [student["steps"].get(str(step), {}).get("score") for step in rules.steps]
+        cells += [student["steps"].get(str(step), {}).get("score") for step in results["steps"]]
         cells += ["; ".join(student["notes"]), *(student[column] for column in BY_HAND)]
         writer.writerow([*map(_cell, cells), text_cell("\n".join(student["comments"]))])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads å, ä and ö
