@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-SITE_TEST := tests/minne_grader/website/test_in_browser.py
+SITE_TEST := tests/minne_grader/authoring/website/test_in_browser.py
 
 .PHONY: setup demo learn site test test-site lint bench mutation seeds agreement python-is-new-enough
 
@@ -17,7 +17,7 @@ site: .venv/site-installed
 
 # Where Python may write no bytecode, each of a hundred commands would compile the kit anew.
 test: .venv/dev-installed
-	$(BIN)/python -m compileall -q autograder course/minne_lab solution
+	$(BIN)/python -m compileall -q autograder starter/minne_lab solution
 	$(BIN)/pytest -n 2 --dist worksteal --ignore $(SITE_TEST)
 
 test-site: .venv/dev-installed

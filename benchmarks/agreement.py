@@ -17,8 +17,8 @@ from mutants import Mutant, mutants_of, of_reference, tasks_in
 from tqdm import tqdm
 from verdicts import PASS_MARK, Verdict
 
-from minne_grader.mistakes.catalogue import MISTAKES
-from minne_grader.mistakes.planting import script_with
+from minne_grader.engine.catalogue import MISTAKES
+from minne_grader.engine.planting import script_with
 from minne_lab.steps import CORE
 
 TARGET = 0.01

@@ -17,11 +17,11 @@ from pathlib import Path
 
 import tomli
 
+from minne_grader.engine.catalogue import MISTAKES, Edit
+from minne_grader.engine.diagnosis import likely_causes
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
-from minne_grader.mistakes.catalogue import MISTAKES, Edit
-from minne_grader.mistakes.diagnosis import likely_causes
-from minne_grader.mistakes.planting import edited
+from minne_grader.engine.planting import edited
 
 SOLUTIONS = Path(__file__).parents[1] / "tests" / "solutions"
 TRIPLES_EACH = 10

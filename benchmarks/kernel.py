@@ -23,10 +23,10 @@ from nbconvert import PythonExporter
 from tqdm import tqdm
 
 from minne_grader import kit
-from minne_grader.authoring.filling import filled_files
 from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
+from minne_grader.filling import filled_files
 from minne_lab.steps import CORE, CORE_TASKS, STEPS, TASKS
 
 Cells = list[Any]

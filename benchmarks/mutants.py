@@ -14,8 +14,8 @@ from mutmut.mutation.mutators import mutation_operators
 from verdicts import Verdict, names_of, verdicts
 
 from minne_grader import kit
-from minne_grader.mistakes.planting import edited, script_with
-from minne_lab.checking import run_task
+from minne_grader.engine.planting import edited, script_with
+from minne_lab.checking.runner import run_task
 from minne_lab.steps import CORE, CORE_TASKS, STEPS, TASKS
 
 

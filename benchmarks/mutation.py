@@ -16,7 +16,7 @@ from mutants import Mutant, of_reference, tasks_in
 from tqdm import tqdm
 from verdicts import Verdict
 
-from minne_grader.mistakes.planting import script_with
+from minne_grader.engine.planting import script_with
 from minne_lab.steps import CORE
 
 TARGET = 0.95

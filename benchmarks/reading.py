@@ -4,10 +4,10 @@ import json
 import time
 from collections.abc import Callable
 
-from minne_grader.authoring.filling import filled_files
 from minne_grader.engine.attempts import read
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Files, Rules
+from minne_grader.filling import filled_files
 
 
 def with_cells(*sources: str) -> Files:

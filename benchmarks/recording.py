@@ -1,6 +1,6 @@
 """Record the replies that lesson 8 replays. It needs torch and transformers, and no GPU.
 
-python benchmarks/recording.py course/minne_lab/recordings.json
+python benchmarks/recording.py starter/minne_lab/recordings.json
 
 Decoding is greedy, and each reply is kept as it came. A sentence's true facts are model-labelled.
 """

@@ -20,11 +20,11 @@ import click
 import psutil
 
 from minne_grader import kit
-from minne_grader.authoring.filling import filled_files
 from minne_grader.classroom.executors import cores
 from minne_grader.disk import write_files
-from minne_grader.mistakes.catalogue import MISTAKES
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.catalogue import MISTAKES
+from minne_grader.engine.planting import notebooks_with
+from minne_grader.filling import filled_files
 from minne_lab.steps import CORE
 
 PR_SET_CHILD_SUBREAPER = 36

@@ -7,10 +7,9 @@ from typing import Any
 from minne_grader.engine.model import Result, Rules
 from minne_grader.engine.scoring import score
 from minne_grader.sandbox.patience import Patience
-from minne_lab.checking import run_task
-from minne_lab.checking.runner import failure_of
+from minne_lab.checking.runner import failure_of, run_task
 from minne_lab.checking.trial import CHECKS
-from minne_lab.reading.work import read_work
+from minne_lab.notebooks.work import read_work
 from minne_lab.steps import CORE_TASKS, TASKS
 from minne_lab.tasks import shortfalls
 

@@ -17,7 +17,7 @@ import psutil
 from playwright.sync_api import Browser, BrowserContext, Page, sync_playwright
 
 from minne_grader import kit
-from minne_grader.website.building import write_site
+from minne_grader.authoring.website.building import write_site
 
 VISITS = 3
 PATIENCE_MS = 240_000

@@ -10,15 +10,15 @@ from pathlib import Path
 from sqlalchemy import URL
 
 from minne_grader import kit
-from minne_grader.authoring.filling import filled_files
 from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
+from minne_grader.engine.planting import notebooks_with
+from minne_grader.filling import filled_files
 from minne_grader.limits import Limits
-from minne_grader.mistakes.planting import notebooks_with
 from minne_grader.sandbox.proxy import StudentCode
-from minne_lab.reading.loader import program_of
-from minne_lab.reading.work import read_work
+from minne_lab.notebooks.loader import program_of
+from minne_lab.notebooks.work import read_work
 from minne_lab.steps import CORE, STEPS
 from tests.forking import forked
 

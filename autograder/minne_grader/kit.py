@@ -11,7 +11,7 @@ ROOT = PACKAGE.parents[1] if IS_CHECKOUT else PACKAGE / "bundled"
 COURSE = ROOT / "course"
 STARTER = ROOT / "starter"
 CHECKS = PACKAGE / "checks"
-LAB = (COURSE if IS_CHECKOUT else PACKAGE.parent) / "minne_lab"
+LAB = (STARTER if IS_CHECKOUT else PACKAGE.parent) / "minne_lab"
 SOLUTION = (ROOT / "solution" if IS_CHECKOUT else PACKAGE.parent) / "minne"
 
 ASSIGNMENT = "minne"  # its name in nbgrader

@@ -1,4 +1,4 @@
-"""Every limit that the grader puts on a hand-in. `minne_lab.reading` has those on source text."""
+"""Every limit that the grader puts on a hand-in. `minne_lab.notebooks` has those on source text."""
 
 from dataclasses import dataclass
 

@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from minne_lab.agent import Agent
-    from minne_lab.chatting import chat
-    from minne_lab.checking import check, try_out
-    from minne_lab.handin import export, hand_in, progress
-    from minne_lab.hints import hint
-    from minne_lab.saved import build_on
+    from minne_lab.checking.runner import check, try_out
+    from minne_lab.display.chatting import chat
+    from minne_lab.display.hints import hint
+    from minne_lab.notebooks.handin import export, hand_in, progress
+    from minne_lab.notebooks.saved import build_on
 
 __all__ = ["Agent", "build_on", "chat", "check", "export", "hand_in", "hint", "progress", "try_out"]
 
 # Loaded on first use: the grader imports this package too, and needs none of them.
 _MODULE_OF = {
     "Agent": "agent",
-    "build_on": "saved",
-    "chat": "chatting",
-    "check": "checking",
-    "export": "handin",
-    "hand_in": "handin",
-    "hint": "hints",
-    "progress": "handin",
-    "try_out": "checking",
+    "build_on": "notebooks.saved",
+    "chat": "display.chatting",
+    "check": "checking.runner",
+    "export": "notebooks.handin",
+    "hand_in": "notebooks.handin",
+    "hint": "display.hints",
+    "progress": "notebooks.handin",
+    "try_out": "checking.runner",
 }
 
 

@@ -2,15 +2,15 @@
 
 import sys
 
-from minne_lab.handin import saved_work
-from minne_lab.overview import as_text
-from minne_lab.standing import standing_of
+from minne_lab.display.overview import as_text
+from minne_lab.notebooks.handin import saved_work
+from minne_lab.notebooks.progress import progress_of
 
 
 def main() -> int:
     if not (work := saved_work()):
         return 1
-    standing = standing_of(work)
+    standing = progress_of(work)
     print(as_text(standing))
     return int(any(not task.by_hand for task in standing.lacking))
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from minne_lab.checking.guarded import explain, time_limit
+from minne_lab.checking.plain_data import plain
 from minne_lab.checking.trial import show
-from minne_lab.plain import plain
 
 QUESTION_WORDS = ("vad ", "var ", "vilken ", "vilket ")
 # Just enough to notice a message that no row of lesson 4's table can fit.

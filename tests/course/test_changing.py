@@ -13,12 +13,12 @@ import nbformat
 import pytest
 
 from minne_grader.disk import write_files
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from tests.support import gradebook, mark_written, minne, nbgrader, results, write_class
 
 ROOT = Path(__file__).parents[2]
 PARTS = ("autograder", "course", "solution")
-GUARD, HIDDEN = "course/minne_lab/steps/guard.py", "autograder/minne_grader/checks/"
+GUARD, HIDDEN = "starter/minne_lab/steps/guard.py", "autograder/minne_grader/checks/"
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from minne_grader import kit
 from minne_grader.disk import write_files
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from tests.support import NAMES, Notebooks
 
 

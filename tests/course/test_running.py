@@ -10,8 +10,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from minne_grader.authoring.filling import filled_files
 from minne_grader.disk import write_files
+from minne_grader.filling import filled_files
 from minne_lab.checking.runner import word_for
 from minne_lab.steps import STEPS, TASKS
 

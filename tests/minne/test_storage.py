@@ -9,14 +9,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from minne import DiskMemory, Memory, evaluate
-from minne_lab import careless, pictures
-from minne_lab.conversation import QUESTIONS, TURNS
+from minne_lab import pictures
+from minne_lab.checking import unwiped_sqlite
 from minne_lab.made_up import make_script
+from minne_lab.pictures.conversation import QUESTIONS, TURNS
 
 
 @pytest.fixture
 def opened(tmp_path):
-    with careless.connections(), ExitStack() as stack:
+    with unwiped_sqlite.connections(), ExitStack() as stack:
         yield lambda name="a": stack.enter_context(closing(DiskMemory(tmp_path / name)))
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from minne_grader.cli import main
 from minne_grader.disk import write_files
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from tests.support import NAMES, Notebooks, minne, results, starter, write_class
 
 

@@ -5,7 +5,7 @@ import shlex
 import zipfile
 
 from minne_grader.disk import write_files, zipped
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from tests.support import NAMES, gradebook, minne, results
 
 SETTINGS = (

@@ -2,8 +2,8 @@ import pytest
 
 from minne import Memory
 from minne_lab import Agent, chat
-from minne_lab.chatting import PHRASES, Chat
-from minne_lab.saved import Missing
+from minne_lab.display.chatting import PHRASES, Chat
+from minne_lab.notebooks.saved import Missing
 
 
 @pytest.fixture

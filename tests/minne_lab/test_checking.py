@@ -14,7 +14,8 @@ import pytest
 
 import minne
 from minne_lab import check, try_out
-from minne_lab.checking import guarded, run_task
+from minne_lab.checking import guarded
+from minne_lab.checking.runner import run_task
 from minne_lab.steps import CORE_TASKS
 
 ROOT = Path(__file__).parents[2]
@@ -248,7 +249,7 @@ def test_the_lab_needs_only_the_standard_library():
         "[check(f'{step}.1') for step in range(1, 7)]"
     )
     done = subprocess.run(
-        [sys.executable, "-S", "-c", code], cwd=ROOT / "course", capture_output=True
+        [sys.executable, "-S", "-c", code], cwd=ROOT / "starter", capture_output=True
     )
     assert done.stdout.count(b"not run") == 6, done.stderr
 

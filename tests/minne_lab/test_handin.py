@@ -8,7 +8,7 @@ import pytest
 
 from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from minne_lab import build_on, export, hand_in, progress
 from minne_lab.steps import STEPS
 from tests.support import NAMES, RULES, Notebooks, starter

@@ -1,6 +1,7 @@
 import pytest
 
-from minne_lab import hint, hints
+from minne_lab import hint
+from minne_lab.display import hints
 from minne_lab.steps import TASKS, WRITTEN
 
 

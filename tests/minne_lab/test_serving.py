@@ -9,7 +9,7 @@ import pytest
 
 from minne_grader import kit
 from minne_grader.disk import write_files
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from minne_lab import export
 from minne_lab.steps import STEPS
 

@@ -6,10 +6,12 @@ import pytest
 
 import minne
 from minne_grader import kit
+from minne_grader.authoring.learning import solution_of
 from minne_grader.disk import write_files
-from minne_grader.learning import solution_of
-from minne_grader.mistakes.planting import notebooks_with
-from minne_lab import check, hand_in, handin, progress, standing
+from minne_grader.engine.planting import notebooks_with
+from minne_lab import check, hand_in, progress
+from minne_lab.notebooks import handin
+from minne_lab.notebooks import progress as standing
 from minne_lab.steps import CORE
 from minne_lab.tasks import PASS_RULE
 from tests.support import NAMES, Notebooks, run, starter

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from minne_grader.mistakes.planting import notebooks_with, script_with
-from minne_lab.reading.text import decoded
+from minne_grader.engine.planting import notebooks_with, script_with
+from minne_lab.notebooks.text import decoded
 
 NOISE = ["#" + "-" * 70, "# →✓ 🧠", '"\x1b[31m"', "# “x” – é", "# coding: latin-1"]
 

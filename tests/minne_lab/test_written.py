@@ -11,8 +11,8 @@ from nbconvert import PythonExporter
 from minne_grader import kit
 from minne_grader.disk import write_files
 from minne_lab import hand_in
-from minne_lab.reading.work import read_work
-from minne_lab.reading.written import written_answer
+from minne_lab.notebooks.work import read_work
+from minne_lab.notebooks.written import written_answer
 from tests.support import NAMES, Notebooks, starter
 
 ANSWER = "It keeps one liking, where I wanted two."

@@ -1,1 +1,1 @@
-"""From the course notebooks and the solution to the starter."""
+"""Build the course, and pack it: as a starter, a site, a Gradescope zip or a demo."""

@@ -6,7 +6,7 @@ from minne_grader.sandbox.failures import Failure
 
 
 @dataclass(frozen=True)
-class Mark:
+class CheckMark:
     """The arguments of `@check(...)`."""
 
     task: str
@@ -20,7 +20,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckResult:
     name: str
     task: str
     title: str

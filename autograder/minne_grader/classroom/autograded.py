@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from minne_grader import kit
-from minne_grader.authoring.filling import nbgrader_metadata
 from minne_grader.classroom.copies import KERNEL
+from minne_grader.classroom.totals import Standing
 from minne_grader.disk import write_file
 from minne_grader.engine.model import Files, Result, Rules
+from minne_grader.filling import nbgrader_metadata
 from minne_grader.reports.markdown import as_text, rendered
-from minne_grader.reports.standing import Standing
 from minne_grader.reports.wording import failure_lines
-from minne_lab.reading.documents import NOTEBOOK_FORMAT
-from minne_lab.reading.lessons import POINTS_LINE
-from minne_lab.reading.work import Work
+from minne_lab.notebooks.documents import NOTEBOOK_FORMAT
+from minne_lab.notebooks.lessons import POINTS_LINE
+from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS, WRITTEN, Step, tasks_of
 
 

@@ -9,10 +9,10 @@ from minne_grader.classroom.executors import open_executor
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.job import Graded, grade_job, kit_version
 from minne_grader.classroom.mending import has_copy, lay_copy, take_in
+from minne_grader.classroom.records import Finding, Record, now
 from minne_grader.disk import remove_folder, replace_folder
 from minne_grader.engine.model import Files, Rules, fault
 from minne_grader.errors import Refused
-from minne_grader.intake.records import Finding, Record, now
 from minne_grader.lms.matching import label
 from minne_lab.steps import STEPS
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from minne_grader.archives.unpacking import unpack
 from minne_grader.disk import digest, replace_folder, write_json
 from minne_grader.engine.model import Files
-from minne_lab.reading.documents import (
+from minne_grader.submissions.unpacking import unpack
+from minne_lab.notebooks.documents import (
     NOTEBOOK_FORMAT,
     Cell,
     TooLarge,
@@ -20,8 +20,8 @@ from minne_lab.reading.documents import (
     is_script,
     read_documents,
 )
-from minne_lab.reading.files import HAND_IN_ZIP
-from minne_lab.reading.lessons import NO_SUCH_FILE
+from minne_lab.notebooks.files import HAND_IN_ZIP
+from minne_lab.notebooks.lessons import NO_SUCH_FILE
 from minne_lab.steps import STEPS
 
 SEAL = ".minne-copy"

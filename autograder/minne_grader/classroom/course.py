@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from minne_grader import kit
-from minne_grader.authoring.filling import USUAL_POINTS, Points, filled_files
 from minne_grader.disk import digest, replace_folder, write_file, zipped
+from minne_grader.filling import USUAL_POINTS, Points, filled_files
 from minne_lab.steps import CORE_TASKS, STEPS, TASKS
 
 HANDOUT = (f"release/{kit.ASSIGNMENT}", f"source/{kit.ASSIGNMENT}", "starter.zip")
@@ -35,12 +35,11 @@ def add_handout(root: Path, points: Points) -> None:
     release, source, archive = (root / name for name in HANDOUT)
     if release.exists() and source.exists() and archive.exists():
         return
-    if points == USUAL_POINTS:
-        starter = kit.files_under(kit.STARTER)
-    else:
-        from minne_grader.authoring.starter import starter_files  # nbgrader is slow to import
+    starter = kit.files_under(kit.STARTER)
+    if points != USUAL_POINTS:
+        from minne_grader.starter import starter_files  # nbgrader is slow to import
 
-        starter = starter_files(points)
+        starter |= starter_files(points)
     filled = filled_files(points, steps=STEPS)
     for folder, files in {release: starter, source: starter | filled}.items():
         if not folder.exists():

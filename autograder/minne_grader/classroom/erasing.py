@@ -10,10 +10,10 @@ from nbgrader import api
 
 from minne_grader.classroom.folder import OURS, SETTINGS, STAGES, TABLES, ClassFolder
 from minne_grader.classroom.gradebook import using_gradebook
+from minne_grader.classroom.records import Record
+from minne_grader.classroom.totals import Standing
 from minne_grader.disk import remove_folder, write_file
-from minne_grader.intake.records import Record
-from minne_grader.reports.standing import Standing
-from minne_lab.reading.text import decoded
+from minne_lab.notebooks.text import decoded
 
 CHECKPOINTS = ".ipynb_checkpoints"  # JupyterLab keeps a copy there of each file that it opens
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from minne_grader import kit
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.job import SECRET
+from minne_grader.classroom.records import Record
 from minne_grader.disk import replace_folder
 from minne_grader.errors import Refused
-from minne_grader.intake.records import Record
 
 
 def lay_out_feedback(folder: ClassFolder, record: Record, page: bytes) -> None:

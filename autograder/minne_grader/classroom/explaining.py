@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.totals import Standing
 from minne_grader.engine.grading import grade_attempts
 from minne_grader.engine.replay import lines_of, replay
 from minne_grader.errors import UserError
-from minne_grader.reports.standing import Standing
 from minne_grader.reports.wording import failure_lines
 from minne_lab.steps import TASKS
 

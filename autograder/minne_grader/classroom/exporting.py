@@ -7,13 +7,13 @@ from typing import Any
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.history import note_export
+from minne_grader.classroom.totals import Standing
 from minne_grader.disk import write_file
 from minne_grader.errors import UserError
 from minne_grader.lms.columns import choose_column
 from minne_grader.lms.feedback import Feedback, feedback_zip
-from minne_grader.lms.gradebook import Mark, fill_in
-from minne_grader.lms.sheets import Sheet, read_sheet
-from minne_grader.reports.standing import Standing
+from minne_grader.lms.gradebook import Grade, fill_in
+from minne_grader.lms.gradebook_formats import Sheet, read_sheet
 from minne_grader.reports.terminal import count, feedback_lines, summary_comment
 
 
@@ -37,7 +37,7 @@ def export_marks(
     choices = dict(options := earlier | given)
     comments = choices.pop("comments", True)
     marks = [
-        Mark(
+        Grade(
             row.record.student,
             row.total,
             row.max_total,

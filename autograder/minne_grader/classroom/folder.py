@@ -19,17 +19,17 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
 from minne_grader import kit
-from minne_grader.archives.entries import CLASS_MARK
 from minne_grader.classroom import course, gradebook_stamps, migration
 from minne_grader.classroom.copies import STAMP, Seal, read_seal
+from minne_grader.classroom.records import Record, Stored
 from minne_grader.classroom.settings import TEMPLATE, LatePolicy, read_settings
+from minne_grader.classroom.totals import Marks
 from minne_grader.disk import IN_USE, digest, write_file, write_json, zipped
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import Refused, UserError
-from minne_grader.intake.records import Record, Stored
 from minne_grader.lms.layouts import without_group
 from minne_grader.lms.model import Student
-from minne_grader.reports.standing import Marks
+from minne_grader.submissions.entries import CLASS_MARK
 from minne_lab.steps import CORE, STEPS, TASKS
 
 FORMAT = 2

@@ -20,9 +20,9 @@ from minne_grader.classroom.gradebook_cells import (
     open_gradebook,
 )
 from minne_grader.classroom.gradebook_marks import Marker, utc
+from minne_grader.classroom.records import Record
+from minne_grader.classroom.totals import Marks
 from minne_grader.engine.model import Rules
-from minne_grader.intake.records import Record
-from minne_grader.reports.standing import Marks
 
 DUE = ""  # stands for the class in `State.applied`
 CHUNK = 100  # students in memory at once

@@ -6,9 +6,9 @@ from itertools import product
 from typing import Any
 
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.records import Record
+from minne_grader.classroom.totals import Marks
 from minne_grader.disk import digest
-from minne_grader.intake.records import Record
-from minne_grader.reports.standing import Marks
 from minne_lab.steps import WRITTEN
 
 MARKS = ["manual_score", "extra_credit"]

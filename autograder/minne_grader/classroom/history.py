@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from minne_grader.intake.records import Event, Parts, Record, now
+from minne_grader.classroom.records import Event, Parts, Record, now
+from minne_grader.classroom.totals import Standing
 from minne_grader.reports.review import ORIGINS, event_line
-from minne_grader.reports.standing import VERDICTS, Standing, in_words
+from minne_grader.reports.wording import VERDICTS, in_words
 from minne_lab.steps import WRITTEN
 
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 from datetime import datetime, timezone
 
 from minne_grader.classroom.folder import ClassFolder, new_record
+from minne_grader.classroom.records import Origin, Record, Stored, now
 from minne_grader.disk import digest
 from minne_grader.errors import Refused, UserError
-from minne_grader.intake.records import Origin, Record, Stored, now
-from minne_grader.intake.source import Source
+from minne_grader.lms.gradebook_formats import Sheet
 from minne_grader.lms.layouts import without_group
 from minne_grader.lms.matching import label
 from minne_grader.lms.model import Attempt, HandIn, Student
-from minne_grader.lms.sheets import Sheet
 from minne_grader.lms.times import hand_in_times
+from minne_grader.submissions.source import Source
 
 WITHOUT_IDENTITY = ("folders", "nbgrader")
 

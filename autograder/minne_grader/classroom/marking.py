@@ -12,11 +12,11 @@ from typing import Any
 from minne_grader import kit
 from minne_grader.classroom.autograded import brief
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.totals import Standing
 from minne_grader.disk import digest
 from minne_grader.errors import UserError
-from minne_grader.lms.sheets import number
+from minne_grader.lms.gradebook_formats import number
 from minne_grader.lms.table import Table
-from minne_grader.reports.standing import Standing
 from minne_grader.reports.tables import text_cell
 from minne_lab.steps import STEPS, WRITTEN
 
@@ -28,7 +28,7 @@ EXCEL_CELL = 32_000  # characters
 
 
 @dataclass(frozen=True)
-class Entry:
+class SheetRow:
     place: str
     code: str
     mark: str
@@ -59,7 +59,7 @@ def sheets(rows: Sequence[Standing], count: int, separator: str) -> list[tuple[i
     return made
 
 
-def read_entries(path: Path) -> list[Entry]:
+def read_entries(path: Path) -> list[SheetRow]:
     if (data := path.read_bytes()).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UserError(f"{path} is a workbook. Open it, and save it as CSV.")
     for separator in ",;\t":
@@ -69,7 +69,7 @@ def read_entries(path: Path) -> list[Entry]:
             if set(HEADER[:3]) <= set(titles):
                 code, mark, comment = map(titles.index, HEADER[:3])
                 return [
-                    Entry(
+                    SheetRow(
                         f"{path.name}, row {n}",
                         row[code].casefold(),
                         row[mark],
@@ -83,7 +83,7 @@ def read_entries(path: Path) -> list[Entry]:
 
 
 def write_marks(
-    folder: ClassFolder, rows: Sequence[Standing], entries: Sequence[Entry], overwrite: bool
+    folder: ClassFolder, rows: Sequence[Standing], entries: Sequence[SheetRow], overwrite: bool
 ) -> tuple[int, list[str]]:
     """How many marks now stand as the sheets give them, and why each of the others does not."""
     from minne_grader.classroom.gradebook import using_gradebook
@@ -107,7 +107,7 @@ def write_marks(
 
 
 def _objections(
-    entry: Entry, row: Standing | None, given: Mapping[str, set[Any]], overwrite: bool
+    entry: SheetRow, row: Standing | None, given: Mapping[str, set[Any]], overwrite: bool
 ) -> Iterator[str]:
     if (code := CODE.fullmatch(entry.code)) and code[1] != FORMAT:
         yield "a newer Minne wrote this sheet; upgrade Minne"
@@ -130,7 +130,7 @@ def _objections(
         yield f"it has the mark {earlier:g} already, and the sheet says {mark:g} (see --replace)"
 
 
-def _write(book: Any, row: Standing, entry: Entry) -> None:
+def _write(book: Any, row: Standing, entry: SheetRow) -> None:
     place = WRITTEN.cell_id, STEPS[WRITTEN.step].notebook, kit.ASSIGNMENT, row.record.key
     grade, comment = book.find_grade(*place), book.find_comment(*place)
     if row.marks.manual.get(WRITTEN.id) != number(entry.mark):

@@ -4,21 +4,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from minne_grader import kit
-from minne_grader.archives.entries import folder_entries
-from minne_grader.archives.unpacking import try_gather
 from minne_grader.classroom import copies, migration
 from minne_grader.classroom.copies import Seal
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.importing import add_hand_in
+from minne_grader.classroom.records import Origin, Record, Stored
 from minne_grader.disk import digest, remove_folder
 from minne_grader.engine.model import Files
 from minne_grader.errors import Refused, UserError
-from minne_grader.intake.records import Origin, Record, Stored
-from minne_grader.intake.source import Source
 from minne_grader.lms.matching import label
 from minne_grader.lms.model import Student
 from minne_grader.lms.submitted import recognise_submitted
-from minne_lab.reading.documents import Unreadable
+from minne_grader.submissions.entries import folder_entries
+from minne_grader.submissions.source import Source
+from minne_grader.submissions.unpacking import try_gather
+from minne_lab.notebooks.documents import Unreadable
 
 
 def take_in_all(folder: ClassFolder) -> None:

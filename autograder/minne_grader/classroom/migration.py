@@ -11,13 +11,14 @@ from minne_grader import kit
 from minne_grader.classroom.autograded import code_in
 from minne_grader.classroom.copies import SEAL, STAMP, Seal, digests
 from minne_grader.classroom.history import parts_of
+from minne_grader.classroom.records import Event, Record, now
 from minne_grader.classroom.results import basis_of
+from minne_grader.classroom.totals import Marks, standing
 from minne_grader.disk import digest
 from minne_grader.engine.model import Files, Rules
-from minne_grader.intake.records import Event, Record, now
-from minne_grader.reports.standing import Marks, in_words, standing
-from minne_lab.reading.documents import Unreadable, read_documents
-from minne_lab.reading.written import unwrapped
+from minne_grader.reports.wording import in_words
+from minne_lab.notebooks.documents import Unreadable, read_documents
+from minne_lab.notebooks.written import unwrapped
 from minne_lab.steps import ALL_TASKS, WRITTEN
 from minne_lab.tasks import shortfalls
 

@@ -15,9 +15,9 @@ from minne_grader.classroom.history import untold_lines
 from minne_grader.classroom.mending import take_in_all
 from minne_grader.classroom.session import grade_student, look
 from minne_grader.classroom.settings import read_settings
+from minne_grader.classroom.totals import Standing
 from minne_grader.disk import remove_folder, write_file
 from minne_grader.errors import UserError
-from minne_grader.reports.standing import Standing
 from minne_grader.reports.wording import printable
 
 

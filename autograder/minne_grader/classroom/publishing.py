@@ -14,11 +14,11 @@ from minne_grader.classroom.autograded import bring_up_to_date, graded_code
 from minne_grader.classroom.exchange import lay_out_feedback
 from minne_grader.classroom.folder import FORMAT, TABLES, ClassFolder
 from minne_grader.classroom.job import kit_version
+from minne_grader.classroom.records import Record
 from minne_grader.classroom.results import outdated
+from minne_grader.classroom.totals import Marks, Standing, standing
 from minne_grader.disk import digest, write_file, write_json
 from minne_grader.engine.model import Rules
-from minne_grader.intake.records import Record
-from minne_grader.reports.standing import Marks, Standing, standing
 from minne_grader.reports.tables import grades_csv, results_json
 
 CLASS = ""  # stands beside the students' keys for what they all share

@@ -4,9 +4,9 @@ from dataclasses import astuple
 from datetime import tzinfo
 
 from minne_grader.classroom.job import kit_version
+from minne_grader.classroom.records import Basis, Finding, Record
 from minne_grader.disk import digest
 from minne_grader.engine.model import Rules
-from minne_grader.intake.records import Basis, Finding, Record
 from minne_lab.steps import ALL_TASKS
 
 

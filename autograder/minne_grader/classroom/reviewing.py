@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from minne_grader.archives.unpacking import unpack
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.mending import add_mend
 from minne_grader.classroom.publishing import publish
+from minne_grader.classroom.records import Record
 from minne_grader.classroom.session import grade_student
+from minne_grader.classroom.totals import Standing
 from minne_grader.errors import Refused, UserError
-from minne_grader.intake.records import Record
-from minne_grader.reports.standing import Standing
+from minne_grader.submissions.unpacking import unpack
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from minne_grader.classroom.folder import ClassFolder, State, private_checks
 from minne_grader.classroom.importing import add_download, add_times
 from minne_grader.classroom.mending import take_in, take_in_all
 from minne_grader.classroom.publishing import publish
+from minne_grader.classroom.records import Basis, Record
 from minne_grader.classroom.results import basis_of
+from minne_grader.classroom.totals import GradingRun, Standing
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import UserError
-from minne_grader.intake.records import Basis, Record
-from minne_grader.intake.source import Source
-from minne_grader.lms.sheets import Sheet
-from minne_grader.reports.standing import Outcome, Standing
+from minne_grader.lms.gradebook_formats import Sheet
+from minne_grader.submissions.source import Source
 from minne_lab.steps import CORE, STEPS, TASKS
 
 
@@ -41,7 +41,7 @@ def look(folder: ClassFolder, worksheet: Sheet | None = None) -> list[Standing]:
     return publish(folder)
 
 
-def grade_class(folder: ClassFolder, source: Source | None, options: Options) -> Outcome:
+def grade_class(folder: ClassFolder, source: Source | None, options: Options) -> GradingRun:
     state = folder.state
     if folder.records and state.course != course.course_version():
         folder.news += course.changes(state.tasks)
@@ -58,7 +58,7 @@ def grade_class(folder: ClassFolder, source: Source | None, options: Options) ->
         take_in_all(folder)
     state.course, state.tasks = course.course_version(), list(TASKS)
     folder.save_state()
-    return Outcome(publish(folder), len(tried))
+    return GradingRun(publish(folder), len(tried))
 
 
 def grade_student(folder: ClassFolder, record: Record) -> list[Standing]:

@@ -23,7 +23,7 @@ from typing_extensions import TypedDict
 
 from minne_grader.errors import UserError
 from minne_grader.limits import Limits
-from minne_lab.reading.text import decoded
+from minne_lab.notebooks.text import decoded
 from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN, tasks_of
 
 FORMAT = 1

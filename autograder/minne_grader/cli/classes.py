@@ -11,7 +11,7 @@ from minne_grader.reports.wording import printable
 
 if TYPE_CHECKING:
     from minne_grader.classroom.folder import ClassFolder
-    from minne_grader.reports.standing import Standing
+    from minne_grader.classroom.totals import Standing
 
 
 def announce(opened: "ClassFolder", rows: "list[Standing]", with_first: bool = True) -> None:
@@ -183,7 +183,7 @@ def export(
     from minne_grader.classroom.exporting import export_feedback, export_marks
     from minne_grader.classroom.folder import open_class
     from minne_grader.classroom.session import look
-    from minne_grader.lms.sheets import read_sheet
+    from minne_grader.lms.gradebook_formats import read_sheet
     from minne_grader.reports.review import outdated_lines
     from minne_grader.reports.terminal import waiting_lines
 

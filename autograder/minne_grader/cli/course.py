@@ -15,7 +15,7 @@ from minne_grader.errors import UserError
 @click.option("--no-open", is_flag=True, help="Only copy the starter.")
 def learn(folder: Path, no_open: bool) -> None:
     """Copy the starter to DIR and open JupyterLab. It never overwrites a file."""
-    from minne_grader import learning
+    from minne_grader.authoring import learning
 
     added = learning.copy_starter(folder)
     say(f"Added {added} files to {folder}." if added else f"Going on with your work in {folder}.")
@@ -27,7 +27,7 @@ def learn(folder: Path, no_open: bool) -> None:
 @click.argument("step", type=STEP)
 def solution(step: int) -> None:
     """Show the reference solution of a step."""
-    from minne_grader import learning
+    from minne_grader.authoring import learning
 
     click.echo(learning.solution_of(step))
 
@@ -37,7 +37,7 @@ def solution(step: int) -> None:
 @click.argument("folder", type=PATH, metavar="[DIR]", required=False)
 def reset(step: int, folder: Path | None) -> None:
     """Start a step again. Your notebook is kept as a backup."""
-    from minne_grader import learning
+    from minne_grader.authoring import learning
 
     backup = learning.reset(step, folder)
     say(*[f"Your version is kept as {backup}."] if backup else ())
@@ -52,7 +52,7 @@ def site(folder: Path, of_class: Path | None) -> None:
 
     It needs npm and the extra minne[site]. Run again, it replaces only the files that it wrote.
     """
-    from minne_grader.website.building import class_starter, write_site
+    from minne_grader.authoring.website.building import class_starter, write_site
 
     size = write_site(folder, class_starter(of_class) if of_class else kit.files_under(kit.STARTER))
     say(
@@ -67,7 +67,7 @@ def build(check: bool) -> None:
     """See that the course is complete, and make starter/ and all else that is derived."""
     if not kit.IS_CHECKOUT and not check:
         raise UserError("build changes the kit's source: run it in a checkout, after `make setup`.")
-    from minne_grader.building import build as building
+    from minne_grader.authoring import build as building
 
     stale = building.build(check)
     if stale and check:

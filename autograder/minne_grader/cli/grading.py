@@ -15,7 +15,7 @@ from minne_lab.steps import CORE
 
 if TYPE_CHECKING:
     from minne_grader.classroom.session import Options
-    from minne_grader.intake.source import Source
+    from minne_grader.submissions.source import Source
 
 
 @main.command()
@@ -55,8 +55,8 @@ def grade(
         started = meanwhile.submit(launcher) if must_confine else None
         from minne_grader.classroom.folder import is_class_folder
         from minne_grader.classroom.session import Options
-        from minne_grader.intake.source import open_source
-        from minne_grader.lms.sheets import read_sheet
+        from minne_grader.lms.gradebook_formats import read_sheet
+        from minne_grader.submissions.source import open_source
 
     options = Options(**chosen, worksheet=read_sheet(times.read_bytes())[1] if times else None)
     if options.worksheet and options.worksheet.handed_in is None:
@@ -82,8 +82,8 @@ def _grade_class(
     from minne_grader.classroom.executors import collect_seldom
     from minne_grader.classroom.folder import open_class, scratch_copy
     from minne_grader.classroom.session import grade_class
-    from minne_grader.intake.source import ONE_STUDENT
     from minne_grader.reports.terminal import class_lines, download_lines
+    from minne_grader.submissions.source import ONE_STUDENT
 
     collect_seldom()
     if source and source.download.kind == ONE_STUDENT and source.path.is_file():
@@ -133,11 +133,11 @@ def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) ->
 
     With a class folder, it has that class's seed, steps, points, limits and private checks.
     """
+    from minne_grader.authoring.gradescope.bundle import autograder_zip
     from minne_grader.classroom.folder import open_class
     from minne_grader.classroom.session import refuse_faulty
     from minne_grader.disk import write_file
     from minne_grader.engine.model import Rules
-    from minne_grader.gradescope.bundle import autograder_zip
 
     rules = Rules(secrets.token_hex(16))
     if folder:
@@ -155,9 +155,9 @@ def demo(out: Path) -> None:
     """Grade a built-in sample class."""
     import tempfile
 
+    from minne_grader.authoring.demo import write_sample_class
     from minne_grader.classroom.session import Options
-    from minne_grader.demo import write_sample_class
-    from minne_grader.intake.source import open_source
+    from minne_grader.submissions.source import open_source
 
     with tempfile.TemporaryDirectory() as temporary:
         hand_ins = write_sample_class(Path(temporary, "samples"), out)

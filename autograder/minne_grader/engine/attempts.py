@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from minne_grader.archives.unpacking import unpack
 from minne_grader.engine.model import Files
 from minne_grader.engine.unread import unread
 from minne_grader.errors import Refused
-from minne_lab.reading.documents import TooLarge
-from minne_lab.reading.work import Work, read_work
+from minne_grader.submissions.unpacking import unpack
+from minne_lab.notebooks.documents import TooLarge
+from minne_lab.notebooks.work import Work, read_work
 
 MAX_NAMED = 10
 READ_TOGETHER = "no attempt has every step, so several were read together"

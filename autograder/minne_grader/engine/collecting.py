@@ -14,7 +14,7 @@ from _pytest.runner import runtestprotocol
 
 from minne_grader import kit
 from minne_grader.checks import fixtures
-from minne_grader.checks.model import Mark
+from minne_grader.checks.model import CheckMark
 from minne_grader.disk import digest, write_files
 from minne_grader.engine.model import Files
 from minne_lab.steps import TASKS
@@ -32,7 +32,7 @@ class Collection:
 
     def __init__(self, wanted: set[str]) -> None:
         self.wanted = wanted
-        self.marks: dict[str, Mark] = {}
+        self.marks: dict[str, CheckMark] = {}
         self.faults: list[str] = []
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -60,7 +60,7 @@ class Collection:
     def _read(self, item: pytest.Item, names: set[str]) -> Iterator[str]:
         try:
             marker = next(item.iter_markers("check"))
-            mark = self.marks[item.nodeid] = Mark(*marker.args, **marker.kwargs)
+            mark = self.marks[item.nodeid] = CheckMark(*marker.args, **marker.kwargs)
             if mark.points < 0:
                 yield "has a negative weight."
             if mark.task not in TASKS:

@@ -10,7 +10,7 @@ from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.engine.readings import best_reading
 from minne_grader.errors import GraderFault, Refused
 from minne_grader.sandbox.patience import Patience
-from minne_lab.reading.work import Work
+from minne_lab.notebooks.work import Work
 
 _one_at_a_time = threading.Lock()  # pytest, the parser and the launcher are not for threads
 
@@ -25,7 +25,7 @@ def grade_attempts(attempts: Sequence[Files | Refused], rules: Rules) -> tuple[R
     try:
         with _one_at_a_time:
             patience, started = Patience(rules.limits), time.thread_time()
-            choice = choose(_as_attempts(attempts), set(rules.steps))
+            choice = choose(attempts, set(rules.steps))
             patience.spent = time.thread_time() - started  # reading counts against its time
             result, work = best_reading(choice.work, rules, patience)
     except Refused as reason:
@@ -41,12 +41,7 @@ def grade_attempts(attempts: Sequence[Files | Refused], rules: Rules) -> tuple[R
 
 def why_no_work(files: Files | Refused) -> str | None:
     try:
-        choose(_as_attempts([files]), set())
+        choose([files], set())
     except Refused as reason:
         return str(reason)
     return None
-
-
-def _as_attempts(given: Sequence[object]) -> list[Files | Refused]:
-    """Release 1 took a refusal as a text."""
-    return [one if isinstance(one, dict) else Refused(one) for one in given]

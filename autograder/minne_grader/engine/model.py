@@ -1,9 +1,8 @@
 """What goes into grading and what comes out."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from minne_grader.checks.model import Check as Check
+from minne_grader.checks.model import CheckResult as CheckResult
 from minne_grader.limits import Limits
 from minne_lab.steps import ALL_TASKS, CORE, TASKS
 
@@ -35,7 +34,7 @@ class Result:
     scores: dict[str, float] | None  # by task; None: not graded
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()  # why a person should look, or why there is no score
-    failures: tuple[Check, ...] = ()
+    failures: tuple[CheckResult, ...] = ()
     rates: dict[str, float] | None = None
     causes: tuple[str, ...] = ()  # the known mistakes that the failures match
     written: str = ""
@@ -52,12 +51,6 @@ class Result:
     @property
     def passed(self) -> bool | None:
         return not self.shortfalls if self.rates else None
-
-    @staticmethod
-    def from_json(stored: dict[str, Any]) -> "Result":
-        from pydantic import TypeAdapter  # grading itself does without it
-
-        return TypeAdapter(Result).validate_python(stored)
 
 
 def fault(cause: object) -> Result:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from minne_grader.engine.diagnosis import likely_causes
 from minne_grader.engine.model import Result, Rules
 from minne_grader.engine.scoring import score
-from minne_grader.mistakes.diagnosis import likely_causes
 from minne_grader.sandbox.patience import Patience
-from minne_lab.reading.loader import chain, program_of
-from minne_lab.reading.work import Work
+from minne_lab.notebooks.loader import chain, program_of
+from minne_lab.notebooks.work import Work
 from minne_lab.steps import CORE, TASKS
 from minne_lab.tasks import shortfalls
 

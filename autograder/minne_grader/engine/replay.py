@@ -16,8 +16,8 @@ from minne_grader.engine.scoring import reference_work
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.lending import NOW
 from minne_grader.sandbox.proxy import Remote, StudentCode
-from minne_lab.reading.loader import program_of
-from minne_lab.reading.work import Work
+from minne_lab.notebooks.loader import program_of
+from minne_lab.notebooks.work import Work
 from minne_lab.steps import TASKS
 
 EXAMPLE_SEED = "examples"  # no class has it, so its values are no secret

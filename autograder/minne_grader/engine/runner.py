@@ -9,9 +9,9 @@ from typing import Any
 import pytest
 
 from minne_grader import kit
-from minne_grader.checks.model import Mark as Mark
+from minne_grader.checks.model import CheckMark
 from minne_grader.engine.collecting import Collection
-from minne_grader.engine.model import Check, Rules
+from minne_grader.engine.model import CheckResult, Rules
 from minne_grader.errors import GraderFault
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.proxy import StudentCode
@@ -29,7 +29,7 @@ class Run(Collection):
         tasks = [task for task in TASKS.values() if task.step in rules.steps]
         super().__init__({task.id for task in tasks if rules.worth(task.id) or task.decides_pass})
         self.code, self.rules = code, rules
-        self.checks: dict[str, Check] = {}
+        self.checks: dict[str, CheckResult] = {}
         self.found: dict[str, Any] = {}
         self.errors: list[StudentError] = []
         self.misshapen: dict[str, str] = {}  # check -> its own exception
@@ -43,11 +43,11 @@ class Run(Collection):
         outcome: Any = ("failed" if error else "passed"), None, call.when
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, *outcome)
 
-    def _outcome(self, item: pytest.Item, error: BaseException | None) -> Check:
+    def _outcome(self, item: pytest.Item, error: BaseException | None) -> CheckResult:
         mark = self.marks[item.nodeid]
         spec = getattr(item, "callspec", None)
         title = mark.title.format(**spec.params) if spec else mark.title
-        check = Check(item.name, mark.task, title, mark.points, passed=error is None)
+        check = CheckResult(item.name, mark.task, title, mark.points, passed=error is None)
         if error is None:
             return check
         check = replace(check, failure="wrong")
@@ -71,7 +71,7 @@ class Run(Collection):
             self.faults.append(f"{item.name} stopped: {cause}")
         return replace(check, calls=calls, blocked_by=self._blocker(check, mark))
 
-    def _blocker(self, check: Check, mark: Mark) -> str:
+    def _blocker(self, check: CheckResult, mark: CheckMark) -> str:
         """An earlier failure that this one follows from: a prerequisite, or the same error."""
         for earlier in (c for c in self.checks.values() if not c.passed):
             same_error = check.place and (earlier.place, earlier.line) == (check.place, check.line)

@@ -3,19 +3,19 @@
 from dataclasses import asdict, replace
 from functools import cache
 
-from minne_grader.authoring.filling import filled_files
-from minne_grader.engine.doubts import doubts_about
-from minne_grader.engine.model import Check, Result, Rules
+from minne_grader.engine.diagnosis import likely_causes
+from minne_grader.engine.flags import doubts_about
+from minne_grader.engine.model import CheckResult, Result, Rules
 from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.similarity import shapes
 from minne_grader.errors import GraderFault
-from minne_grader.mistakes.diagnosis import likely_causes
+from minne_grader.filling import filled_files
 from minne_grader.sandbox.launcher import launcher
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.proxy import StudentCode
-from minne_lab.reading.loader import chain, program_of
-from minne_lab.reading.work import Work, read_work
-from minne_lab.reading.written import in_its_place, written_answer
+from minne_lab.notebooks.loader import chain, program_of
+from minne_lab.notebooks.work import Work, read_work
+from minne_lab.notebooks.written import in_its_place, written_answer
 from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
 
 _misshapen: dict[str, dict[str, str]] = {}  # by rules, which a whole class shares
@@ -91,7 +91,7 @@ def _run(work: Work, rules: Rules, patience: Patience | None = None) -> Run:
     return run_checks(StudentCode(program_of(work), work.modules, rules.limits, patience), rules)
 
 
-def _blame_missing(check: Check, run: Run, missing: set[int]) -> Check:
+def _blame_missing(check: CheckResult, run: Run, missing: set[int]) -> CheckResult:
     absent = missing.intersection(chain(run.code.program, TASKS[check.task].step))
     if not absent or check.failure != "undefined":
         return check
@@ -100,7 +100,7 @@ def _blame_missing(check: Check, run: Run, missing: set[int]) -> Check:
     return replace(check, blocked_by=f"the missing {blamed.notebook}.ipynb")
 
 
-def _score(task_id: str, checks: list[Check], rules: Rules) -> float:
+def _score(task_id: str, checks: list[CheckResult], rules: Rules) -> float:
     if not rules.worth(task_id):
         return 0
     shares = [(check.points, check.passed) for check in checks if check.task == task_id]

@@ -6,9 +6,9 @@ from functools import cache
 
 from minne_grader import kit
 from minne_grader.disk import digest
-from minne_lab.reading.needs import BUILTINS
-from minne_lab.reading.statements import Function
-from minne_lab.reading.work import Work
+from minne_lab.notebooks.needs import BUILTINS
+from minne_lab.notebooks.statements import Function
+from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS
 
 # Syntax nodes. Shorter answers, such as those of step 2, are equal by chance.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from minne_grader.engine.model import Files
-from minne_lab.reading.files import NO_WORK
-from minne_lab.reading.work import Remark, Work
+from minne_lab.notebooks.files import NO_WORK
+from minne_lab.notebooks.work import Remark, Work
 
 KINDS = {
     ".pdf .html .htm": "a PDF or HTML export",

@@ -1,9 +1,9 @@
 """Files of one attempt that hold the same step, for a person to choose between."""
 
-from minne_grader.archives.unpacking import unpack
 from minne_grader.engine.model import Files
-from minne_lab.reading.documents import is_script
-from minne_lab.reading.work import read_work
+from minne_grader.submissions.unpacking import unpack
+from minne_lab.notebooks.documents import is_script
+from minne_lab.notebooks.work import read_work
 
 
 def rivals(attempt: Files) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from minne_grader.errors import UserError
-from minne_grader.lms.sheets import Column, Sheet, number
+from minne_grader.lms.gradebook_formats import Column, Sheet, number
 
 Words = tuple[str, str]  # for not passed, and for passed
 

@@ -3,7 +3,7 @@
 import html
 import re
 
-from minne_grader.lms.sheets import Column, Sheet
+from minne_grader.lms.gradebook_formats import Column, Sheet
 from minne_grader.lms.table import Row, Table
 
 # In plain characters, which are still there when an LMS has taken out the tags.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from minne_grader.errors import UserError
-from minne_grader.lms.entries import WORK, Entry, Read, hand_ins
+from minne_grader.lms.entries import WORK, OwnedFile, Read, hand_ins
 from minne_grader.lms.layouts import GRADESCOPE_METADATA, LAYOUTS, Matches
 from minne_grader.lms.model import Download
 from minne_grader.lms.submitted import recognise_submitted
@@ -45,7 +45,7 @@ def _lms_downloads(names: Sequence[str], read: Read) -> Iterator[tuple[str, Down
                 yield root, Download(kind, hand_ins(entries), unassigned)
 
 
-def _is_download(entries: list[Entry], strays: list[str], root: str) -> bool:
+def _is_download(entries: list[OwnedFile], strays: list[str], root: str) -> bool:
     """Whether the students found outnumber the signs that this is plain input."""
     students = len({entry.student for entry in entries if entry.telling})
     signs: dict[str, int] = {}

@@ -7,16 +7,16 @@ from datetime import datetime, tzinfo
 
 from dateutil import parser, tz
 
-from minne_grader.archives.tars import ENDINGS
 from minne_grader.lms.model import Attempt, HandIn, Student
-from minne_lab.reading.text import decoded
+from minne_lab.notebooks.text import decoded
 
 Read = Callable[[str], bytes]
-WORK = (".ipynb", ".py", ".zip", *ENDINGS)
+TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+WORK = (".ipynb", ".py", ".zip", *TAR_ENDINGS)
 
 
 @dataclass(frozen=True)
-class Entry:
+class OwnedFile:
     path: str  # in the download
     file: str  # as the student named it
     student: Student
@@ -27,8 +27,8 @@ class Entry:
     telling: bool = True  # False where an ordinary file could have this name by chance
 
 
-def hand_ins(entries: Sequence[Entry]) -> tuple[HandIn, ...]:
-    owners: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+def hand_ins(entries: Sequence[OwnedFile]) -> tuple[HandIn, ...]:
+    owners: dict[tuple[str, str], list[OwnedFile]] = defaultdict(list)
     for entry in entries:
         owners[entry.student.id, entry.student.name].append(entry)
     names_with_id = Counter(id_ for id_, _ in owners)
@@ -45,7 +45,7 @@ def hand_ins(entries: Sequence[Entry]) -> tuple[HandIn, ...]:
     return tuple(result)
 
 
-def _attempts(entries: list[Entry]) -> tuple[Attempt, ...]:
+def _attempts(entries: list[OwnedFile]) -> tuple[Attempt, ...]:
     attempts: dict[str, Attempt] = {}
     late = any(entry.late for entry in entries)
     for entry in entries:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from minne_grader.disk import zipped
 from minne_grader.errors import UserError
+from minne_grader.lms.gradebook_formats import Sheet
 from minne_grader.lms.layouts import BRIGHTSPACE, CANVAS, CANVAS_QUIZ, is_group
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import Student
-from minne_grader.lms.sheets import Sheet
 
 PAGE = "minne-feedback.html"
 UPLOAD = {

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from minne_grader.errors import UserError
 from minne_grader.lms.columns import OURS, Words, choose_column, words_for
 from minne_grader.lms.comments import add_comment
+from minne_grader.lms.gradebook_formats import Column, Sheet, number, read_sheet
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import Student
-from minne_grader.lms.sheets import Column, Sheet, number, read_sheet
 from minne_grader.lms.table import Row, Table
 
 EXEMPT = ("ex", "excused", "exempt", "n/a")
@@ -27,7 +27,7 @@ OVER_MAXIMUM = {
 
 
 @dataclass(frozen=True)
-class Mark:
+class Grade:
     student: Student
     total: float | None  # None where the hand-in is not graded
     max_total: float
@@ -52,7 +52,7 @@ class Filled:
 
 def fill_in(
     data: bytes,
-    marks: Sequence[Mark],
+    marks: Sequence[Grade],
     *,
     column: str | None = None,
     scale: bool = False,
@@ -171,7 +171,7 @@ def _fit_for_upload(table: Table, sheet: Sheet) -> list[str]:
     return notes
 
 
-def _maximum_notes(lms: str, column: Column, marks: Sequence[Mark], scale: bool) -> list[str]:
+def _maximum_notes(lms: str, column: Column, marks: Sequence[Grade], scale: bool) -> list[str]:
     notes = []
     for ours in sorted({m.max_total for m in marks if m.total is not None} - {column.maximum}):
         if column.maximum is None:

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from minne_grader.lms.dates import local_time
-from minne_grader.lms.entries import Entry, Read, aware_time, read_text
+from minne_grader.lms.entries import OwnedFile, Read, aware_time, read_text
 from minne_grader.lms.model import Student
 
 Matches = dict[str, re.Match[str]]  # by name in the download
@@ -53,7 +53,7 @@ def is_group(name: str) -> bool:
     return bool(GROUP_NAME.search(without_group(name)))
 
 
-def canvas(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
+def canvas(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
     for path, found in matches.items():
         quiz = CANVAS_QUIZ.fullmatch(found.string)
         # What follows the ids of an ordinary upload is the student's own name for it.
@@ -73,17 +73,17 @@ def canvas(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
             and not DATE_LIKE.fullmatch(f"{student.id}_{match['attachment']}")
         )
         late = bool(match["late"] or match["late_anon"])
-        yield Entry(path, match["file"], student, late=late, doubt=doubt, telling=telling)
+        yield OwnedFile(path, match["file"], student, late=late, doubt=doubt, telling=telling)
 
 
-def moodle(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
+def moodle(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
     for path, match in matches.items():
         student = Student(match["id"] or match["name"], match["name"], "Moodle")
         doubt = GROUP_DOUBT if not match["id"] or is_group(student.name) else ""
-        yield Entry(path, match["file"], student, doubt=doubt)
+        yield OwnedFile(path, match["file"], student, doubt=doubt)
 
 
-def blackboard(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
+def blackboard(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
     # A head is <assignment>_<username>. Both may hold underscores; a receipt settles it.
     known = {}
     for path, match in matches.items():
@@ -110,18 +110,18 @@ def blackboard(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
             doubt = f"there is no receipt, so the username is a guess from {head}"
         telling = match["word"] == "attempt" or head in known
         file = match["file"] or "receipt.txt"
-        yield Entry(path, file, student, when, time, doubt=doubt, telling=telling)
+        yield OwnedFile(path, file, student, when, time, doubt=doubt, telling=telling)
 
 
-def brightspace(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
+def brightspace(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
     for path, match in matches.items():
         student = Student(match["id"], match["name"], "Brightspace")
         time = local_time(match["when"])
         doubt = GROUP_DOUBT if GROUP_NAME.search(student.name) else "" if time else TIME_DOUBT
-        yield Entry(path, match["file"], student, match["when"], time, doubt=doubt)
+        yield OwnedFile(path, match["file"], student, match["when"], time, doubt=doubt)
 
 
-def gradescope(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
+def gradescope(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
     text = read_text(read, root + GRADESCOPE_METADATA)
     # One submission at a time only if need be, since YAML aliases reach across them.
     records = _yaml(text) or {
@@ -140,7 +140,9 @@ def gradescope(matches: Matches, root: str, read: Read) -> Iterator[Entry]:
             doubt = "" if time else TIME_DOUBT
             if student.id == folder:
                 doubt = f"{GRADESCOPE_METADATA} gives no email or student id for {folder}"
-            yield Entry(path, match["file"], student, folder, time, doubt=doubt, telling=telling)
+            yield OwnedFile(
+                path, match["file"], student, folder, time, doubt=doubt, telling=telling
+            )
 
 
 def _yaml(text: str) -> dict[str, Any]:
@@ -160,7 +162,7 @@ def _field(record: object, key: str) -> str:
 
 
 # The most distinctive first, for names that fit two.
-LAYOUTS: dict[str, tuple[re.Pattern[str], Callable[[Matches, str, Read], Iterator[Entry]]]] = {
+LAYOUTS: dict[str, tuple[re.Pattern[str], Callable[[Matches, str, Read], Iterator[OwnedFile]]]] = {
     "Moodle": (MOODLE, moodle),
     "Blackboard": (BLACKBOARD, blackboard),
     "Brightspace": (BRIGHTSPACE, brightspace),

@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from minne_grader.lms.gradebook_formats import PARTICIPANT, Sheet
 from minne_grader.lms.layouts import without_group
 from minne_grader.lms.model import Student
-from minne_grader.lms.sheets import PARTICIPANT, Sheet
 
 
 def label(student: Student) -> str:

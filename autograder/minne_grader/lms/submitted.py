@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from minne_grader.lms.entries import WORK, Entry, Read, aware_time, hand_ins, read_text
+from minne_grader.lms.entries import WORK, OwnedFile, Read, aware_time, hand_ins, read_text
 from minne_grader.lms.model import Download, Student
 
 ASSIGNMENT = "minne"
@@ -47,7 +47,7 @@ def _is_submitted(tree: Tree, root: str) -> bool:
     )
 
 
-def _entries(tree: Tree, root: str, read: Read) -> Iterator[Entry]:
+def _entries(tree: Tree, root: str, read: Read) -> Iterator[OwnedFile]:
     only_ours = any(ASSIGNMENT in own for own in tree.values())
     for id_, own in tree.items():
         titles = [title for title in own if title == ASSIGNMENT or (title and not only_ours)]
@@ -61,4 +61,4 @@ def _entries(tree: Tree, root: str, read: Read) -> Iterator[Entry]:
                 doubt = "" if time else f"the time in {STAMP} could not be read"
             student = Student(id_, source="nbgrader")
             for file in own[title]:
-                yield Entry(folder + file, prefix + file, student, time=time, doubt=doubt)
+                yield OwnedFile(folder + file, prefix + file, student, time=time, doubt=doubt)

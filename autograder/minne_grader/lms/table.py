@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from minne_grader.errors import UserError
-from minne_lab.reading.text import decoded
+from minne_lab.notebooks.text import decoded
 
 
 @dataclass

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from minne_grader.lms.dates import local_time
+from minne_grader.lms.gradebook_formats import Sheet
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import Student
-from minne_grader.lms.sheets import Sheet
 
 
 def hand_in_times(

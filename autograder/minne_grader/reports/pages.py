@@ -1,23 +1,28 @@
 """The feedback page of a student, and the class report."""
 
+from __future__ import annotations
+
 import shlex
 import statistics
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.model import Rules
-from minne_grader.mistakes.catalogue import MISTAKES
 from minne_grader.reports import review
+from minne_grader.reports.likeness import likenesses
 from minne_grader.reports.markdown import rendered
-from minne_grader.reports.standing import Standing, likenesses
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import printable, split_failures
 from minne_lab.steps import STEPS, TASKS, WRITTEN
 from minne_lab.tasks import PASS_RULE, pass_advice
+
+if TYPE_CHECKING:
+    from minne_grader.classroom.totals import Standing
 
 BINS = 10
 MOST_MISSED = 10

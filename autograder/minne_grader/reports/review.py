@@ -1,10 +1,15 @@
 """What an instructor is shown of one student, in the terminal and in the report."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from minne_grader.intake.records import Event
-from minne_grader.reports.standing import Standing
+if TYPE_CHECKING:
+    from minne_grader.classroom.records import Event
+    from minne_grader.classroom.totals import Standing
+
 
 ORIGINS = {"download": "handed in", "hand": "added by hand", "mend": "your change to attempt {}"}
 

@@ -1,13 +1,18 @@
 """grades.csv and results.json."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from minne_grader.engine.model import Rules
-from minne_grader.reports.standing import Standing, likenesses
+from minne_grader.reports.likeness import likenesses
 from minne_grader.reports.wording import printable
+
+if TYPE_CHECKING:
+    from minne_grader.classroom.totals import Standing
 
 RESULTS_FORMAT = 1
 RATES = ("accuracy_with_memory", "accuracy_without_memory", "abstention")

@@ -1,20 +1,31 @@
 """What `minne grade` prints."""
 
+from __future__ import annotations
+
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from minne_grader.engine.model import Result, Rules
-from minne_grader.intake.source import ONE_STUDENT
 from minne_grader.lms.model import Download
 from minne_grader.reports.review import outdated_lines
-from minne_grader.reports.standing import VERDICTS, Outcome, Standing
 from minne_grader.reports.tables import unconfined
-from minne_grader.reports.wording import failure_lines, printable, sandbox_lines, summary_lines
+from minne_grader.reports.wording import (
+    VERDICTS,
+    failure_lines,
+    printable,
+    sandbox_lines,
+    summary_lines,
+)
+from minne_grader.submissions.source import ONE_STUDENT
 from minne_lab.steps import STEPS, TASKS, WRITTEN, tasks_of
 from minne_lab.tasks import pass_advice
+
+if TYPE_CHECKING:
+    from minne_grader.classroom.folder import ClassFolder
+    from minne_grader.classroom.totals import GradingRun, Standing
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
 KINDS = {
@@ -22,11 +33,6 @@ KINDS = {
     "nbgrader": "nbgrader's submitted/",
     ONE_STUDENT: "one student's work",
 }
-
-
-class ClassFolder(Protocol):
-    def remarks(self, ids: set[str]) -> Iterator[str]:
-        """What an instructor should know of the class's settings and its course."""
 
 
 def count(number: int, noun: str) -> str:
@@ -44,7 +50,7 @@ def download_lines(download: Download) -> Iterator[str]:
         yield f"Not assigned to anyone: {name} ({reason})"
 
 
-def class_lines(outcome: Outcome, folder: ClassFolder, shown: Path) -> Iterator[str]:
+def class_lines(outcome: GradingRun, folder: ClassFolder, shown: Path) -> Iterator[str]:
     rows = outcome.rows
     for row in rows:
         if len(rows) <= SMALL_CLASS or row.doubts:

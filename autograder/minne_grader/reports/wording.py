@@ -4,8 +4,15 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from minne_grader.engine.model import Check, Result, Rules
+from minne_grader.engine.model import CheckResult, Result, Rules
 from minne_lab.tasks import pass_advice
+
+VERDICTS = {True: "passed", False: "not passed", None: ""}
+
+
+def in_words(points: float | None, most: float, passed: bool | None) -> str:
+    mark = "no mark" if points is None else f"{points:g} of {most:g}"
+    return ", ".join(filter(None, (mark, VERDICTS[passed])))
 
 
 def printable(text: str) -> str:
@@ -16,14 +23,16 @@ def printable(text: str) -> str:
     )
 
 
-def split_failures(failures: Sequence[Check]) -> tuple[list[Check], dict[str, list[Check]]]:
+def split_failures(
+    failures: Sequence[CheckResult],
+) -> tuple[list[CheckResult], dict[str, list[CheckResult]]]:
     """The failures that stand by themselves, and the others by what blocked them."""
     blocked = sorted((c for c in failures if c.blocked_by), key=lambda check: check.blocked_by)
     by_cause = {cause: list(group) for cause, group in groupby(blocked, lambda c: c.blocked_by)}
     return [check for check in failures if not check.blocked_by], by_cause
 
 
-def failure_lines(failures: Sequence[Check], with_calls: bool = False) -> list[str]:
+def failure_lines(failures: Sequence[CheckResult], with_calls: bool = False) -> list[str]:
     own, blocked = split_failures(failures)
     lines = []
     for check in own:
@@ -37,7 +46,7 @@ def failure_lines(failures: Sequence[Check], with_calls: bool = False) -> list[s
 
 
 def summary_lines(result: Result, rules: Rules) -> Iterator[str]:
-    from minne_grader.mistakes.catalogue import MISTAKES
+    from minne_grader.engine.catalogue import MISTAKES
 
     yield from (f"Likely cause: {MISTAKES[name].cause}" for name in result.causes)
     yield from (f"Note: {text}" for text in (*result.doubts, *result.notes))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from minne_lab.reading.loader import Program, Snippet
+from minne_lab.notebooks.loader import Program, Snippet
 
 MAX_LINE = 200
 # Why a check failed. "undefined" is a name of the student's, "lacking" a package or a file.

@@ -18,11 +18,11 @@ from typing import Any
 
 import minne_lab
 from minne_grader.sandbox.wire import line_of, message_in
-from minne_lab import careless
-from minne_lab.plain import plain
+from minne_lab.checking import unwiped_sqlite
+from minne_lab.checking.plain_data import plain
+from minne_lab.notebooks import loader
+from minne_lab.notebooks.as_run import LAB_NAMES
 from minne_lab.reach import reachable_text
-from minne_lab.reading import loader
-from minne_lab.reading.as_run import LAB_NAMES
 from minne_lab.steps import ATTRIBUTES, METHODS
 
 SLOW_LOAD = 0.05  # seconds; a slower step is not loaded afresh for every check
@@ -61,7 +61,7 @@ class Guest:
             Path(name).write_text(source, encoding="utf-8-sig" if name.endswith(".py") else "utf-8")
         vars(builtins).update(display=print, get_ipython=Idle())  # a kernel has these
         vars(minne_lab).update(dict.fromkeys(LAB_NAMES, Idle()), build_on=loader.inherited_class)
-        vars(sqlite3).update(connect=careless.connect)
+        vars(sqlite3).update(connect=unwiped_sqlite.connect)
         sys.argv = ["student.py"]
         sys.path.insert(0, str(Path.cwd()))
         importlib.invalidate_caches()

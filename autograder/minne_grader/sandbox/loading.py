@@ -11,8 +11,8 @@ from minne_grader.sandbox.failures import Sources, StudentError
 from minne_grader.sandbox.launcher import Launcher
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.process import Process, Stopped
-from minne_lab.reading.loader import Program, Snippet, chain, compiled
-from minne_lab.reading.statements import PARSE_ERRORS
+from minne_lab.notebooks.loader import Program, Snippet, chain, compiled
+from minne_lab.notebooks.statements import PARSE_ERRORS
 
 MAX_DROPPED = 20
 

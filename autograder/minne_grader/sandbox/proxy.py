@@ -9,7 +9,7 @@ from minne_grader.sandbox.lending import Lender
 from minne_grader.sandbox.loading import Loader
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.process import Stopped
-from minne_lab.reading.loader import Program
+from minne_lab.notebooks.loader import Program
 
 
 class StudentCode:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from minne_lab import careless
+from minne_lab.checking import unwiped_sqlite
 from minne_lab.checking.memory_spy import MemorySpy
 from minne_lab.checking.trial import Trial
 
@@ -48,7 +48,7 @@ def _close(memory: Any) -> None:
 @contextmanager
 def on_disk(trial: Trial, *texts: str) -> Iterator[DiskSpy]:
     """It has heard each of the texts in a session of its own: 1, 2, 3 ..."""
-    with careless.connections(), ExitStack() as cleanup:
+    with unwiped_sqlite.connections(), ExitStack() as cleanup:
         memory = DiskSpy(trial, cleanup)
         for session, text in enumerate(texts, 1):
             memory.remember(session, text)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
-from minne_lab import cards, steps  # steps imports this package, so read it only in calls
+from minne_lab import steps  # steps imports this package, so read it only in calls
 from minne_lab.checking.glossary import translations
 from minne_lab.checking.guarded import TimeUp, advice_on, explain, is_stub, time_limit
 from minne_lab.checking.trial import CHECKS, Check, Mismatch, Trial, show
+from minne_lab.display import cards
 from minne_lab.tasks import Task
 
 State = Literal["passed", "failed", "not started", "not run", "blocked"]

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, NoReturn
 
 from minne_lab.checking.guarded import TimeUp, explain
+from minne_lab.checking.plain_data import plain
 from minne_lab.checking.variants import Variants
-from minne_lab.plain import plain
 
 
 class Mismatch(Exception):

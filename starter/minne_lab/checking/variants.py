@@ -12,8 +12,8 @@ from functools import partial
 from itertools import combinations
 from typing import Any
 
+from minne_lab.checking.plain_data import plain
 from minne_lab.made_up import PROFILE
-from minne_lab.plain import plain
 
 
 @dataclass(frozen=True)

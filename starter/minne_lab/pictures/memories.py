@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
+from minne_lab.checking.plain_data import plain
 from minne_lab.pictures.canvas import LETTER, Canvas, Picture, drawing
-from minne_lab.plain import plain
 from minne_lab.steps import PASS_MARK
 
 MakeMemory = Callable[[], Any]

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from minne_lab.checking.plain_data import plain
 from minne_lab.models import recorded, recording
 from minne_lab.pictures.canvas import LETTER, WIDTH, Canvas, Picture, drawing
-from minne_lab.plain import plain
 
 
 @drawing

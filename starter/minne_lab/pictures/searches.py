@@ -4,8 +4,8 @@ from typing import Any
 
 from minne_lab.checking.disk_spy import on_disk
 from minne_lab.checking.trial import Trial
-from minne_lab.conversation import QUESTIONS, TURNS
 from minne_lab.pictures.canvas import Canvas, Picture, drawing
+from minne_lab.pictures.conversation import QUESTIONS, TURNS
 
 COLUMNS = {"recall": 344, "search": 418}
 

@@ -5,9 +5,9 @@ from copy import copy
 from itertools import groupby
 from typing import Any
 
+from minne_lab.checking.plain_data import plain
 from minne_lab.checking.trial import show
 from minne_lab.pictures.canvas import LETTER, WIDTH, Canvas, Picture, drawing
-from minne_lab.plain import plain
 
 
 @drawing

@@ -1,7 +1,6 @@
 """The course, as the modules of this package define it. Every table of tasks comes from here."""
 
 import pkgutil
-import sys
 from dataclasses import replace
 from importlib import import_module
 
@@ -33,7 +32,6 @@ def _read() -> tuple[dict[int, Step], dict[str, Task]]:
             module=name,
             offers=next(iter(classes), ""),
         )
-        sys.modules[f"minne_lab.checking.step{step.number}"] = module  # its name in release 1
     return steps, tasks
 
 

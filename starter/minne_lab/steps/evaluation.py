@@ -5,9 +5,9 @@ from copy import deepcopy
 from typing import Any
 
 from minne_lab.checking.guarded import explain
+from minne_lab.checking.plain_data import plain
 from minne_lab.checking.trial import Trial, show, visible
 from minne_lab.made_up import make_script
-from minne_lab.plain import plain
 from minne_lab.scripts import ask, session
 from minne_lab.tasks import PASS_MARK, Step, Task
 

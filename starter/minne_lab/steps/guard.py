@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+from minne_lab.checking.plain_data import plain
 from minne_lab.checking.trial import Spy, Trial, show, visible
-from minne_lab.plain import plain
 from minne_lab.tasks import Step, Task
 
 STEP = Step(

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from minne_lab.checking.memory_spy import MemorySpy, consolidated
+from minne_lab.checking.plain_data import plain
 from minne_lab.checking.trial import Trial, show, visible
 from minne_lab.models import Replayed, Scripted, as_reply, entries_in, proposing
-from minne_lab.plain import plain
 from minne_lab.tasks import Step, Task
 
 STEP = Step(

@@ -12,8 +12,8 @@ from benchmarks.verdicts import PASS_MARK, Verdict, names_of, verdicts
 from minne_grader.checks import variants as released
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
-from minne_grader.mistakes.planting import edited, script_with
-from minne_lab.checking import run_task
+from minne_grader.engine.planting import edited, script_with
+from minne_lab.checking.runner import run_task
 from minne_lab.checking.variants import MEMORIES, Assumptions
 from minne_lab.steps import TASKS
 from tests.support import SOLUTIONS

@@ -9,7 +9,7 @@ from minne import STOP_WORDS, Memory
 from minne.episodes import tokenize
 from minne_grader.checks.longterm import make_script, measure
 from minne_grader.checks.support import PROFILE
-from minne_grader.mistakes.planting import script_with
+from minne_grader.engine.planting import script_with
 
 SEEDS = [str(seed) for seed in range(50)]
 

@@ -6,12 +6,12 @@ import pytest
 
 from minne_grader import kit
 from minne_grader.engine.model import Check, Rules
+from minne_grader.engine.planting import script_with
 from minne_grader.engine.runner import run_checks
 from minne_grader.engine.scoring import _score
-from minne_grader.mistakes.planting import script_with
 from minne_grader.sandbox.proxy import StudentCode
-from minne_lab.reading.loader import program_of
-from minne_lab.reading.work import read_work
+from minne_lab.notebooks.loader import program_of
+from minne_lab.notebooks.work import read_work
 from minne_lab.steps import TASKS
 
 

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.verdicts import compared
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from minne_lab.steps import STEPS
 from tests.support import RULES, SOLUTIONS, starter
 

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.verdicts import compared
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
-from minne_grader.mistakes.planting import edited, notebooks_with, script_with
+from minne_grader.engine.planting import edited, notebooks_with, script_with
 from minne_lab.steps import TASKS
 from tests.support import SOLUTIONS
 

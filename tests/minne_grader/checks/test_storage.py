@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.verdicts import Verdict, verdicts
 from minne_grader import kit
-from minne_grader.mistakes.planting import edited, script_with
+from minne_grader.engine.planting import edited, script_with
 from minne_lab.steps import tasks_of
 from tests.support import SOLUTIONS
 

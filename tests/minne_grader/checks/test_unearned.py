@@ -6,7 +6,7 @@ import pytest
 
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
-from minne_grader.mistakes.planting import script_with
+from minne_grader.engine.planting import script_with
 from minne_lab.steps import TASKS
 
 REFERENCE = script_with().decode()

@@ -11,7 +11,7 @@ import pytest
 from minne_grader import kit
 from minne_grader.classroom import publishing
 from minne_grader.disk import write_files
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from tests.support import NAMES, Notebooks, first_lesson, gradebook, mark_written, override, results
 
 RIGHT, SLIP, PDF = first_lesson(), first_lesson("live-at-expiry"), {"a.pdf": b""}

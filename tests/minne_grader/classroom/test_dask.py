@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 from distributed import Client, LocalCluster
 
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from tests.support import minne, results, write_class
 
 

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from minne_grader.mistakes.planting import notebooks_with, script_with
+from minne_grader.engine.planting import notebooks_with, script_with
 from tests.support import NAMES, Notebooks, first_lesson, mark_written, results
 
 ANSWERS = {"a": "=1+1, på\ntvå rader ✓", "b": "Second.", "c": "Third."}

@@ -7,7 +7,7 @@ import pytest
 
 from minne_grader.classroom.copies import Seal, mended, write_copy
 from minne_grader.disk import zipped
-from minne_grader.mistakes.planting import script_with
+from minne_grader.engine.planting import script_with
 from tests.support import NAMES, Notebooks, first_lesson
 
 RIGHT, SLIP = first_lesson(), first_lesson("live-at-expiry")

@@ -8,7 +8,7 @@ from minne_grader.checks.support import Words
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.disk import write_files, zipped
 from minne_grader.engine.grading import grade
-from minne_grader.mistakes.planting import notebooks_with, script_with
+from minne_grader.engine.planting import notebooks_with, script_with
 from minne_lab.steps import STEPS
 from tests.support import (
     Notebooks,

@@ -17,7 +17,7 @@ from minne_grader.classroom.executors import cores
 from minne_grader.classroom.folder import open_class
 from minne_grader.cli import main
 from minne_grader.disk import write_files, zipped
-from minne_grader.mistakes.planting import notebooks_with
+from minne_grader.engine.planting import notebooks_with
 from tests.support import (
     NAMES,
     Notebooks,

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from minne_grader.engine.grading import grade
+from minne_grader.engine.planting import script_with
 from minne_grader.limits import Limits
-from minne_grader.mistakes.planting import script_with
 from minne_grader.sandbox.loading import Loader
 from tests.support import RULES, Notebooks
 

@@ -10,8 +10,8 @@ import pytest
 
 from minne_grader.disk import zipped
 from minne_grader.engine.grading import grade, grade_attempts
+from minne_grader.engine.planting import notebooks_with, script_with
 from minne_grader.limits import MAX_FILE, MAX_FILES
-from minne_grader.mistakes.planting import notebooks_with, script_with
 from tests.support import NAMES, RULES, Notebooks, starter
 
 

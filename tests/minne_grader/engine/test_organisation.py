@@ -6,7 +6,7 @@ import pytest
 
 from minne_grader import kit
 from minne_grader.engine.grading import grade, grade_attempts
-from minne_grader.mistakes.planting import script_with
+from minne_grader.engine.planting import script_with
 from tests.support import NAMES, RULES, Notebooks
 
 STEP_3 = replace(RULES, steps=(3,))

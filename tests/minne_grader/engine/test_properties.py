@@ -12,9 +12,9 @@ from minne_grader import kit
 from minne_grader.classroom.copies import Seal, write_copy
 from minne_grader.disk import zipped
 from minne_grader.engine.grading import grade, grade_attempts, why_no_work
-from minne_grader.mistakes.planting import notebooks_with
-from minne_lab.reading.documents import TooLarge
-from minne_lab.reading.work import read_work
+from minne_grader.engine.planting import notebooks_with
+from minne_lab.notebooks.documents import TooLarge
+from minne_lab.notebooks.work import read_work
 from tests.minne_grader.engine.test_code import SCRATCH
 from tests.support import RULES, Notebooks
 

@@ -14,8 +14,8 @@ from nbconvert import PythonExporter
 from minne_grader.disk import write_files, zipped
 from minne_grader.engine import grading
 from minne_grader.engine.grading import grade
+from minne_grader.engine.planting import notebooks_with, script_with
 from minne_grader.limits import Limits
-from minne_grader.mistakes.planting import notebooks_with, script_with
 from minne_lab import build_on, export, progress
 from minne_lab.steps import TASKS
 from tests.minne_grader.engine.test_organisation import assert_full

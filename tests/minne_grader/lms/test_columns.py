@@ -7,13 +7,13 @@ from datetime import datetime
 import pytest
 
 from minne_grader.errors import UserError
-from minne_grader.lms.gradebook import Mark, fill_in
+from minne_grader.lms.gradebook import Grade, fill_in
+from minne_grader.lms.gradebook_formats import read_sheet
 from minne_grader.lms.model import Student
-from minne_grader.lms.sheets import read_sheet
 from minne_grader.lms.times import hand_in_times
 
 CIA, DAN = Student("71", "Cia Prov", "Moodle"), Student("72", "Dan Prov", "Moodle")
-MARKS = [Mark(CIA, 99, 110, passed=True), Mark(DAN, 22, 110, passed=False)]
+MARKS = [Grade(CIA, 99, 110, passed=True), Grade(DAN, 22, 110, passed=False)]
 ENGLISH = "Identifier,Full name,Status,Grade,{},Grade can be changed,"
 ENGLISH += "Last modified (submission),Last modified (grade),Feedback comments"
 SWEDISH = "Identifierare,Namn,Status,Betyg,{},Betyg kan ändras,"
@@ -90,7 +90,7 @@ def test_a_canvas_column_without_points_is_complete_or_not():
     data = gradebook("Canvas", "Minne (5)\n  Points Possible,,,0.00")
     assert cells(fill_in(data, MARKS)) == ["complete", "incomplete"]
     assert cells(fill_in(data, MARKS, form="points")) == ["99.00", "22.00"]
-    unmeasured = fill_in(data, [Mark(CIA, 50, 110)])
+    unmeasured = fill_in(data, [Grade(CIA, 50, 110)])
     assert (unmeasured.data, unmeasured.written) == (data, 0)
     assert "has no verdict" in unmeasured.notes[-1]
 
@@ -149,7 +149,7 @@ def test_rows_that_moodle_skips_are_named(header, limit, cia, counts, words):
 )
 def test_a_comment_is_added_once_and_erases_none(data):
     for comment in ("An earlier [one].", "99 of 110.\n=1+1 <b>"):
-        filled = fill_in(data, [Mark(CIA, 99, 110, comment=comment)])
+        filled = fill_in(data, [Grade(CIA, 99, 110, comment=comment)])
         data = filled.data
     assert cells(filled, -1) == ['Said, "once"<br>[Minne: 99 of 110.<br>=1+1 &lt;b&gt;]', "Kept"]
 
@@ -157,26 +157,26 @@ def test_a_comment_is_added_once_and_erases_none(data):
 def test_a_comment_fits_the_files_encoding_and_format():
     header = "Minne |7,Grading Notes,Notes Format,Feedback to Learner,Feedback Format"
     data = gradebook("Blackboard", header, ",Önskar mer på två").decode().encode("cp1252")
-    filled = fill_in(data, [Mark(CIA, 99, 110, comment="Bra ✓")])
+    filled = fill_in(data, [Grade(CIA, 99, 110, comment="Bra ✓")])
     assert ",,[Minne: Bra &#10003;],SMART_TEXT\n" in filled.data.decode("cp1252")
 
 
 @pytest.mark.parametrize("group", ["Pair 3-", "Team Red-", "The Owls-", "A-2-"])
 def test_a_groups_name_before_the_students(group):
     student = Student("71", f"{group}Cia Prov", "Moodle")
-    assert cells(fill_in(worksheet(), [Mark(student, 99, 110)]), 3, 4) == ["99.00", ""]
+    assert cells(fill_in(worksheet(), [Grade(student, 99, 110)]), 3, 4) == ["99.00", ""]
 
 
 def test_half_a_double_name_is_no_group():
     marks = [
-        Mark(Student("9", name, "Moodle"), 99, 110) for name in ("Ann-Cia Prov", "B2-Dan Prov")
+        Grade(Student("9", name, "Moodle"), 99, 110) for name in ("Ann-Cia Prov", "B2-Dan Prov")
     ]
     assert cells(fill_in(gradebook("Moodle", "Minne (Real)"), marks)) == ["", "99.00"]
 
 
 def test_a_prefix_is_pointed_out_and_can_be_dropped():
     data = gradebook("Blackboard", "Minne |7")
-    marks = [Mark(Student(f"lab-1-{login}"), 99, 110) for login in ("cia", "dan")]
+    marks = [Grade(Student(f"lab-1-{login}"), 99, 110) for login in ("cia", "dan")]
     assert '--drop-prefix "lab-1-"' in fill_in(data, marks).notes[-1]
     assert fill_in(data, marks, prefix="lab-1-").written == 2
 

@@ -6,8 +6,8 @@ import pytest
 
 from minne_grader.lms.downloads import recognise
 from minne_grader.lms.feedback import Feedback, feedback_zip
+from minne_grader.lms.gradebook_formats import read_sheet
 from minne_grader.lms.model import Student
-from minne_grader.lms.sheets import read_sheet
 
 PAGE = b"<html><body><p>Well done</p>"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from minne_grader.errors import UserError
-from minne_grader.lms.gradebook import Mark, fill_in
+from minne_grader.lms.gradebook import Grade, fill_in
 from minne_grader.lms.model import Student
 
 # In each sheet, {a} is Alva's grade and {b} is Bo's.
@@ -48,7 +48,7 @@ def sheet(template, a="", b=""):
 
 
 def fill(data, *students, total=87.5, out_of=100, **options):
-    return fill_in(data, [Mark(student, total, out_of) for student in students], **options)
+    return fill_in(data, [Grade(student, total, out_of) for student in students], **options)
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
+from minne_grader.engine.catalogue import MISTAKES
+from minne_grader.engine.planting import notebooks_with, script_with
 from minne_grader.engine.similarity import shapes
-from minne_grader.mistakes.catalogue import MISTAKES
-from minne_grader.mistakes.planting import notebooks_with, script_with
-from minne_lab.reading.work import read_work
+from minne_lab.notebooks.work import read_work
 from tests.support import (
     NAMES,
     SOLUTIONS,

@@ -1,1 +1,0 @@
-"""List, read and unpack folders and archives, within the limits."""

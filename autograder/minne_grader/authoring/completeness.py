@@ -1,0 +1,78 @@
+"""What a course lacks. Each gap names its file and what to add."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from minne_grader import kit
+from minne_grader.engine.catalogue import MISTAKES
+from minne_grader.engine.collecting import collect
+from minne_grader.engine.grading import grade
+from minne_grader.engine.model import Files, Rules
+from minne_grader.engine.planting import script_with
+from minne_grader.filling import filled_files, filled_notebook
+from minne_lab.checking.runner import run_task
+from minne_lab.checking.trial import CHECKS
+from minne_lab.notebooks.saved import load_step
+from minne_lab.notebooks.work import read_work
+from minne_lab.steps import ALL_TASKS, STEPS, TASKS, Step
+
+
+def gaps() -> Iterator[str]:
+    hidden = collect({})
+    yield from (f"checks/{fault}" for fault in hidden.faults)
+    weighted = {mark.task for mark in hidden.marks.values() if mark.points}
+    for id in CHECKS.keys() - TASKS.keys():
+        file = CHECKS[id][0].run.__module__.rpartition(".")[2]
+        yield f"steps/{file}.py: a visible check is for task {id}. Add that Task, or drop it."
+    for step in STEPS.values():
+        if (kit.COURSE / f"{step.notebook}.ipynb").is_file():
+            yield from _gaps_in(step, weighted)
+        else:
+            yield f"course/{step.notebook}.ipynb: add this lesson."
+
+
+def _gaps_in(step: Step, weighted: set[str]) -> Iterator[str]:
+    module, lesson = f"steps/{step.module}.py", f"course/{step.notebook}.ipynb"
+    ids = [cell["id"] for cell in filled_notebook(step)["cells"]]
+    tasks = [task for task in ALL_TASKS.values() if task.step == step.number]
+    for id in {id for id in ids if id.startswith("task-")} - {task.cell_id for task in tasks}:
+        yield f"{lesson}: cell {id} checks a task that {module} lacks. Add it, or drop the cell."
+    for task in tasks:
+        cell = f"has the id {task.cell_id}" if task.by_hand else f'reads check("{task.id}")'
+        lacks = {
+            f"{module}: add hints to task {task.id}.": not task.hints,
+            f"{lesson}: have one cell that {cell}.": ids.count(task.cell_id) != 1,
+        }
+        if not task.by_hand:
+            lacks |= {
+                f"{module}: add the names that task {task.id} grades.": not task.names,
+                f'{module}: add a check with @visible("{task.id}").': not CHECKS.get(task.id),
+                f'checks/test_{step.number}_*.py: add a check with @check("{task.id}", ...) and '
+                "a weight above 0.": task.id not in weighted,
+            }
+        yield from (gap for gap, is_open in lacks.items() if is_open)
+        for needed in {id for check in CHECKS.get(task.id, ()) for id in check.needs}:
+            if needed not in list(TASKS)[: list(ALL_TASKS).index(task.id)] or needed == task.id:
+                yield f"{module}: a check of {task.id} needs {needed}. Name an earlier task."
+
+
+def wrong_marks(starter: Files) -> Iterator[str]:
+    """The solution passes every check, the starter none, and each mistake can be planted."""
+    filled, rules = filled_files(steps=STEPS), Rules("build", tuple(STEPS))
+    work, solved, blank = read_work(filled), grade(filled, rules), grade(starter, rules)
+    yield from (f"the solution is not graded cleanly: {doubt}." for doubt in solved.doubts)
+    for check in solved.failures:
+        module = STEPS[TASKS[check.task].step].module
+        yield f"solution/minne/{module}.py fails {check.name}: {check.message} Mend one of them."
+    names: dict[int, Any] = {step: load_step(work, step)[0] for step in STEPS}
+    for id, task in TASKS.items():
+        if (outcome := run_task(id, names[task.step])).state != "passed":
+            module, said = STEPS[task.step].module, " ".join(outcome.text.split())
+            yield f"solution/minne/{module}.py does not pass check({id!r}): {said}"
+        if (blank.scores or {}).get(id):
+            yield f"checks/test_{task.step}_*.py: doing nothing earns points in {id}. Ask for more."
+    for mistake in MISTAKES.values():
+        try:
+            script_with(mistake.name)
+        except ValueError as error:
+            yield f"checks/{mistake.file.name}: in {mistake.name}, {error}. Mend it, or drop it."

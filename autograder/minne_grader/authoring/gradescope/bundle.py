@@ -1,0 +1,59 @@
+"""Pack the engine and one class's rules into Gradescope's zip."""
+
+import json
+import re
+from dataclasses import asdict, replace
+from importlib.metadata import requires
+
+from minne_grader import kit
+from minne_grader.disk import zipped
+from minne_grader.engine.model import Rules
+
+FORMAT = 1
+# The engine needs no nbgrader, and of Jupyter only IPython.
+ENGINE_NEEDS = set(
+    "charset-normalizer ipython libcst psutil py-landlock pyseccomp pytest rank-bm25 tomli".split()
+)
+
+# Both scripts find their folder themselves, so that they also run on a copy of the layout.
+SETUP = """#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+# An environment of our own: Gradescope's harness needs the system's Python as it is.
+if ! python3 -m venv venv || ! python3 -c 'import ctypes; ctypes.CDLL("libseccomp.so.2")'; then
+    apt-get update
+    apt-get install -y python3-venv libseccomp2
+    python3 -m venv --clear venv
+fi
+venv/bin/python -m pip install -r requirements.txt
+chmod -R go+rX venv kit
+chmod go-rwx rules.json kit/minne kit/minne_grader
+[ ! -d private_checks ] || chmod go-rwx private_checks
+"""
+RUN = """#!/usr/bin/env bash
+set -euo pipefail
+root="$(cd "$(dirname "$0")" && pwd)"
+cd "$root/source/kit"
+exec ../venv/bin/python -m minne_grader.authoring.gradescope.run "$root"
+"""
+
+
+def autograder_zip(rules: Rules) -> bytes:
+    needs = [r for r in requires("minne") or [] if re.split(r"[^\w-]", r)[0] in ENGINE_NEEDS]
+    stored = {"format": FORMAT} | asdict(replace(rules, private_checks={}))
+    files = {
+        "setup.sh": SETUP.encode(),
+        "run_autograder": RUN.encode(),
+        "requirements.txt": "\n".join([*needs, ""]).encode(),
+        "rules.json": json.dumps(stored, indent=1).encode(),
+    }
+    for folder, content in {
+        "private_checks": rules.private_checks,
+        "kit/minne": kit.files_under(kit.SOLUTION),
+        "kit/minne_lab": kit.files_under(kit.LAB),
+        "kit/minne_grader": kit.grader_files(),
+        "kit/minne_grader/bundled/course": kit.files_under(kit.COURSE, "*.ipynb"),
+        "kit/minne_grader/bundled/starter": kit.files_under(kit.STARTER, "*.ipynb"),
+    }.items():
+        files |= {f"{folder}/{name}": data for name, data in content.items()}
+    return zipped(files)

@@ -1,1 +1,0 @@
-"""From a path on the command line to each student's files."""

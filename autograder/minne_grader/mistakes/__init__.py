@@ -1,1 +1,0 @@
-"""Known mistakes: they prove the checks, and name the likely cause of a failure."""

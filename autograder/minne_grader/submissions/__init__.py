@@ -1,0 +1,1 @@
+"""From a download, a folder or an archive to each student's files."""

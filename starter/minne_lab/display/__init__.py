@@ -1,0 +1,1 @@
+"""How results, hints and the chat are shown to a learner."""

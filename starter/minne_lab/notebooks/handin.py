@@ -1,0 +1,111 @@
+"""See how far the saved notebooks have come, and hand them in."""
+
+import os
+import zipfile
+from pathlib import Path
+from textwrap import shorten
+
+from minne_lab.display import cards, overview
+from minne_lab.notebooks.documents import TooLarge
+from minne_lab.notebooks.exporting import HEADER, as_module, packages_for
+from minne_lab.notebooks.files import HAND_IN_ZIP
+from minne_lab.notebooks.progress import Progress, load_quietly, progress_of
+from minne_lab.notebooks.saved import IN_BROWSER, saved_files
+from minne_lab.notebooks.work import Work, read_work
+from minne_lab.notebooks.written import in_its_place
+from minne_lab.steps import CORE, STEPS
+
+KEEP_A_COPY = "Your work lives in this browser only, so keep the zip as your copy."
+
+
+def progress() -> None:
+    """Run every visible check on the notebooks as they are saved in this folder."""
+    if work := saved_work():
+        standing = progress_of(work)
+        cards.present(overview.as_text(standing), overview.as_card(standing))
+
+
+def hand_in() -> None:
+    """Check the saved notebooks as the grader will read them, and pack them into one zip."""
+    if "NBGRADER_EXECUTION" in os.environ:
+        print("hand_in() writes nothing while nbgrader runs the notebook.")
+        return
+    if not (work := saved_work()):
+        return
+    standing = progress_of(work)
+    lines = [f"Wrote {HAND_IN_ZIP} with {_write_zip(work)} files."]
+    lines += ["It holds what was saved: after another change, save and run this again."]
+    if standing.written:
+        lines += [f"The marker will read: {shorten(standing.written, 100, placeholder=' …')}"]
+    lines += [KEEP_A_COPY] * IN_BROWSER
+    lines += [
+        f"The grader will note: {remark}"
+        for remark in work.remarks
+        if remark.step in (None, *CORE, *work.answers)
+    ]
+    verdict = _verdict(standing)
+    # Jupyter resolves the link to the file. A data: link would be saved, and go out of date.
+    link = f'<a href="{HAND_IN_ZIP}" download="{HAND_IN_ZIP}">Download {HAND_IN_ZIP}</a>'
+    box = cards.card(
+        cards.AMBER if standing.unsaved or standing.lacking else cards.GREEN,
+        cards.row(cards.bold(verdict)),
+        cards.row(f'<b style="font-size:18px">{link}</b>'),
+        cards.prose(*lines, "You can also right-click the zip in the file list, and download it."),
+    )
+    text = "\n".join([overview.as_text(standing), "", *lines, verdict])
+    cards.present(text, overview.as_card(standing, is_folded=True) + cards.row(box))
+
+
+def export(path: str = "memory.py") -> None:
+    """Write the saved answers as one module, which can be imported or handed in."""
+    if not (work := saved_work()):
+        return
+    if Path(path).exists() and not _is_export(Path(path)):
+        print(f'{path} is a file of your own, so it was left alone. Try export("my_memory.py").')
+        return
+    problems = [problem for step in STEPS for problem in load_quietly(work, step)[1]]
+    if problems:
+        print("\n".join(["Mend this first:", *dict.fromkeys(problems)]))
+        return
+    Path(path).write_text(as_module(work), encoding="utf-8")
+    print(f"Wrote {path}. Use it with: from {Path(path).stem} import Memory")
+    packages = " ".join(packages_for(work))
+    print(f"It needs: pip install {packages}" if packages else "It needs no package.")
+    if own := [name for name in work.modules if not _is_export(Path(name))]:
+        print(f"Keep it beside what it imports of {', '.join(own)}.")
+
+
+def saved_work() -> Work | None:
+    try:
+        work = read_work(saved_files(Path()))
+    except TooLarge as problem:
+        print(f"Cannot read your notebooks: {problem}.")
+        return None
+    if not work.answers:
+        print(f"No notebook of the course is saved in {Path.cwd()}.")
+        return None
+    return work
+
+
+def _is_export(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(HEADER.partition(",")[0].encode())
+
+
+def _write_zip(work: Work) -> int:
+    files = saved_files(Path())
+    used = {answer.code.document.name for answer in work.answers.values()}
+    used |= {passage.file for passage in in_its_place(work)}
+    used |= {name for name in work.modules if name in files and not _is_export(Path(name))}
+    with zipfile.ZipFile(HAND_IN_ZIP, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in sorted(used):
+            archive.writestr(name, files[name])
+    return len(used)
+
+
+def _verdict(standing: Progress) -> str:
+    if ids := ", ".join(standing.unsaved):
+        return f"Do not hand it in yet: it lacks your work on {ids}. Save, and run this again."
+    lacking = ["the written answer" if task.by_hand else task.id for task in standing.lacking]
+    if lacking:
+        return f"Not done in it: {', '.join(lacking)}. Is any of that due? If not, hand it in."
+    return "Hand that in."
