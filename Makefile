@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 SITE_TEST := tests/minne_grader/authoring/website/test_in_browser.py
 
-.PHONY: setup demo learn site test test-site lint bench mutation seeds agreement python-is-new-enough
+.PHONY: setup demo learn site test test-slow test-site lint bench mutation seeds agreement python-is-new-enough
 
 demo: setup
 	$(BIN)/minne demo
@@ -15,10 +15,13 @@ site: .venv/site-installed
 	$(BIN)/minne site minne-site
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory minne-site $(PORT)
 
+test: MARK := not slow
+test-slow: MARK := slow
+
 # Where Python may write no bytecode, each of a hundred commands would compile the kit anew.
-test: .venv/dev-installed
+test test-slow: .venv/dev-installed
 	$(BIN)/python -m compileall -q autograder starter/minne_lab solution
-	$(BIN)/pytest -n 2 --dist worksteal --ignore $(SITE_TEST)
+	$(BIN)/pytest -n 2 --dist worksteal -m "$(MARK)" --ignore $(SITE_TEST)
 
 test-site: .venv/dev-installed
 	$(BIN)/pytest $(SITE_TEST)

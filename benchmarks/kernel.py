@@ -72,7 +72,17 @@ SET_UP = [
     ("%time NAME = 1", "NAME + 1"),
     ("%%writefile NAME.py\nONE = 1", "from NAME import ONE"),
     ("import builtins\nbuiltins.NAME = 1", "NAME + 1"),
-]
+    ("%%writefile -a NAME.txt\noch", "assert 'och' in open('NAME.txt').read()"),
+    ("%%file NAME.py\nONE = 1", "from NAME import ONE"),
+    ("%env NAME=3", "__import__('os').environ['NAME']"),
+    ("import getpass as NAME", "NAME.getuser()"),
+    ("import tempfile\nNAME = tempfile.gettempdir()", "open(f'{NAME}/minne.log', 'a').close()"),
+    ("import pickle\npickle.dump({1}, open('NAME.pkl', 'wb'))", "open('NAME.pkl').close()"),
+    ("import inspect\ndef NAME(): return 1", "assert 'return' in inspect.getsource(NAME)"),
+    ("def NAME(k: int): pass", "assert NAME.__annotations__['k'] is int"),
+    ("from concurrent.futures import ThreadPoolExecutor\nNAME = ThreadPoolExecutor(2)",
+     "NAME.submit(int).result()"),
+]  # fmt: skip
 
 
 def _answer(cells: Cells, rng: random.Random) -> Any:

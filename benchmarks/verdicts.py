@@ -4,12 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Result, Rules
-from minne_grader.engine.scoring import score
-from minne_grader.sandbox.patience import Patience
 from minne_lab.checking.runner import failure_of, run_task
-from minne_lab.checking.trial import CHECKS
-from minne_lab.notebooks.work import read_work
 from minne_lab.steps import CORE_TASKS, TASKS
 from minne_lab.tasks import shortfalls
 
@@ -44,8 +41,7 @@ def verdicts(
     points = dict.fromkeys(Rules(seed).points, 0.0)
     points |= {id: TASKS[id].points for id in tasks if id not in untouched}
     rules = Rules(seed, tuple(sorted({TASKS[id].step for id in tasks})), points)
-    work = read_work({"memory.py": source.encode()})  # definitions alone have only one reading
-    return compared(source, score(work, rules, Patience(rules.limits)), tasks)
+    return compared(source, grade({"memory.py": source.encode()}, rules), tasks)
 
 
 def compared(source: str, result: Result, tasks: Collection[str] = ()) -> dict[str, Verdict]:
@@ -55,7 +51,7 @@ def compared(source: str, result: Result, tasks: Collection[str] = ()) -> dict[s
     losing = {check.task for check in result.failures}
     found = {id: Verdict(run_task(id, names_of(source)).state, id not in losing) for id in tasks}
     if PASS_TASK in tasks:
-        failure = any(failure_of(one, names_of(source)) for one in CHECKS[PASS_TASK])
+        failure = any(failure_of(one, names_of(source)) for one in TASKS[PASS_TASK].checks)
         rates = result.rates or {"accuracy_with_memory": 0, "abstention": 0}
         is_met = not shortfalls(rates["accuracy_with_memory"], rates["abstention"], ())
         found[PASS_MARK] = Verdict("failed" if failure else "passed", is_met)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +17,9 @@ from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import notebooks_with
 from minne_grader.filling import filled_files
 from minne_grader.limits import Limits
+from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.proxy import StudentCode
+from minne_lab.checking.trial import Trial
 from minne_lab.notebooks.loader import program_of
 from minne_lab.notebooks.work import read_work
 from minne_lab.steps import CORE, STEPS
@@ -95,8 +98,12 @@ def starter():
     return kit.files_under(kit.STARTER, "*.ipynb")
 
 
+@contextmanager
 def student_code(source, **limits):
-    return StudentCode(program_of(read_work({"a.py": source})), {}, Limits(**limits))
+    """What a private check gets as `student`."""
+    program = program_of(read_work({"a.py": source}))
+    with closing(StudentCode(program, {}, Patience(Limits(**limits)))) as code:
+        yield Trial(code)
 
 
 def write_class(folder, students):

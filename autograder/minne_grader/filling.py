@@ -47,7 +47,7 @@ def filled_notebook(
     answers = [_imported(cell)[1] for cell in cells if "answer" in _tags(cell)]
     placed = {name for names in answers for name in names}
     if for_starter:  # the reference needs a stretch task's helper early, and the learner does not
-        placed |= {task.helper for task in tasks_of(step.number) if task.stretch}
+        placed |= {name for task in tasks_of(step.number) for name in task.helpers}
     for cell in cells:
         tags = _tags(cell)
         if "answer" in tags:

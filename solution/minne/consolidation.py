@@ -1,6 +1,7 @@
 """Step 4: Swedish consolidation."""
 
 import re
+from typing import Any
 
 from minne.episodes import Memory as Base
 from minne.episodes import tokenize
@@ -55,6 +56,22 @@ def claims_in(text: str) -> list[tuple[str, str, bool]]:
     ### END SOLUTION
 
 
+def still_true(texts: list[str], episodes: list[dict[str, Any]], asked: str | None) -> list[str]:
+    """For the stretch task only: the texts that nothing later has replaced or denied."""
+    ### BEGIN SOLUTION
+    standing: dict[str, set[tuple[str, bool]]] = {}
+    for episode in episodes if texts else ():
+        for key, value, denied in claims_in(episode["text"].lower()):
+            # A claim ends its own opposite, and a statement ends other statements.
+            earlier = standing.get(key, set()) - {(value, not denied)}
+            standing[key] = {old for old in earlier if denied or old[1]} | {(value, denied)}
+    claims = {text: claims_in(text.lower()) for text in texts}
+    true = [text for text in texts if all((v, d) in standing[k] for k, v, d in claims[text])]
+    # A denial of the very thing that was asked for says more than any other episode.
+    return [text for text in true if any(d and k == asked for k, _, d in claims[text])] or true
+    ### END SOLUTION
+
+
 class Memory(Base):
     def consolidate(self) -> None:
         """Bring `self.facts` up to date with `self.episodes`."""
@@ -81,24 +98,8 @@ class Memory(Base):
         # "Min syster bor i Lund" shares a word with "Var bor jag?" and is no answer to it.
         if key in ("namn", "gillar", "favoritfärg", "bor"):
             return "vet inte"
-
-        # The facts may lag behind, so the episodes say what holds now.
-        held: dict[str, str | None] = {}
-        for said in self.episodes:
-            for about, value, denied in claims_in(said["text"].lower()):
-                if not denied or held.get(about) == value:
-                    held[about] = None if denied else value
-
-        def still_holds(text: str) -> bool:
-            claims = claims_in(text.lower())
-            return all((held.get(about) == value) != denied for about, value, denied in claims)
-
         topic = " ".join(word for word in tokenize(question) if word not in STOP_WORDS)
         texts = [str(episode["text"]) for episode in self.recall(topic, k=len(self.episodes))]
-        texts = [text for text in texts if still_holds(text)]
-        # A denial of the very thing that was asked for says more than any other episode.
-        for text in texts:
-            if any(denied and claimed == key for claimed, _, denied in claims_in(text)):
-                return text
+        texts = still_true(texts, self.episodes, key)  # only the stretch task needs this line
         return texts[0] if texts else "vet inte"
         ### END SOLUTION

@@ -7,7 +7,7 @@ from typing import Any
 
 from minne_lab.checking.guarded import explain, time_limit
 from minne_lab.checking.plain_data import plain
-from minne_lab.checking.trial import show
+from minne_lab.checking.transcript import show
 
 QUESTION_WORDS = ("vad ", "var ", "vilken ", "vilket ")
 # Just enough to notice a message that no row of lesson 4's table can fit.

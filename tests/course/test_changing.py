@@ -16,14 +16,16 @@ from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from tests.support import gradebook, mark_written, minne, nbgrader, results, write_class
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
-PARTS = ("autograder", "course", "solution")
+PARTS = ("autograder", "course", "solution", "starter")
 GUARD, HIDDEN = "starter/minne_lab/steps/guard.py", "autograder/minne_grader/checks/"
 
 
 @pytest.fixture
 def copy(tmp_path):
-    for part in (*PARTS, "starter"):
+    for part in PARTS:
         shutil.copytree(ROOT / part, tmp_path / "kit" / part)
     return tmp_path / "kit"
 
@@ -37,7 +39,7 @@ def follow_the_page(copy):
     sections = re.findall(r"(?ms)^### `(.*?)`$(.*?)(?=^### `|\Z)", page)
     for name, text in sections:
         path = copy / name
-        blocks = re.findall(r"(?s)(.*?)```(\w+)\n(.*?)\n```", text)
+        blocks = re.findall(r"(?s)(.*?)```(python|markdown)\n(.*?)\n```", text)
         if path.suffix == ".py":
             before = path.read_text(encoding="utf-8") + "\n\n" if path.exists() else ""
             path.write_text(before + blocks[0][2] + "\n", encoding="utf-8")
@@ -111,23 +113,59 @@ def edit(copy, name, old, new):
 
 def test_the_build_names_each_gap_and_writes_nothing(copy):
     edit(copy, GUARD, "\nANSWER_FOR = ", '\nBARE = Task("2.4", "bare", 1)\nANSWER_FOR = ')
-    edit(copy, GUARD, '@visible("2.1")\ndef asking', '@visible("2.9")\ndef asking')
-    edit(copy, GUARD, 'needs="1.1 2.1"', 'needs="1.7"')
-    edit(copy, HIDDEN + "test_2_guard.py", '"2.1", "asking never', '"2.8", "asking never')
-    edit(copy, HIDDEN + "test_2_guard.py", 'needs="test_held_key"', 'needs="test_held_kye"')
+    edit(copy, HIDDEN + "test_2_guard.py", '"2.1", "answer is', '"2.8", "answer is')
+    edit(copy, HIDDEN + "test_2_guard.py", 'after="1.1 2.1"', 'after="1.7"')
+    misspelt = '@check("2.1", "", needs="test_held_kye")\ndef test_mine(): ...'
+    (copy / HIDDEN / "test_2_more.py").write_text(
+        f"from minne_grader.checks.support import check\n{misspelt}"
+    )
     said = minne("build", code=1, **using(copy))
     for gap in (
         "steps/guard.py: add hints to task 2.4",
-        'steps/guard.py: add a check with @visible("2.4")',
+        "steps/guard.py: add a check to task 2.4",
         'checks/test_2_*.py: add a check with @check("2.4"',
         'course/02_guard.ipynb: have one cell that reads check("2.4")',
-        "steps/guard.py: a visible check is for task 2.9",
-        "steps/guard.py: a check of 2.2 needs 1.7",
-        "test_2_guard.py: test_asking_changes_nothing checks task 2.8",
+        "test_2_guard.py: test_many_questions checks task 2.8",
+        "test_many_questions_for_users comes after task 1.7",
         "needs test_held_kye, and there is no such check. Did you mean test_held_key?",
     ):
         assert gap in said
-    assert (copy / "starter/minne_lab/steps/guard.py").read_bytes() == (ROOT / GUARD).read_bytes()
+    lesson = "starter/02_guard.ipynb"
+    assert (copy / lesson).read_bytes() == (ROOT / lesson).read_bytes()
+
+
+def test_two_branches_that_reword_different_lessons_merge(copy):
+    def git(*arguments):
+        who = ["-c", "user.name=sample", "-c", "user.email=sample@example.org"]
+        subprocess.run(["git", *who, *arguments], cwd=copy, check=True, capture_output=True)
+
+    shutil.copy(ROOT / ".gitignore", copy)
+    git("init", "--initial-branch", "base")
+    git("add", ".")
+    git("commit", "-m", "The course")
+    for branch, lesson, old in [("a", "01_records", "An assistant"), ("b", "02_guard", "The most")]:
+        git("switch", "--create", branch, "base")
+        edit(copy, f"course/{lesson}.ipynb", old, f"Reworded. {old}")
+        minne("build", **using(copy))
+        git("commit", "-am", "Reword")
+    git("merge", "a")
+    assert "up to date" in minne("build", "--check", **using(copy))
+
+
+def test_the_build_remakes_its_own_files_and_a_new_method_may_repeat_a_line(copy):
+    made = ["starter/02_guard.ipynb", "autograder/minne_grader/engine/signatures/2.json"]
+    lines = copy / "starter/minne_lab/notebooks/lesson_lines/02_guard.txt"
+    lines.write_text(f"<<<<<<< ours\n{lines.read_text()}=======\n>>>>>>> theirs\n")
+    for name in made:
+        (copy / name).write_text("<<<<<<< ours\n")
+    repeat = (
+        'def peek(self, now):\n        return [record["expires"] > now for record in self.records]'
+    )
+    edit(copy, "solution/minne/records.py", "def delete(", f"{repeat}\n\n    def delete(")
+    minne("build", **using(copy))
+    assert (copy / made[0]).read_bytes() == (ROOT / made[0]).read_bytes()
+    signs = [json.loads((root / made[1]).read_bytes())["signs"] for root in (copy, ROOT)]
+    assert signs[0] == signs[1] and "<" not in lines.read_text()
 
 
 def test_the_build_refuses_a_failing_solution_and_a_mistake_that_no_longer_applies(copy):

@@ -1,9 +1,13 @@
 """A learner's first task, in a real JupyterLab."""
 
+import pytest
+
 from minne_grader import kit
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from tests.support import NAMES, Notebooks
+
+pytestmark = pytest.mark.slow
 
 
 def test_fail_take_a_hint_fix_save_and_build_on_it(tmp_path, page, jupyterlab):

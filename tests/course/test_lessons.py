@@ -46,7 +46,7 @@ def test_each_definition_of_the_step_has_one_answer_cell(step):
     source = (ROOT / "solution" / f"{module.replace('.', '/')}.py").read_text(encoding="utf-8")
     defined = re.findall(r"(?m)^(?:def|class) (\w+)", source)
     named = [alias.name for node in imports for alias in node.names]
-    stretch_helpers = {task.helper for task in TASKS.values() if task.stretch} - set(named)
+    stretch_helpers = {name for task in TASKS.values() for name in task.helpers} - set(named)
     assert sorted(named) == sorted(name for name in defined if name not in stretch_helpers)
 
 

@@ -4,9 +4,13 @@ import csv
 import shlex
 import zipfile
 
+import pytest
+
 from minne_grader.disk import write_files, zipped
 from minne_grader.engine.planting import notebooks_with
 from tests.support import NAMES, gradebook, minne, results
+
+pytestmark = pytest.mark.slow
 
 SETTINGS = (
     'due = 2027-03-04 23:59:00\ntimezone = "Europe/Stockholm"\n[late]\npercent_per_day = 10\n'

@@ -1,4 +1,4 @@
-"""The visible checks accept every right design, and give one failure for one bug."""
+"""The notebook's checks accept every right design, and give one failure for one bug."""
 
 import linecache
 import re
@@ -96,7 +96,7 @@ BUGS = [
     ("4.3", ' or clause.endswith("?")', ""),
     ("4.3", ' and self.facts[key]["value"].lower() == value.lower()', ""),
     ("4.3", '["value"].lower() == value.lower()', '["value"].lower() in value.lower()'),
-    ("4.3", "if still_holds(text)]", 'if "inte" not in text]'),
+    ("4.3", "still_true(texts, self.episodes, key)", "texts"),
     ("5.1", ' if episode["session"] != session', ""),
     ("5.1", ' if fact["session"] != session', ""),
     ("5.1", '"id": self.next_id', '"id": len(self.episodes) + 1'),

@@ -1,13 +1,12 @@
 import pytest
 
 from minne_lab import hint
-from minne_lab.display import hints
-from minne_lab.steps import TASKS, WRITTEN
+from minne_lab.steps import ALL_TASKS
 
 
-@pytest.mark.parametrize("task", [*TASKS, WRITTEN.id])
+@pytest.mark.parametrize("task", ALL_TASKS)
 def test_each_task_has_two_or_three_hints_that_come_one_at_a_time(task, capsys):
-    total = len(hints.HINTS[task])
+    total = len(ALL_TASKS[task].hints)
     assert total in (2, 3)
     for count in range(1, total + 2):
         hint(task, count)

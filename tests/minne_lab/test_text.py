@@ -26,3 +26,10 @@ def test_noisy_code_is_read_and_written_back_as_it_was(codec):
         found = decoded(data)
         assert found.text == data.decode(codec)
         assert ("\ufeff" * found.has_bom + found.text).encode(found.codec) == data
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("text", ["Åsa Öberg\n", "é\n", "ö", "", "Müller – “x” €"])
+def test_a_short_text_is_read_rightly_and_quietly(text, codec, caplog):
+    assert decoded(text.encode(codec)).text == text
+    assert caplog.records == []

@@ -5,13 +5,12 @@ from typing import Any
 
 from minne_grader import kit
 from minne_grader.engine.catalogue import MISTAKES
-from minne_grader.engine.collecting import collect
+from minne_grader.engine.collecting import SHARED, collect
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Files, Rules
 from minne_grader.engine.planting import script_with
 from minne_grader.filling import filled_files, filled_notebook
 from minne_lab.checking.runner import run_task
-from minne_lab.checking.trial import CHECKS
 from minne_lab.notebooks.saved import load_step
 from minne_lab.notebooks.work import read_work
 from minne_lab.steps import ALL_TASKS, STEPS, TASKS, Step
@@ -20,10 +19,7 @@ from minne_lab.steps import ALL_TASKS, STEPS, TASKS, Step
 def gaps() -> Iterator[str]:
     hidden = collect({})
     yield from (f"checks/{fault}" for fault in hidden.faults)
-    weighted = {mark.task for mark in hidden.marks.values() if mark.points}
-    for id in CHECKS.keys() - TASKS.keys():
-        file = CHECKS[id][0].run.__module__.rpartition(".")[2]
-        yield f"steps/{file}.py: a visible check is for task {id}. Add that Task, or drop it."
+    weighted = {m.task for id, m in hidden.marks.items() if m.points and SHARED.name not in id}
     for step in STEPS.values():
         if (kit.COURSE / f"{step.notebook}.ipynb").is_file():
             yield from _gaps_in(step, weighted)
@@ -46,14 +42,11 @@ def _gaps_in(step: Step, weighted: set[str]) -> Iterator[str]:
         if not task.by_hand:
             lacks |= {
                 f"{module}: add the names that task {task.id} grades.": not task.names,
-                f'{module}: add a check with @visible("{task.id}").': not CHECKS.get(task.id),
+                f"{module}: add a check to task {task.id}.": not task.checks,
                 f'checks/test_{step.number}_*.py: add a check with @check("{task.id}", ...) and '
                 "a weight above 0.": task.id not in weighted,
             }
         yield from (gap for gap, is_open in lacks.items() if is_open)
-        for needed in {id for check in CHECKS.get(task.id, ()) for id in check.needs}:
-            if needed not in list(TASKS)[: list(ALL_TASKS).index(task.id)] or needed == task.id:
-                yield f"{module}: a check of {task.id} needs {needed}. Name an earlier task."
 
 
 def wrong_marks(starter: Files) -> Iterator[str]:
@@ -70,7 +63,7 @@ def wrong_marks(starter: Files) -> Iterator[str]:
             module, said = STEPS[task.step].module, " ".join(outcome.text.split())
             yield f"solution/minne/{module}.py does not pass check({id!r}): {said}"
         if (blank.scores or {}).get(id):
-            yield f"checks/test_{task.step}_*.py: doing nothing earns points in {id}. Ask for more."
+            yield f"steps/{STEPS[task.step].module}.py: doing nothing earns points in {id}."
     for mistake in MISTAKES.values():
         try:
             script_with(mistake.name)

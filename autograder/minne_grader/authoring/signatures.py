@@ -28,7 +28,7 @@ def signature_files() -> dict[Path, bytes]:
     """What each step's file should hold."""
     wanted = {}
     for step in STEPS:
-        files = kit.files_under(kit.CHECKS, f"*_{step}_*") | kit.files_under(kit.CHECKS, "[!tms]*")
+        files = kit.files_under(kit.CHECKS, f"*_{step}_*") | kit.files_under(kit.CHECKS, "[!tm]*")
         files |= kit.files_under(kit.LAB, "made_up.py") | kit.files_under(kit.LAB / "checking")
         for number in [*built_on(step), step]:
             files |= kit.files_under(kit.SOLUTION, f"{STEPS[number].module}.py")

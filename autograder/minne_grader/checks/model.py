@@ -1,8 +1,11 @@
-"""A hidden check: how it is marked, and how it went."""
+"""A check, as pytest runs it: how it is marked, and how it went."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from minne_grader.sandbox.failures import Failure
+
+Need = str | Callable[..., None]
 
 
 @dataclass(frozen=True)
@@ -12,11 +15,15 @@ class CheckMark:
     task: str
     title: str
     points: float = 1  # a weight, which counts only beside those of the task's other checks
-    needs: str | tuple[str, ...] = ()
+    needs: Need | Sequence[Need] = ()
+    # With this, it counts only if these tasks and its own have lost nothing before it.
+    after: str | None = None
 
     @property
     def needed(self) -> tuple[str, ...]:
-        return (self.needs,) if isinstance(self.needs, str) else tuple(self.needs)
+        needs = [self.needs] if isinstance(self.needs, str) or callable(self.needs) else self.needs
+        names = (need if isinstance(need, str) else need.__name__ for need in needs)
+        return tuple(f"test_{name.removeprefix('test_')}" for name in names)
 
 
 @dataclass(frozen=True)
@@ -33,3 +40,4 @@ class CheckResult:
     not_started: bool = False
     calls: tuple[str, ...] = ()  # with seeded values: only for a learner's own terminal
     failure: Failure | None = None
+    gist: str = ""  # what went wrong, in a form that known mistakes are told apart by

@@ -1,11 +1,11 @@
-"""What the checks share: seeded words, the statement forms, and lenient readers of results."""
+"""For private checks: seeded words, the statement forms, and lenient readers of results."""
 
 import re
 from typing import Any
 
 import pytest
 
-from minne_grader.sandbox.proxy import Remote, in_a_row
+from minne_lab.checking.trial import Remote
 from minne_lab.made_up import COLOUR, HOME, LIKES, NAME, PROFILE, Form, Words, owned
 
 __all__ = [
@@ -17,7 +17,9 @@ check = pytest.mark.check
 
 
 def tell(memory: Remote, *texts: str, session: int = 1) -> None:
-    in_a_row(memory, [*(("remember", [session, text]) for text in texts), ("consolidate", [])])
+    for text in texts:
+        memory.remember(session, text)
+    memory.consolidate()
 
 
 def holds(text: Any, phrase: str) -> bool:

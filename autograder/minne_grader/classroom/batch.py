@@ -5,14 +5,14 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from pathlib import Path
 
 from minne_grader.classroom import results
-from minne_grader.classroom.executors import open_executor
+from minne_grader.classroom.executors import LOST_CLUSTER, open_executor
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.job import Graded, grade_job, kit_version
 from minne_grader.classroom.mending import has_copy, lay_copy, take_in
 from minne_grader.classroom.records import Finding, Record, now
 from minne_grader.disk import remove_folder, replace_folder
 from minne_grader.engine.model import Files, Rules, fault
-from minne_grader.errors import Refused
+from minne_grader.errors import Refused, UserError
 from minne_grader.lms.matching import label
 from minne_lab.steps import STEPS
 
@@ -72,6 +72,8 @@ def _drain(
             except BrokenExecutor:
                 lost.append(record)
         for future in wait(running, return_when=FIRST_COMPLETED).done:
+            if future.cancelled():  # only a cluster does that
+                raise UserError(LOST_CLUSTER)
             record, error = running.pop(future), future.exception()
             if isinstance(error, BrokenExecutor):
                 lost.append(record)

@@ -15,6 +15,8 @@ from typing import Any
 from minne_grader.errors import UserError
 from minne_grader.sandbox.launcher import close_launchers
 
+LOST_CLUSTER = "The Dask scheduler was lost. What was graded is kept: run the command again."
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -78,4 +80,9 @@ def _dask(address: str) -> Iterator[tuple[Executor, int]]:
     with client:
         if not (threads := sum(client.nthreads().values())):
             raise UserError(f"The Dask scheduler at {address} has no workers.")
-        yield client.get_executor(pure=False), threads
+        try:
+            yield client.get_executor(pure=False), threads
+        except Exception:
+            if client.status == "running":
+                raise
+            raise UserError(LOST_CLUSTER) from None

@@ -1,16 +1,14 @@
 """Answer "why did I lose that point?": a student's failed checks, on the class's own values."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.totals import Standing
 from minne_grader.engine.grading import grade_attempts
-from minne_grader.engine.replay import lines_of, replay
 from minne_grader.errors import UserError
 from minne_grader.reports.wording import failure_lines
 from minne_lab.steps import TASKS
-
-MOST_CALLS = 30
 
 
 def explain(folder: ClassFolder, row: Standing, task: str | None) -> Iterator[str]:
@@ -25,20 +23,14 @@ def explain(folder: ClassFolder, row: Standing, task: str | None) -> Iterator[st
     if result.scores != row.result.scores:
         yield f"Run now, the checks give {result.score:g}. The stored result is another, and stays."
     failures = [check for check in result.failures if task in (None, check.task)]
-    # A blocked check is replayed only when its task is asked for.
+    # A blocked check is shown in full only when its task is asked for.
     shown = [c for c in failures if not c.not_started and (task or not c.blocked_by)]
-    scenes = replay(work, rules, [check.name for check in shown]) if shown else {}
     for id in dict.fromkeys(check.task for check in failures):
         yield f"Task {id}  {TASKS[id].title}  {result.scores[id]:g} / {rules.worth(id):g}"
         own = [check for check in failures if check.task == id]
-        for check in (check for check in own if check in shown):
-            yield f"  failed: {check.title}"
-            scene = scenes.get(check.name, [])
-            yield from ["      …"] * (len(scene) > MOST_CALLS)
-            yield from (f"      {line}" for call in scene[-MOST_CALLS:] for line in lines_of(call))
-            yield from [f"    {check.message}"] if check.message else []
-            yield from [f"    {check.place}: {check.line}"] if check.place else []
-        yield from (f"  {line}" for line in failure_lines([c for c in own if c not in shown]))
+        whole = [replace(check, blocked_by="") for check in own if check in shown]
+        lines = failure_lines(whole, True) + failure_lines([c for c in own if c not in shown])
+        yield from (f"  {line}" for line in lines)
     if failures:
         yield "These are the class's own values. Students get other ones on their page."
     else:

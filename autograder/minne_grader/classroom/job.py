@@ -25,8 +25,7 @@ class Graded:
 
 def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Graded:
     from minne_grader.engine.attempts import READ_TOGETHER, choose
-    from minne_grader.engine.grading import grade_attempts  # pytest: only workers need it
-    from minne_grader.engine.replay import examples
+    from minne_grader.engine.grading import examples, grade_attempts  # only workers need pytest
     from minne_grader.engine.versions import rivals
 
     if version != kit_version():

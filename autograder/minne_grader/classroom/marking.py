@@ -62,23 +62,22 @@ def sheets(rows: Sequence[Standing], count: int, separator: str) -> list[tuple[i
 def read_entries(path: Path) -> list[SheetRow]:
     if (data := path.read_bytes()).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UserError(f"{path} is a workbook. Open it, and save it as CSV.")
-    for separator in ",;\t":
-        rows = Table(data, separator).rows
-        for at, header in enumerate(rows):
-            titles = [cell.casefold() for cell in header.cells()]
-            if set(HEADER[:3]) <= set(titles):
-                code, mark, comment = map(titles.index, HEADER[:3])
-                return [
-                    SheetRow(
-                        f"{path.name}, row {n}",
-                        row[code].casefold(),
-                        row[mark],
-                        row[comment],
-                        has_slipped=any(row.cells()[len(titles) :]),
-                    )
-                    for n, row in enumerate(rows[at + 1 :], at + 2)
-                    if row[code].casefold() != "rubric" and (row[mark] or row[comment])
-                ]
+    rows = Table(data).rows
+    for at, header in enumerate(rows):
+        titles = [cell.casefold() for cell in header.cells()]
+        if set(HEADER[:3]) <= set(titles):
+            code, mark, comment = map(titles.index, HEADER[:3])
+            return [
+                SheetRow(
+                    f"{path.name}, row {n}",
+                    row[code].casefold(),
+                    row[mark],
+                    row[comment],
+                    has_slipped=any(row.cells()[len(titles) :]),
+                )
+                for n, row in enumerate(rows[at + 1 :], at + 2)
+                if row[code].casefold() != "rubric" and (row[mark] or row[comment])
+            ]
     raise UserError(f"{path} has no row with the headers code, mark and comment. Put them back.")
 
 

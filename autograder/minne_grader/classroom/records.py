@@ -123,6 +123,7 @@ class Record:
     doubts: list[str] = field(default_factory=list)
     found: Finding | None = None  # the latest
     held: Finding | None = None  # an exported one, which a new kit or new checks would lower
+    set_aside: dict[int, Finding] = field(default_factory=dict)  # of attempts that counted before
     shown: dict[str, str] = field(default_factory=dict)  # task -> what formgrader has shown
     stale: dict[str, float] = field(default_factory=dict)  # task -> a mark given before a change
     decisions: list[Decision] = field(default_factory=list)  # the last one holds; the rest are undo
@@ -135,6 +136,15 @@ class Record:
     @property
     def decision(self) -> Decision:
         return self.decisions[-1] if self.decisions else Decision()
+
+    @property
+    def unseen(self) -> list[int]:
+        """The attempts that came after a person's decision, but for mends that were taken back."""
+        decision = self.decision
+        later = (
+            list(enumerate(self.attempts, 1))[decision.looked_at :] if decision.looked_at else []
+        )
+        return [n for n, attempt in later if not attempt.mends or n == decision.attempt]
 
     @property
     def offer(self) -> str:
@@ -176,7 +186,7 @@ class Record:
         `seen` is how many attempts the person can have known of, if not all.
         """
         old, count = self.decision, len(self.attempts)
-        is_owed = old.total is not None or 0 < old.looked_at < count - 1
+        is_owed = old.total is not None or any(n < count for n in self.unseen)
         number = self.attempts.index(attempt) + 1
         looked_at = old.looked_at if is_owed else seen or count
         self.decisions.append(replace(old, attempt=number, accepted=(), looked_at=looked_at))

@@ -79,9 +79,9 @@ class Standing:
     @cached_property
     def doubts(self) -> list[str]:
         """What still needs a person."""
-        decision, count = self.record.decision, len(self.record.attempts)
-        if 0 < decision.looked_at < count:
-            number = count - (decision.attempt == count > decision.looked_at + 1)
+        decision = self.record.decision
+        if unseen := self.record.unseen:
+            number = max(unseen, key=lambda n: (n != decision.attempt, n))
             new = f"attempt {number} came after your decision, which stands until you change it"
             return [new, *self.flags]
         if decision.total is None:

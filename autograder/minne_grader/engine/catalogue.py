@@ -16,14 +16,16 @@ class Mistake:
     name: str
     step: int
     cause: str  # shown to the student
-    edits: tuple[Edit, ...]  # to the reference
+    within: tuple[str, ...]  # the reference's functions that it changes
+    edits: tuple[Edit, ...]
     file: Path = kit.CHECKS
 
 
 def _read(path: Path) -> Iterator[Mistake]:
     step = int(path.stem.split("_")[1])
     for name, entry in tomli.loads(path.read_text(encoding="utf-8")).items():
-        yield Mistake(name, step, entry["cause"], tuple(map(tuple, entry["edits"])), path)
+        within, edits = entry.get("within", r"\w+").split(), map(tuple, entry["edits"])
+        yield Mistake(name, step, entry["cause"], tuple(within), tuple(edits), path)
 
 
 MISTAKES = {m.name: m for path in sorted(kit.CHECKS.glob("mistakes_*.toml")) for m in _read(path)}

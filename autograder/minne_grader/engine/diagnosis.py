@@ -29,12 +29,12 @@ def likely_causes(failures: Sequence[CheckResult]) -> tuple[str, ...]:
 
 
 def symptoms(failures: Sequence[CheckResult]) -> frozenset[str]:
-    """Which checks failed with which message. A blocked one only echoes an earlier failure."""
+    """Which checks failed with what result. A blocked one only echoes an earlier failure."""
     own = (check for check in failures if not check.blocked_by and not check.not_started)
     # Which exception a mistake raises depends on the student's design.
     raised = ("raised", "undefined", "lacking")
     return frozenset(
-        f"{check.task} {check.name}: {'raised' if check.failure in raised else check.message}"
+        f"{check.task} {check.name}: {'raised' if check.failure in raised else check.gist}"
         for check in own
     )
 

@@ -3,29 +3,38 @@
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from minne_grader.engine.model import CheckResult
 from minne_grader.sandbox.failures import StudentError
+from minne_lab.notebooks.loader import Snippet
 from minne_lab.notebooks.work import Work
-from minne_lab.steps import METHODS, TASKS, built_on
+from minne_lab.steps import STEPS
+
+METHODS = {mark.partition(".")[2] for step in STEPS.values() for mark in step.marks}
 
 # libcst knows the syntax of newer Pythons. It gets a process, since hostile text can crash it.
 NEWER_PARSER = "import libcst, sys; libcst.parse_module(sys.stdin.buffer.read())"
 
 
 def doubts_about(
-    work: Work, failures: Sequence[CheckResult], errors: Sequence[StudentError]
+    work: Work,
+    failures: Sequence[CheckResult],
+    errors: Sequence[StudentError],
+    dropped: Mapping[Snippet, StudentError],
 ) -> list[str]:
     """The first sign of each kind."""
     lacking = (f"{c.place}: {c.message}" for c in failures if c.failure == "lacking")
     refused = (f"{e.place}: {e.line}" for e in errors if e.kind in ("PermissionError", "OSError"))
+    needed = {p.statement.source for answer in work.answers.values() for p in answer.statements}
+    stopped = (f"{e.place}: {e.line}" for s, e in dropped.items() if s.binds or s.source in needed)
     guessed = (document.name for document in work.documents if not document.is_unicode)
     signs = {
         "it uses a package or file that the grader lacks": lacking,
         "a file is not in UTF-8, so its å, ä and ö may have been misread": guessed,
         "the sandbox refused something that it does": refused,
+        "a statement that its code may need was stopped": stopped,
         "it has syntax that only a newer Python than the grader's may accept": _newer_syntax(work),
         "a definition stands in the text, and was not loaded": _not_loaded(work, errors),
         "the notebook shows a check as passed, and here its code fails": _shown(work, failures),
@@ -67,7 +76,4 @@ def _shown(work: Work, failures: Sequence[CheckResult]) -> Iterator[str]:
     shown = {
         id for a in work.answers.values() for cell in a.code.document.cells for id in cell.passed
     }
-    for check in (check for check in failures if check.task in shown):
-        step = TASKS[check.task].step
-        if check.failure != "wrong" or any(map(work.others.get, [*built_on(step), step])):
-            yield f"task {check.task}"
+    yield from (f"task {check.task}" for check in failures if check.task in shown)

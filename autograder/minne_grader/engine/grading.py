@@ -8,8 +8,10 @@ from dataclasses import replace
 from minne_grader.engine.attempts import choose
 from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.engine.readings import best_reading
+from minne_grader.engine.runner import MOST_CALLS, run_checks
 from minne_grader.errors import GraderFault, Refused
 from minne_grader.sandbox.patience import Patience
+from minne_lab.checking.trial import FRIENDLY
 from minne_lab.notebooks.work import Work
 
 _one_at_a_time = threading.Lock()  # pytest, the parser and the launcher are not for threads
@@ -37,6 +39,20 @@ def grade_attempts(attempts: Sequence[Files | Refused], rules: Rules) -> tuple[R
     notes = ("the newest attempt was graded",) if len(attempts) > 1 and not choice.doubts else ()
     result = replace(result, notes=result.notes + notes, doubts=choice.doubts + result.doubts)
     return replace(result, attempt=choice.index), work
+
+
+def examples(work: Work, result: Result, rules: Rules) -> dict[str, list[str]]:
+    """Each failed check's calls, on values that are no secret. A private check stays private."""
+    telling = ("wrong", "misshapen", "raised")
+    names = {c.name for c in result.failures if c.failure in telling and not c.blocked_by}
+    found: dict[str, list[str]] = {}
+    for seed in (FRIENDLY, "examples"):  # code may be right on the lesson's own words alone
+        if left := names - found.keys():
+            public = replace(rules, seed=seed, private_checks={})
+            with _one_at_a_time:
+                run = run_checks(work, public, Patience(rules.limits), names=left)
+            found |= {c.name: list(c.calls) for c in run.checks if 0 < len(c.calls) <= MOST_CALLS}
+    return found
 
 
 def why_no_work(files: Files | Refused) -> str | None:

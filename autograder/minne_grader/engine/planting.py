@@ -40,11 +40,19 @@ def _planted(names: Collection[str], steps: Iterable[int]) -> dict[int, Notebook
     wanted = {*CORE, *steps, *(MISTAKES[name].step for name in names)}
     wanted |= {earlier for step in wanted for earlier in built_on(step)}
     notebooks = {step: filled_notebook(STEPS[step]) for step in sorted(wanted)}
-    cells = _cells(notebooks.values(), "answer")
-    edits = [edit for name in names for edit in MISTAKES[name].edits]
-    for cell, source in zip(cells, edited([c["source"] for c in cells], edits), strict=True):
-        cell["source"] = source
+    for mistake in (MISTAKES[name] for name in names):
+        own = [notebooks[step] for step in [*built_on(mistake.step), mistake.step]]
+        for edit in mistake.edits:
+            _plant(_cells(own, "answer"), mistake.within, edit)
     return notebooks
+
+
+def _plant(cells: list[dict[str, Any]], within: Collection[str], edit: Edit) -> None:
+    """Only the named functions are looked at, so that a new one may repeat their lines."""
+    pattern = rf"(?m)^( *)def (?:{'|'.join(within)})\(.*\n?(?:\1[ )].*\n?|\n)*"
+    found = [(cell, match[0]) for cell in cells for match in re.finditer(pattern, cell["source"])]
+    for (cell, old), new in zip(found, edited([text for _, text in found], [edit]), strict=True):
+        cell["source"] = cell["source"].replace(old, new)
 
 
 def _cells(notebooks: Iterable[Notebook], *tags: str) -> list[dict[str, Any]]:

@@ -1,74 +1,84 @@
-"""Where a step lost points, try its other readings. The highest score counts."""
+"""Judge each task on the code as it stood when it scores highest, in the best of its files."""
 
 from dataclasses import replace
 
-from minne_grader.engine.diagnosis import likely_causes
 from minne_grader.engine.model import Result, Rules
-from minne_grader.engine.scoring import score
+from minne_grader.engine.moments import moments, what_matters
+from minne_grader.engine.runner import Run, run_checks
+from minne_grader.engine.scoring import result_of, share_of
+from minne_grader.errors import GraderFault
+from minne_grader.sandbox.launcher import launcher
 from minne_grader.sandbox.patience import Patience
+from minne_lab.notebooks.answers import Answer
 from minne_lab.notebooks.loader import chain, program_of
 from minne_lab.notebooks.work import Work
-from minne_lab.steps import CORE, TASKS
-from minne_lab.tasks import shortfalls
+from minne_lab.steps import TASKS
 
-UNTRIED = "some of its code was left out, and it hung too often for that to be tried too"
-MIXED = "earns its points only with the code as it stood at another moment than the copy shows"
+MOVED = "scores higher on the code as it stood at another point of the notebook, and that counts"
+UNTRIED = "it hung too often for its code to be tried as it stood at other moments, too"
 
 
 def best_reading(work: Work, rules: Rules, patience: Patience) -> tuple[Result, Work]:
-    result, best, program = score(work, rules, patience), work, program_of(work)
-    scores, moments, is_untried = dict(result.scores or {}), [result], False
+    """Two files that hold one step are two versions, and their tasks are never mixed."""
+    if (gaps := launcher().unconfined) and rules.require_sandbox:
+        raise GraderFault(f"this machine does not confine {'; '.join(gaps)}")
+    result, as_run = _at_best_moments(work, rules, patience)
     for step, others in work.others.items():
-        steps = tuple(number for number in rules.steps if step in chain(program, number))
-        tasks = [id for id, task in TASKS.items() if task.step in steps]
         for other in others:
-            if all(scores[id] == rules.worth(id) for id in tasks):
-                break
+            if result.failures and patience.allows_another_reading:
+                patience.stops.clear()  # this version may have mended what hung
+                tried = _at_best_moments(changed := work.using(step, other), rules, patience)
+                if (tried[0].score or 0) > (result.score or 0):
+                    (result, as_run), work = tried, changed
+    return replace(result, unconfined=gaps), as_run
+
+
+def _at_best_moments(work: Work, rules: Rules, patience: Patience) -> tuple[Result, Work]:
+    # The pass mark is measured even where its task has no points.
+    tasks = [t for t in TASKS.values() if t.step in rules.steps]
+    wanted = [task.id for task in tasks if rules.worth(task.id) or task.decides_pass]
+    choices = {step: moments(work, step) for step in work.answers}
+    best = _with(work, {step: own[0] for step, own in choices.items()})
+    runs = dict.fromkeys(wanted, first := run_checks(best, rules, patience, wanted))
+    program, doubts = program_of(work), list[str]()
+    for step in rules.steps:
+        steps = [number for number in chain(program, step) if number in work.answers]
+        tried = {tuple(what_matters(choices[number][0]) for number in steps)}
+        for other in _others(work, best, steps, choices):
+            lost = [id for id in wanted if TASKS[id].step == step and share_of(id, runs[id]) < 1]
+            key = tuple(what_matters(other.answers[number]) for number in steps)
+            if key in tried or not lost:
+                continue
             if not patience.allows_another_reading:
-                is_untried = True
+                doubts = [UNTRIED]
                 break
-            patience.stops.clear()  # this reading may have mended what hung
-            changed = best.using(step, other)
-            tried = score(changed, replace(rules, steps=steps), patience)
-            is_better = (tried.score or 0) > round(sum(scores[id] for id in tasks), 2)
-            if is_better:
-                best, scores = changed, scores | (tried.scores or {})
-            if other.answer.as_run:
-                moments.append(tried)
-            elif is_better:  # another file, whose tasks must not be mixed with this one's
-                moments.clear()
-    if best is not work:
-        # Only what is graded last is reported, and the tries must not have used up its time.
-        last = score(best, rules, Patience(rules.limits))
-        result, work = max((result, work), (last, best), key=lambda pair: pair[0].score or 0)
-    for moment in moments:
-        result = _with_better_tasks(result, moment)
-    doubts = result.doubts + (UNTRIED,) * is_untried
-    return replace(result, doubts=doubts, shortfalls=_shortfalls(result, rules)), work
+            tried.add(key)
+            patience.stops.clear()
+            if better := _better(other, rules, patience, lost, runs):
+                best, runs = other, runs | better
+    result = result_of(best, rules, patience, runs)
+    moved = ", ".join(id for id, run in runs.items() if run is not first)
+    notes = [f"task {moved} {MOVED}"] * bool(moved)
+    return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts)), best
 
 
-def _shortfalls(result: Result, rules: Rules) -> tuple[str, ...]:
-    if not result.rates:
-        return ()
-    graded = {task.step for id, task in TASKS.items() if task.step in CORE and rules.worth(id)}
-    with_points = {TASKS[id].step for id, points in (result.scores or {}).items() if points}
-    rates = result.rates["accuracy_with_memory"], result.rates["abstention"]
-    return shortfalls(*rates, sorted(graded - with_points))
+def _others(
+    work: Work, best: Work, steps: list[int], choices: dict[int, list[Answer]]
+) -> list[Work]:
+    """Each moment of the last step, on the earlier ones as they ran and as `build_on` has them."""
+    *earlier, last = steps or [0]
+    bases = best, _with(best, {number: work.answers[number] for number in earlier})
+    found = [_with(base, {last: own}) for base in bases for own in choices.get(last, [])]
+    return found + [_with(best, {n: own}) for n in earlier for own in choices[n]]
 
 
-def _with_better_tasks(result: Result, other: Result) -> Result:
-    """A check that passed in the kernel stays passed, whatever later cells did to the code."""
-    scores = result.scores or {}
-    better = {id: most for id, most in (other.scores or {}).items() if most > scores[id]}
-    if not better:
-        return result
-    failures = [check for check in result.failures if check.task not in better]
-    failures += [check for check in other.failures if check.task in better]
-    return replace(
-        result,
-        scores=scores | better,
-        failures=tuple(failures),
-        causes=likely_causes(failures),
-        rates=other.rates if any(TASKS[id].decides_pass for id in better) else result.rates,
-        doubts=(*result.doubts, f"task {', '.join(better)} {MIXED}"),
-    )
+def _with(work: Work, answers: dict[int, Answer]) -> Work:
+    return replace(work, answers=work.answers | answers)
+
+
+def _better(
+    work: Work, rules: Rules, patience: Patience, lost: list[str], runs: dict[str, Run]
+) -> dict[str, Run]:
+    others = (c for id, run in runs.items() if id not in lost for c in run.checks if c.task == id)
+    run = run_checks(work, rules, patience, lost, earlier=[c for c in others if not c.passed])
+    return {id: run for id in lost if share_of(id, run) > share_of(id, runs[id])}

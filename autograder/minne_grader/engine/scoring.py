@@ -1,6 +1,7 @@
-"""Run the checks on one reading of the work, and turn their outcomes into a result."""
+"""Turn the outcomes of the checks into a result."""
 
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 
 from minne_grader.engine.diagnosis import likely_causes
@@ -10,65 +11,95 @@ from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.similarity import shapes
 from minne_grader.errors import GraderFault
 from minne_grader.filling import filled_files
-from minne_grader.sandbox.launcher import launcher
 from minne_grader.sandbox.patience import Patience
-from minne_grader.sandbox.proxy import StudentCode
-from minne_lab.notebooks.loader import chain, program_of
+from minne_lab.notebooks.lessons import is_lesson_line
+from minne_lab.notebooks.loader import Program, chain, program_of
 from minne_lab.notebooks.work import Work, read_work
 from minne_lab.notebooks.written import in_its_place, written_answer
-from minne_lab.steps import PASS_MARK, STEPS, TASKS, WRITTEN
+from minne_lab.steps import CORE, PASS_MARK, STEPS, TASKS, WRITTEN
+from minne_lab.tasks import shortfalls
 
-_misshapen: dict[str, dict[str, str]] = {}  # by rules, which a whole class shares
+Runs = Mapping[str, Run]  # the run that counts, by task
+LENT = "passes the notebook's check, and fails on the objects that the grader lends it"
 
 
-def score(work: Work, rules: Rules, patience: Patience) -> Result:
-    unconfined = launcher().unconfined
-    if unconfined and rules.require_sandbox:
-        raise GraderFault(f"this machine does not confine {'; '.join(unconfined)}")
-    run = _run(work, rules, patience)
-    for name in run.misshapen:
-        # Is it the student's result or the check that is wrong? The reference tells.
-        if cause := _misshapen_on_reference(rules).get(name):
-            raise GraderFault(f"{cause}, on the reference too")
-    needed = {number for id in run.wanted for number in chain(run.code.program, TASKS[id].step)}
+def share_of(task_id: str, run: Run) -> float:
+    checks = [check for check in run.checks if check.task == task_id]
+    if not (total := sum(check.points for check in checks)):
+        raise GraderFault(f"task {task_id} has no check with points")
+    return sum(check.points for check in checks if check.passed) / total
+
+
+def result_of(work: Work, rules: Rules, patience: Patience, runs: Runs) -> Result:
+    program = program_of(work)
+    needed = {number for id in runs for number in chain(program, TASKS[id].step)}
     needed |= {WRITTEN.step} if rules.worth(WRITTEN.id) else set()
     missing = needed - work.answers.keys()
+    own = (c for id, run in runs.items() if rules.worth(id) for c in run.checks if c.task == id)
+    failures = tuple(_blame_missing(check, program, missing) for check in own if not check.passed)
+    _refuse_faulty_checks(failures, runs, rules)
     remarks = [remark for remark in work.remarks if remark.step in {None, *needed}]
-    checks = [_blame_missing(check, run, missing) for check in run.checks.values()]
-    failures = tuple(check for check in checks if not check.passed and rules.worth(check.task))
     has_lost = failures or (rules.worth(WRITTEN.id) and not in_its_place(work))
     doubts = [str(r) for r in remarks if r.needs_review or (r.may_cost and has_lost)]
     notes = [str(remark) for remark in remarks if str(remark) not in doubts]
-    notes += [f"{error.place}: {error.cause}" for error in list(run.code.load_errors.values())[:20]]
-    notes += [f"{call} {how}" for call, how in patience.stopped.items()]
+    load_errors = [  # one in the lesson's own cells only echoes a failed check
+        error
+        for run in (runs[task] for task in dict.fromkeys(check.task for check in failures))
+        for snippet, error in run.load_errors.items()
+        if not all(map(is_lesson_line, snippet.source.split("\n"))) or error.failure == "lacking"
+    ]
+    noted = dict.fromkeys(
+        f"{e.place}: {e.cause}" for e in [*patience.dropped.values(), *load_errors]
+    )
+    notes += [*list(noted)[:20], *(f"{call} {how}" for call, how in patience.stopped.items())]
     if patience.is_used_up:
         doubts.append(f"it used up its {rules.limits.hand_in_seconds:g} s before every check ran")
     if failures:  # a missing notebook is reason enough for a name to be missing
-        errors = [e for e in run.errors if not (missing and e.missing)]
-        doubts += doubts_about(
-            work,
-            failures,
-            [*errors, *(replace(e, missing="") for e in run.code.load_errors.values())],
-        )
-    rates = run.found.get("rates")
-    measuring = {task.step for task in TASKS.values() if task.decides_pass}
-    if rates and missing - measuring and rates.accuracy_with_memory < PASS_MARK:
-        rates = None  # too little was there to measure
+        raised = filter(None, (runs[check.task].errors.get(check.name) for check in failures))
+        errors = [error for error in raised if not (missing and error.missing)]
+        errors += [replace(e, missing="") for e in load_errors]
+        doubts += doubts_about(work, failures, errors, patience.dropped)
+        doubts += [f"task {id} {LENT}" for id, run in runs.items() if id in run.right_unlent]
+    scores = {id: 0.0 for id, task in TASKS.items() if task.step in rules.steps}
+    scores |= {id: round(rules.worth(id) * share_of(id, run), 2) for id, run in runs.items()}
+    rates = next(_rates(runs, missing), None)
     return Result(
-        scores={id: _score(id, checks, rules) for id in TASKS if TASKS[id].step in rules.steps},
+        scores=scores,
         notes=tuple(dict.fromkeys(notes)),
         doubts=tuple(dict.fromkeys(doubts)),
         failures=failures,
         causes=likely_causes(failures),
-        rates=asdict(rates) if rates else None,
+        rates=rates,
         written=written_answer(work),
         shapes={
             step: "reference" if shape == _reference_shapes().get(step) else shape
             for step, shape in shapes(work).items()
             if int(step) in rules.steps
         },
-        unconfined=unconfined,
+        shortfalls=_shortfalls(rates, scores, rules) if rates else (),
     )
+
+
+def _rates(runs: Runs, missing: set[int]) -> Iterator[dict[str, float]]:
+    for task in (TASKS[id] for id in runs if TASKS[id].decides_pass):
+        rates = runs[task.id].shared[task.step].get("rates")
+        # With a lesson missing, a low rate says only that too little was there to measure.
+        if rates and not (missing - {task.step} and rates["accuracy_with_memory"] < PASS_MARK):
+            yield rates
+
+
+def _shortfalls(rates: dict[str, float], scores: dict[str, float], rules: Rules) -> tuple[str, ...]:
+    graded = {task.step for id, task in TASKS.items() if task.step in CORE and rules.worth(id)}
+    at_zero = graded - {TASKS[id].step for id, points in scores.items() if points}
+    return shortfalls(rates["accuracy_with_memory"], rates["abstention"], sorted(at_zero))
+
+
+def _refuse_faulty_checks(failures: tuple[CheckResult, ...], runs: Runs, rules: Rules) -> None:
+    """Is it the student's result that has the wrong shape, or the check? The reference tells."""
+    if names := [check.name for check in failures if check.name in runs[check.task].misshapen]:
+        run = run_checks(reference_work(), rules, Patience(rules.limits), names=names)
+        for cause in run.misshapen.values():
+            raise GraderFault(f"{cause}, on the reference too")
 
 
 @cache
@@ -76,35 +107,20 @@ def reference_work() -> Work:
     return read_work(filled_files(steps=STEPS))
 
 
-def _misshapen_on_reference(rules: Rules) -> dict[str, str]:
-    if (key := repr(rules)) not in _misshapen:
-        _misshapen[key] = _run(reference_work(), rules).misshapen
-    return _misshapen[key]
-
-
 @cache
 def _reference_shapes() -> dict[str, str]:
     return shapes(reference_work())
 
 
-def _run(work: Work, rules: Rules, patience: Patience | None = None) -> Run:
-    return run_checks(StudentCode(program_of(work), work.modules, rules.limits, patience), rules)
-
-
-def _blame_missing(check: CheckResult, run: Run, missing: set[int]) -> CheckResult:
-    absent = missing.intersection(chain(run.code.program, TASKS[check.task].step))
-    if not absent or check.failure != "undefined":
-        return check
+def _blame_missing(check: CheckResult, program: Program, missing: set[int]) -> CheckResult:
+    """An earlier lesson that is absent or unwritten is named, even where it is not graded."""
     step = TASKS[check.task].step
+    called = check.message.partition(" ")[0] if check.not_started else ""
+    for task in (task for task in TASKS.values() if task.step in chain(program, step)[:-1]):
+        if any(name.endswith(f".{called}") for name in task.names.split()):
+            where = f"which is not written yet in {STEPS[task.step].notebook}.ipynb"
+            return replace(check, blocked_by=f"{task.id} {task.title}, {where}")
+    if check.failure != "undefined" or not (absent := missing.intersection(chain(program, step))):
+        return check
     blamed = STEPS[step if step in absent else min(absent)]
     return replace(check, blocked_by=f"the missing {blamed.notebook}.ipynb")
-
-
-def _score(task_id: str, checks: list[CheckResult], rules: Rules) -> float:
-    if not rules.worth(task_id):
-        return 0
-    shares = [(check.points, check.passed) for check in checks if check.task == task_id]
-    total = sum(points for points, _ in shares)
-    if not total:
-        raise GraderFault(f"task {task_id} has no check with points")
-    return round(rules.points[task_id] * (sum(p for p, passed in shares if passed) / total), 2)

@@ -28,7 +28,7 @@ def unread(files: Files, work: Work) -> Iterator[Remark]:
     named = " ".join([*(remark.text for remark in work.remarks), ""])
     for name, data in sorted(files.items()):
         path = PurePosixPath(name)
-        is_used = name in read or path.name in work.modules or f"{name} " in named
+        is_used = name in read or path.name in work.beside.used or f"{name} " in named
         if data.strip() and not is_used and path.name.lower() not in (*NO_WORK, "readme.md"):
             yield Remark(None, f"{name} was not read: it is {_kind(path)}", may_cost=True)
 

@@ -8,10 +8,10 @@ from datetime import datetime, tzinfo
 from dateutil import parser, tz
 
 from minne_grader.lms.model import Attempt, HandIn, Student
+from minne_lab.notebooks.files import TAR_ENDINGS
 from minne_lab.notebooks.text import decoded
 
 Read = Callable[[str], bytes]
-TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 WORK = (".ipynb", ".py", ".zip", *TAR_ENDINGS)
 
 

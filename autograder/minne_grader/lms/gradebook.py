@@ -162,9 +162,11 @@ def _fit_for_upload(table: Table, sheet: Sheet) -> list[str]:
         table.with_commas(sheet.header)
         return ["Canvas takes no tabs, so the copy has commas."]
     notes = []
-    if sheet.lms == "Moodle" and (table.separator != "," or table.encoding != "utf_8"):
+    if sheet.lms == "Moodle" and (table.separator != "," or table.encoding != "utf-8"):
         separator = {",": "comma", ";": "semicolon", "\t": "tab"}[table.separator]
-        encoding = table.encoding.replace("cp", "windows-").replace("_", "-", 1).replace("_", "")
+        encoding = (
+            table.encoding.replace("cp", "windows-").replace("-le", "le").replace("-be", "be")
+        )
         notes.append(f"In Moodle's upload form, choose {separator} and {encoding.upper()}.")
     if table.rows[0] is not sheet.header:
         notes.append(f"The lines above the header were kept; delete them if {sheet.lms} objects.")

@@ -59,16 +59,13 @@ class Sheet:
 
 
 def read_sheet(data: bytes) -> tuple[Table, Sheet]:
-    for separator in ",;\t":
-        table = Table(data, separator)
-        rows = [row for row in table.rows if any(row.cells())]
-        for at, header in enumerate(rows[:10]):  # past a title or a sep= line
-            if sum(map(bool, header.cells())) < 2:
-                continue
-            for layout in (_canvas, _brightspace, _blackboard, _worksheet, _moodle_export):
-                if sheet := layout(header, rows[at + 1 :]):
-                    _check_intact(table, sheet)
-                    return table, sheet
+    table = Table(data)
+    rows = [row for row in table.rows if any(row.cells())]
+    for at, header in enumerate(rows[:10]):  # past a title or a sep= line
+        for layout in (_canvas, _brightspace, _blackboard, _worksheet, _moodle_export):
+            if sum(map(bool, header.cells())) > 1 and (sheet := layout(header, rows[at + 1 :])):
+                _check_intact(table, sheet)
+                return table, sheet
     raise UserError(
         "The gradebook has no header that Canvas, Moodle, Blackboard or Brightspace writes, "
         "or is damaged; export it from the LMS as CSV, with its id columns."

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from minne_grader.errors import UserError
 from minne_lab.notebooks.text import decoded
 
+SAMPLE = 30_000  # characters that the separator is told from
+
 
 @dataclass
 class Row:
@@ -23,8 +25,9 @@ class Row:
 
 
 class Table:
-    def __init__(self, data: bytes, separator: str) -> None:
-        self.separator = separator
+    def __init__(self, data: bytes) -> None:
+        from clevercsv import Detector  # slow to import
+
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise UserError(
                 "The gradebook is a workbook (.xlsx, .xls or .ods) or a zip; "
@@ -32,6 +35,8 @@ class Table:
             )
         found = decoded(data)
         self.encoding, self.bom = found.codec, "\ufeff" * found.has_bom
+        dialect = Detector().detect(found.text[:SAMPLE], delimiters=list(",;\t"))
+        self.separator = separator = (dialect and dialect.delimiter) or ","
         self.rows: list[Row] = []
         # The csv module forgets which cells were quoted, and how each line ended.
         cell = rf'((?: *"[^"]*(?:""[^"]*)*")?[^{separator}\r\n]*)({separator}|\r*\n|\r|\Z)'
@@ -49,7 +54,7 @@ class Table:
 
     def with_commas(self, first: Row) -> None:
         """Make it a comma-separated UTF-8 file that starts at `first`."""
-        self.separator, self.encoding, self.bom = ",", "utf_8", ""
+        self.separator, self.encoding, self.bom = ",", "utf-8", ""
         del self.rows[: self.rows.index(first)]
         for row in self.rows:
             for column, value in enumerate(row.cells()):

@@ -1,5 +1,5 @@
 """Run student code in a process of its own, and exchange only JSON with it.
 
 Trusted: proxy -> lending, loading -> process -> launcher.
-Started by the launcher: warm -> confine, guest.
+Started by the launcher: warm -> confine, guest -> handles, surroundings.
 """

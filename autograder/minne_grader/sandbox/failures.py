@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+from minne_lab.checking.code import CodeError
 from minne_lab.notebooks.loader import Program, Snippet
 
 MAX_LINE = 200
@@ -14,17 +15,20 @@ Failure = Literal["wrong", "misshapen", "raised", "undefined", "lacking", "stopp
 
 
 @dataclass
-class StudentError(Exception):
-    """The student's code raised, hung or crashed, or is not there."""
+class StudentError(CodeError):
+    """What went wrong in the sandbox."""
 
     cause: str
     place: str = ""  # "03_episodes.ipynb, cell 7, line 12"
     line: str = ""
-    kind: str = ""  # the built-in exception, if it raised one
+    kind: str = ""
     private: str = ""  # the exception's message, which may hold seeded values
     failure: Failure = "stopped"
     missing: str = ""  # the name that is undefined
-    is_clean_exit: bool = False  # sys.exit(0), by which a test says that all is well
+    is_clean_exit: bool = False
+
+    def __post_init__(self) -> None:
+        self.was_stopped = self.failure == "stopped"
 
 
 class NoAttribute(StudentError, AttributeError):
@@ -34,9 +38,12 @@ class NoAttribute(StudentError, AttributeError):
 class Sources:
     """The student's own text. What their process reports is only ever used to point into it."""
 
-    def __init__(self, program: Program, modules: dict[str, str]) -> None:
+    def __init__(self, program: Program, files: dict[str, bytes]) -> None:
         self.snippets = [snippet for part in program.values() for snippet in part.snippets]
-        self.snippets += [Snippet(name, 1, source, ()) for name, source in modules.items()]
+        modules = {name: data for name, data in files.items() if name.endswith(".py")}
+        self.snippets += [
+            Snippet(n, 1, data.decode("utf-8-sig"), ()) for n, data in modules.items()
+        ]
 
     @cached_property
     def words(self) -> set[str]:

@@ -93,6 +93,8 @@ class Launcher:
             "TZ": "JST-9",
         }
         environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(self.scratch))
+        environment |= dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student")
+        environment |= {"USERPROFILE": str(self.scratch), "LANG": "C.UTF-8"}
         for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE"):  # needed to start
             if name in os.environ:
                 environment[name] = os.environ[name]

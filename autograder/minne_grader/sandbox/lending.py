@@ -3,12 +3,11 @@
 import copy
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from minne_grader.sandbox.guest import builtin_kind
 from minne_grader.sandbox.wire import text_of
-from minne_lab.steps import ATTRIBUTES, METHODS
+from minne_lab.checking.code import LentFunction as LentFunction
+from minne_lab.checking.code import Own, builtin_kind
 
 MAX_LENT = 500
 MAX_CALLBACK = 10_000  # characters of arguments
@@ -19,13 +18,6 @@ DATA = (str, int, float, list, dict, type(None))
 Talk = list[tuple[str, str]]  # each call on a lent object, and its reply
 
 
-@dataclass(frozen=True)
-class LentFunction:
-    """An argument that student code can call with plain data. It runs on the trusted side."""
-
-    function: Callable[..., Any]
-
-
 class Lender:
     def __init__(self) -> None:
         self.lent: list[Any] = []
@@ -33,14 +25,16 @@ class Lender:
         self.talk: Talk = []
 
     def pack(self, argument: Any) -> Any:
+        if isinstance(argument, DATA):
+            return argument
+        if isinstance(argument, Own):
+            return {"$object": argument.number}
         if callable(argument):
             self.factory = argument
             return {"$factory": True}
-        if isinstance(argument, DATA):
-            return argument
-        self.lent.append(argument)
-        kind = "$function" if isinstance(argument, LentFunction) else "$handle"
-        return {kind: len(self.lent) - 1}
+        if isinstance(argument, LentFunction):
+            return {"$function": self._lend(argument)[0]}
+        return {"$handle": self._lend(argument)}
 
     def call_back(self, message: list[Any]) -> tuple[str | None, Any]:
         """Student code calls a lent object. Returns an exception's name or None, and a value."""
@@ -56,21 +50,29 @@ class Lender:
         return failed, value
 
     def _result(self, target: Any, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
-        if name == "copy" or (target is None and self.factory):
-            self.lent.append(self._made(target))
-            return len(self.lent) - 1
+        if target is None and self.factory:
+            return self._lend(self.factory())
         if isinstance(lent := self.lent[target], LentFunction):
             return lent.function(*args)
-        if name not in (*METHODS, *ATTRIBUTES):
+        if name == "copy":
+            return self._lend(copy.deepcopy(lent))
+        if name.startswith("_"):
             raise AttributeError(name)
         found = getattr(lent, name)
         return found if args is None else found(*args, **kwargs)
 
-    def _made(self, original: int | None) -> Any:
+    def _lend(self, thing: Any) -> tuple[int, dict[str, bool]]:
+        """Its number, and for each public name whether that is a method."""
         if len(self.lent) > MAX_LENT:
             raise MemoryError("too many objects")
-        return (
-            self.factory()
-            if original is None and self.factory
-            else copy.deepcopy(self.lent[original or 0])
-        )
+        self.lent.append(thing)
+        public = (name for name in dir(thing) if not name.startswith("_"))
+        return len(self.lent) - 1, {n: callable(getattr(type(thing), n, None)) for n in public}
+
+
+def part_on_a_reply(one: Talk, other: Talk) -> bool:
+    """Whether the first difference between two runs is another reply to the same call."""
+    for (call, reply), (other_call, other_reply) in zip(one, other, strict=False):
+        if call != other_call or NOW.sub("", reply) != NOW.sub("", other_reply):
+            return call == other_call
+    return False

@@ -64,8 +64,7 @@ class Process:
         pid, self.channel = self.launcher.start(limits)
         self.room = bytearray(1 << 16)
         self.lines, self.unfinished = deque[bytes](), b""
-        self.ahead = deque[bytes]()  # what the next requests send, in place of their own message
-        self.spent = 0.0  # by the last request
+        self.spent = 0.0  # by the request that runs, or else the last one
         try:
             self.channel.settimeout(START_SECONDS)
             if not self.channel.recv(1024):
@@ -81,16 +80,13 @@ class Process:
         self.channel.close()
         self.launcher.end()
 
-    def join_next(self, count: int, message: list[Any]) -> None:
-        """This message stands for the next `count` requests, or for those up to one that raises."""
-        self.ahead = deque([line_of(message), *[b""] * (count - 1)])
-
     def request(
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
     ) -> tuple[str, Any]:
         """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
         clock = Clock(self.process, self.memory)
-        outgoing, received = self.ahead.popleft() if self.ahead else line_of(message), 0
+        outgoing, received = line_of(message), 0
+        self.spent = 0.0
         try:
             while True:
                 waited = False
@@ -102,8 +98,6 @@ class Process:
                     if self.lines and not outgoing:
                         reply = _decode(self.lines.popleft())
                         if reply[0] in ("done", "raised") and len(reply) == 2:
-                            if reply[0] == "raised":
-                                self.ahead.clear()
                             return reply[0], reply[1]
                         response = aside(reply)
                         outgoing = b"" if response is None else line_of(response)
@@ -116,6 +110,7 @@ class Process:
                 # Nearly every call is over before the first poll, and then nothing is measured.
                 if time.monotonic() - clock.checked >= POLL:
                     clock.tick(waited)
+                    self.spent = clock.spent
                     if clock.spent > seconds():
                         raise Stopped("did not finish in time")
         finally:

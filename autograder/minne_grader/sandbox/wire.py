@@ -3,16 +3,7 @@
 import json
 from typing import Any
 
-# `json.dumps` would build this encoder anew for each of a hand-in's thousands of messages.
-_encode = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
-    None, json.JSONEncoder().default, json.encoder.encode_basestring_ascii,
-    None, ":", ",", False, False, True,
-)  # fmt: skip
-_decode = json.JSONDecoder().raw_decode
-
-
-def text_of(message: Any) -> str:
-    return "".join(_encode(message, 0))
+text_of = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def line_of(message: Any) -> bytes:
@@ -22,6 +13,6 @@ def line_of(message: Any) -> bytes:
 def message_in(line: bytes) -> Any:
     """None where the line is no JSON."""
     try:
-        return _decode(line.decode())[0]
+        return json.loads(line.decode())
     except (ValueError, RecursionError):
         return None

@@ -37,17 +37,27 @@ def file_entry(path: Path) -> dict[str, Entry]:
 
 
 def zip_entries(archive: zipfile.ZipFile) -> dict[str, Entry]:
-    named = [(_zip_name(info), info) for info in archive.infolist()]
+    named = ((_zip_name(info), info) for info in archive.infolist())
+    return archive_entries([(name, _zip_entry(archive, name, info)) for name, info in named])
+
+
+def archive_entries(members: list[tuple[str, Entry]]) -> dict[str, Entry]:
+    named = [(name.replace("\\", "/").removeprefix("./"), entry) for name, entry in members]
     environments = tuple(
         name.removesuffix("pyvenv.cfg") for name, _ in named if name.endswith("/pyvenv.cfg")
     )
-    kept = [(n, info) for n, info in named if not is_clutter(n) and not n.startswith(environments)]
+    kept = [(n, e) for n, e in named if n and not is_clutter(n) and not n.startswith(environments)]
     parents = {posixpath.dirname(name.rstrip("/")) for name, _ in kept}
     return _named(
-        (name + EMPTY, Entry()) if name.endswith("/") else (name, _zip_entry(archive, name, info))
-        for name, info in kept
-        if name and not (name.endswith("/") and name.rstrip("/") in parents)
+        (name + EMPTY, Entry()) if name.endswith("/") else (name, _if_inside(name, entry))
+        for name, entry in kept
+        if not (name.endswith("/") and name.rstrip("/") in parents)
     )
+
+
+def _if_inside(name: str, entry: Entry) -> Entry:
+    is_outside = name.startswith("/") or name[1:3] == ":/" or ".." in name.split("/")
+    return Entry(problem="points outside the hand-in") if is_outside else entry
 
 
 def _named(found: "Iterator[tuple[str, Entry]] | list[tuple[str, Entry]]") -> dict[str, Entry]:
@@ -94,13 +104,11 @@ def _walk(folder: Path, root: Path, depth: int) -> Iterator[tuple[str, Entry]]:
 def _zip_name(info: zipfile.ZipInfo) -> str:
     name = info.filename
     if not info.flag_bits & UTF8_NAMES and not name.isascii():  # from macOS, or from Windows
-        name = decoded(name.encode("cp437", "replace"), ("utf_8", "cp850")).text
-    return name.replace("\\", "/").removeprefix("./")
+        name = decoded(name.encode("cp437", "replace"), "cp850").text
+    return name
 
 
 def _zip_entry(archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo) -> Entry:
-    if name.startswith("/") or name[1:3] == ":/" or ".." in name.split("/"):
-        return Entry(problem="points outside the hand-in")
     if info.flag_bits & 1:
         return Entry(problem="is protected by a password")
     # Python unpacks the other methods in one piece, however large the result.

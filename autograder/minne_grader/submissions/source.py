@@ -1,6 +1,5 @@
 """Tell whose files are whose: an LMS download, a folder for each student, or one student's work."""
 
-import io
 import re
 import zipfile
 from collections import defaultdict
@@ -11,12 +10,11 @@ from pathlib import Path
 
 from minne_grader.errors import Refused, UserError
 from minne_grader.lms.downloads import recognise
-from minne_grader.lms.entries import TAR_ENDINGS
 from minne_grader.lms.model import Attempt, Download, HandIn, Student
 from minne_grader.submissions.entries import Entry, file_entry, folder_entries, zip_entries
-from minne_grader.submissions.tars import as_zip, is_tar
+from minne_grader.submissions.tars import is_tar, tar_entries
 from minne_grader.submissions.unpacking import is_zip, try_gather
-from minne_lab.notebooks.files import HAND_IN_ZIP
+from minne_lab.notebooks.files import HAND_IN_ZIP, TAR_ENDINGS
 from minne_lab.steps import STEPS
 
 ONE_STUDENT = "one student"
@@ -70,11 +68,12 @@ def _entries(path: Path, stack: ExitStack) -> dict[str, Entry]:
     if not is_zipped and not is_tar(path.name, head):
         return file_entry(path)
     try:
-        archive = path if is_zipped else io.BytesIO(as_zip(path.name, path.read_bytes()))
-        return zip_entries(stack.enter_context(zipfile.ZipFile(archive)))
+        if is_zipped:
+            return zip_entries(stack.enter_context(zipfile.ZipFile(path)))
+        return tar_entries(path.name, path.read_bytes())
     except Refused as reason:
         raise UserError(f"{reason}. Unpack it, and give the folder.") from None
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+    except Exception:  # both libraries raise many kinds on damaged input
         raise UserError(f"{path} is not a whole archive. Download it again.") from None
 
 

@@ -15,7 +15,7 @@ from minne_grader.limits import (
     MB,
 )
 from minne_grader.submissions.entries import EMPTY, Entry, zip_entries
-from minne_grader.submissions.tars import as_zip, is_tar
+from minne_grader.submissions.tars import is_tar, tar_entries
 from minne_lab.notebooks.work import Remark
 
 
@@ -80,14 +80,14 @@ def unpack(handed_in: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[Remar
             opened[name] = data = files.pop(name)
             is_zipped = is_zip(name, data[:4])
             try:
-                archive = zipfile.ZipFile(io.BytesIO(data if is_zipped else as_zip(name, data)))
+                archive = zipfile.ZipFile(io.BytesIO(data)) if is_zipped else None
+                entries = zip_entries(archive) if archive else tar_entries(name, data)
             except Refused:
                 raise
-            except Exception:  # zipfile raises many kinds on damaged input
+            except Exception:  # both libraries raise many kinds on damaged input
                 kind = "zip" if is_zipped else "tar archive"
                 remarks.append(Remark(None, f"{name} is a damaged {kind}", needs_review=True))
                 continue
-            entries = zip_entries(archive)
             inside = gather({inner: inner for inner in entries}, entries, files | opened)
             known = set(files.values())  # a student may zip their folder, with the zip in it
             files |= {

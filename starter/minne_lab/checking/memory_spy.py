@@ -1,54 +1,111 @@
-"""What the checks of steps 3 to 6 expect of a Memory."""
+"""What the checks expect of a Memory."""
 
+from contextlib import suppress
 from typing import Any
 
-from minne_lab.checking.trial import Spy, Trial, show
+from minne_lab.checking.code import CodeError, File
+from minne_lab.checking.transcript import Mismatch, show
+from minne_lab.checking.trial import Trial
+from minne_lab.made_up import COLOUR, HOME, LIKES, NAME, Form
+
+FORMS = (COLOUR, HOME, LIKES, NAME)
+VALUES = {
+    "bor": "Lund Kiruna Visby",
+    "gillar": "kaffe choklad glass",
+    "favoritfärg": "blå grön gul",
+    "namn": "Astrid Gustav Ingrid",
+}
 
 
-class MemorySpy(Spy):
+class MemorySpy:
     """A new Memory that has heard each of the texts in a session of its own: 1, 2, 3 ..."""
 
     def __init__(self, trial: Trial, *texts: str) -> None:
-        trial.lines.clear()  # what an earlier memory did right is of no interest
-        super().__init__(trial, "Memory")
+        trial.clear()
+        trial.code.start_over()
+        self.trial = trial
+        self.open()
         for session, text in enumerate(texts, 1):
             self.remember(session, text)
 
-    def column(self, episodes: Any, field: str, of: str = "") -> list[Any]:
-        shaped = isinstance(episodes, list)
-        shaped = shaped and all(isinstance(item, dict) and field in item for item in episodes)
-        self.trial.require(shaped, episodes, f"a list of dicts, each with {show(field)}", of)
+    def open(self) -> None:
+        self.target = self.trial.new("Memory")
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.target, name)
+
+    def tell(self, *texts: str, session: int = 1) -> None:
+        for text in texts:
+            self.remember(session, text)
+        self.consolidate()
+
+    def column(self, episodes: Any, field: str) -> list[Any]:
+        if not isinstance(episodes, list) or not all(_has(item, field) for item in episodes):
+            raise Mismatch(episodes, f"a list of dicts, each with {show(field)}")
         return [episode[field] for episode in episodes]
 
     def kept(self, field: str) -> list[Any]:
-        return self.column(self.episodes, field, of="episodes")
+        return self.column(self.episodes, field)
 
     def expect_kept(self, field: str, expected: list[Any]) -> None:
-        self.trial.expect(self.kept(field), expected, of=f"the {field} of each episode")
+        self.trial.expect(self.kept(field), expected, of=f"the {field}s in {{}}")
 
-    def expect_recall(self, query: str, expected: list[Any], field: str = "text", **k: int) -> None:
-        got = self.column(self.recall(query, **k), field)
-        self.trial.expect(got, expected, of=f"the {field}s from {self.trial.lines.pop()}")
+    def found(self, query: str, field: str = "text", /, **k: int) -> list[Any]:
+        return self.column(self.recall(query, **k), field)
 
-    def expect_fact(self, key: str, expected: Any, field: str = "value") -> None:
+    def expect_found(self, query: str, expected: list[Any], field: str = "text", **k: int) -> None:
+        self.trial.expect(self.found(query, field, **k), expected, of=f"the {field}s from {{}}")
+
+    def values(self) -> dict[str, str]:
+        """Each fact's value in lower case, by key."""
         facts = self.facts
-        held = isinstance(facts, dict) and key in facts
-        keys = list(facts or ())
-        self.trial.require(held, keys, f"{show(key)} among them", of="the keys of facts")
-        fact, source = facts[key], f"facts[{show(key)}]"
-        shaped = isinstance(fact, dict) and field in fact
-        self.trial.require(shaped, fact, f"a dict with {show(field)}", source)
-        got = fact[field]
-        same = str(got).lower() == expected.lower() if field == "value" else got == expected
-        self.trial.require(same, got, show(expected), f"{source}[{show(field)}]")
+        if not isinstance(facts, dict) or not all(_has(fact, "value") for fact in facts.values()):
+            raise Mismatch(facts, 'a dict of dicts, each with "value"')
+        held = {key: fact["value"] for key, fact in facts.items() if fact["value"] is not None}
+        return {key: str(value).lower() for key, value in held.items()}
+
+    def value_of(self, key: str) -> str:
+        held = self.values()
+        self.trial.require(key in held, list(held), f"{show(key)} among them", "the keys of {}")
+        return held[key]
+
+    def expect_fact(self, key: str, value: str, *rivals: str) -> None:
+        """Anything else that clings to the value costs in a check of its own."""
+        self.expect_mention(self.value_of(key), value, *rivals, of=f'{{}}[{show(key)}]["value"]')
 
     def expect_no_fact(self, key: str) -> None:
-        self.trial.expect(self.facts.get(key), None, of=f"facts.get({show(key)})")
+        self.trial.expect(self.values().get(key), None, of=f"{{}}.get({show(key)})")
 
     def expect_answer(self, question: str, value: str, *rivals: str) -> None:
-        reply = self.answer(question)
-        wanted = show(value) + "".join(f" without {show(rival)}" for rival in rivals)
-        self.trial.require(mentioned(reply, value, *rivals) == [value], reply, wanted)
+        self.expect_mention(self.answer(question), value, *rivals)
+
+    def expect_mention(self, got: Any, value: str, *rivals: str, of: str = "{}") -> None:
+        found = mentioned(got, value, *rivals)
+        without = "".join(f" without {show(rival)}" for rival in found[1:] if found[0] == value)
+        self.trial.require(found == [value], got, show(value) + without, of)
+
+
+class DiskSpy(MemorySpy):
+    """The same in a file that no other check uses. Its `found` is what `search` finds."""
+
+    def __init__(self, trial: Trial, *texts: str) -> None:
+        trial.shared["files"] = trial.shared.get("files", 0) + 1
+        self.path = File(f"memory-{trial.shared['files']}.db")
+        super().__init__(trial, *texts)
+
+    def open(self) -> None:
+        self.target = self.trial.new("DiskMemory", self.path, label="memory")
+
+    def restart(self) -> None:
+        self.trial.restart()
+        self.open()
+
+    def found(self, query: str, field: str = "text", /, **k: int) -> list[Any]:
+        return self.column(self.search(query, **k), field)
+
+
+def _has(item: Any, field: str) -> bool:
+    return isinstance(item, dict) and field in item
 
 
 def mentioned(reply: Any, *values: str) -> list[str]:
@@ -60,3 +117,20 @@ def consolidated(trial: Trial, *texts: str) -> MemorySpy:
     memory = MemorySpy(trial, *texts)
     memory.consolidate()
     return memory
+
+
+def values_for(trial: Trial, form: Form) -> list[str]:
+    return trial.words(VALUES[form.key])
+
+
+def readable_forms(trial: Trial) -> list[Form]:
+    """Two or more kinds of statement that this student can read: one bad pattern costs once."""
+    if "forms" not in trial.shared:
+        aside, found = Trial(trial.code, trial.seed, "forms"), []
+        for form in FORMS:
+            with suppress(CodeError, Mismatch):
+                value = values_for(aside, form)[0]
+                consolidated(aside, form.say(value)).expect_fact(form.key, value)
+                found.append(form)
+        trial.shared["forms"] = found if len(found) >= 2 else FORMS
+    return list(trial.shared["forms"])

@@ -1,20 +1,23 @@
-"""Run one task's visible checks, and word the outcome."""
+"""Run one task's checks in the notebook, and word the outcome."""
 
 import io
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
-from minne_lab import steps  # steps imports this package, so read it only in calls
+from minne_lab import steps
+from minne_lab.checking.code import CodeError
 from minne_lab.checking.glossary import translations
 from minne_lab.checking.guarded import TimeUp, advice_on, explain, is_stub, time_limit
-from minne_lab.checking.trial import CHECKS, Check, Mismatch, Trial, show
+from minne_lab.checking.kernel import in_kernel
+from minne_lab.checking.transcript import Mismatch, as_told, show
+from minne_lab.checking.trial import Trial
 from minne_lab.display import cards
-from minne_lab.tasks import Task
+from minne_lab.tasks import Check, Task
 
 State = Literal["passed", "failed", "not started", "not run", "blocked"]
 
@@ -85,12 +88,12 @@ def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
             earlier = ", ".join(map(str, steps.built_on(task.step)))
             advice = f"Finish and save lessons {earlier}, then run this notebook from the top."
         return _outcome(task_id, task.title, "not started", [advice])
-    if not CHECKS[task_id]:
+    if not task.checks:
         return _outcome(task_id, task.title, "failed", ["It has no check. Tell your instructor."])
-    failure = _first_failure(task_id, namespace)
+    failure = _first_failure(task.checks, namespace)
     if failure is None:
         return _outcome(task_id, task.title, "passed", [])
-    if cause := _cause(failure.check, namespace):
+    if (cause := _cause(failure.check, namespace)) != task_id:
         advice = f'Get check("{cause}") to pass first.'
         if steps.TASKS[cause].step != task.step:
             notebook = steps.STEPS[steps.TASKS[cause].step].notebook
@@ -98,11 +101,11 @@ def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
         reason = f"This leans on task {cause} ({steps.TASKS[cause].title}), which does not pass."
         return _outcome(task_id, task.title, "blocked", [reason, advice])
     # The task can be solved without its helper, whose absence counts only until a check passes.
-    at_first_check = failure.check is CHECKS[task_id][0]
-    if task.helper and at_first_check and not _is_written(task.helper, namespace):
-        advice = f"Write {task.helper}, let {work[0]} use it, run both cells, then run this again."
+    at_first_check = failure.check is task.checks[0]
+    if task.helpers and at_first_check and not _is_written(task.helpers[0], namespace):
+        advice = f"Write {task.helpers[0]}, let {work[0]} use it, run both, then run this again."
         return _outcome(task_id, task.title, "not started", [advice])
-    title, nudge = failure.check.run.__name__.replace("_", " "), failure.check.run.__doc__ or ""
+    title, nudge = failure.check.title, failure.check.nudge
     if failure.crash is not None:  # it seldom has to do with the rule that was being checked
         title, nudge = task.title, advice_on(failure.crash)
     advice = f'{nudge}   more: hint("{task_id}")'.strip()
@@ -125,32 +128,39 @@ def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
     return found is not None and not (hasattr(found, "__code__") and is_stub(found.__code__))
 
 
-def _first_failure(task_id: str, namespace: Mapping[str, Any]) -> Failure | None:
-    return next(filter(None, (failure_of(one, namespace) for one in CHECKS[task_id])), None)
+def _first_failure(checks: Iterable[Check], namespace: Mapping[str, Any]) -> Failure | None:
+    return next(filter(None, (failure_of(one, namespace) for one in checks)), None)
 
 
-def failure_of(one: Check, namespace: Mapping[str, Any]) -> Failure | None:
-    trial, printed, crash = Trial(namespace), io.StringIO(), None
-    try:
-        with redirect_stdout(printed), redirect_stderr(printed), time_limit():
-            one.run(trial)
-        return None
-    except Mismatch:
-        pass
-    except BaseException as error:
-        trial.lines += explain(error)
-        crash = error
-    last_printed = printed.getvalue()[-500:].splitlines()[-5:]
-    trial.lines += [f"your code printed: {line}" for line in last_printed]
-    return Failure(one, trial.lines, crash)
+def failure_of(
+    one: Check, namespace: Mapping[str, Any], shared: dict[str, Any] | None = None
+) -> Failure | None:
+    printed = io.StringIO()
+    with in_kernel(namespace) as code:
+        trial = Trial(code, name=f"test_{one.name}", shared=shared)
+        try:
+            with redirect_stdout(printed), redirect_stderr(printed), time_limit():
+                one.function(trial, *one.case)
+            return None
+        except BaseException as caught:
+            error = caught
+    raised: BaseException | None = error
+    while isinstance(raised, Mismatch | CodeError):
+        raised = raised.__cause__
+    lines = as_told(trial.entries, error) + (explain(raised) if raised else [])
+    lines += [f"your code printed: {line}" for line in printed.getvalue()[-500:].splitlines()[-5:]]
+    return Failure(one, lines, None if isinstance(error, Mismatch) else raised)
 
 
-def _cause(failed: Check, namespace: Mapping[str, Any]) -> str | None:
-    """The earliest failing task that this check leans on."""
-    for task_id in failed.needs:
-        if failure := _first_failure(task_id, namespace):
-            return _cause(failure.check, namespace) or task_id
-    return None
+def _cause(failed: Check, namespace: Mapping[str, Any]) -> str:
+    """The task of the earliest failing check that this one leans on, or else its own."""
+    wrapped = steps.TASKS[failed.task].wraps.split()
+    needed = {*failed.needs, *(one.function for one in steps.CHECKS if one.task in wrapped)}
+    for one in reversed(steps.CHECKS):
+        needed.update(one.needs if one.function in needed else ())
+    earlier = (one for one in steps.CHECKS if one.function in needed and one.task != failed.task)
+    failure = _first_failure(earlier, namespace)
+    return failure.check.task if failure else failed.task
 
 
 def _outcome(
@@ -182,7 +192,7 @@ def _card(task: Task, outcome: Outcome, namespace: Mapping[str, Any]) -> str:
 
 
 def _rules_held(task: Task, failure: Failure | None, namespace: Mapping[str, Any]) -> str:
-    checks = CHECKS[task.id]
+    checks = task.checks
     held = checks.index(failure.check) if failure else len(checks)
     for later in checks[held + 1 :]:
         if failure and isinstance(failure.crash, TimeUp):  # each further loop would be a wait

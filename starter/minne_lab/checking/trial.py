@@ -1,125 +1,160 @@
-"""What a visible check is written with: it calls the learner's code and keeps a transcript."""
+"""What a check is written with: it draws values, calls the student's code and notes each call."""
 
+import random
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
-from minne_lab.checking.guarded import TimeUp, explain
-from minne_lab.checking.plain_data import plain
-from minne_lab.checking.variants import Variants
+from minne_lab.checking.code import Code, Own
+from minne_lab.checking.transcript import Entry, Mismatch, show, shown_briefly
+from minne_lab.made_up import Words
 
-
-class Mismatch(Exception):
-    """The transcript ends with a result that was not the expected one."""
-
-
-def show(value: Any) -> str:
-    """A value as one would type it, with separate accents made visible."""
-    if isinstance(value, list):
-        return "[" + ", ".join(map(show, value)) + "]"
-    if type(value) is dict:
-        return "{" + ", ".join(f"{show(key)}: {show(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, str) and '"' not in value:
-        return re.sub("[\u0300-\u036f]", lambda m: ascii(m[0])[1:-1], f'"{repr(value)[1:-1]}"')
-    return repr(value)
+FRIENDLY = "friendly values"  # the seed on which a check keeps its own words
+WORD = re.compile(r"[^\W\d_]+")
 
 
 class Trial:
-    def __init__(self, names: Mapping[str, Any]) -> None:
-        self.names = names
-        self.lines: list[str] = []
+    def __init__(
+        self, code: Code, seed: str = FRIENDLY, name: str = "", shared: dict[str, Any] | None = None
+    ) -> None:
+        self.code, self.seed = code, seed
+        # Seeded by the check's name too, so that a new check changes no other check's values.
+        self.rng = random.Random(f"{seed} {name}")
+        self.word = Words(self.rng)
+        self.shared = {} if shared is None else shared  # what several checks need, worked out once
+        self.entries: list[Entry] = []
+        self.stand_ins: dict[str, str] = {}
+        self.held = 0  # expectations so far
 
-    def call(self, name: str, function: Callable[..., Any], *args: Any, **named: Any) -> Any:
-        shown = [*map(show, args), *(f"{key}={show(value)}" for key, value in named.items())]
-        self.lines.append(f"{name}({', '.join(shown)})")
-        return plain(function(*args, **named))
+    def text(self, text: str) -> str:
+        """The text itself in a notebook. In the grader, each word is a made-up one in its case."""
+        return text if self.seed == FRIENDLY else WORD.sub(self._stand_in, text)
 
-    def expect(self, got: Any, expected: Any, of: str = "") -> None:
-        """`got` came from the last call, or else from the expression `of`."""
-        self.require(got == expected, got, show(expected), of)
+    def words(self, text: str) -> list[str]:
+        return self.text(text).split()
 
-    def require(self, holds: bool, got: Any, expected: str, of: str = "") -> None:
+    def _stand_in(self, found: re.Match[str]) -> str:
+        word = found[0]
+        new = self.stand_ins.get(word.lower()) or self.word()
+        self.stand_ins[word.lower()] = new
+        return new.title() if word.istitle() else new.upper() if word.isupper() else new
+
+    def new(self, name: str, *args: Any, label: str = "") -> "Remote":
+        """An instance of one of the student's classes."""
+        label = label or self._unused(re.findall("[A-Z]?[^A-Z]*", name)[-2].lower())
+        self.entries.append(Entry(f"{label} = {name}", args))
+        number, methods = self.code.do(name, "new", name, list(args))
+        return Remote(self, number, label, methods, name)
+
+    def new_dict(self, items: dict[str, Any], with_default: bool = False) -> "Remote":
+        label = self._unused("held")
+        kind = "collections.defaultdict(str, {})" if with_default else "{}"
+        self.write(f"{label} = {kind.format(show(items))}")
+        return Remote(self, self.code.do("dict", "new_dict", items, with_default), label)
+
+    def _unused(self, noun: str) -> str:
+        taken = sum(bool(re.match(rf"{noun}\d* = ", entry.start)) for entry in self.entries)
+        return f"{noun}{taken + 1}" if taken else noun
+
+    def call(self, name: str, *args: Any, shown: str = "") -> Any:
+        """Call one of the student's functions. `shown` stands for arguments that are too long."""
+        entry = Entry(f"{name}({shown})") if shown else Entry(name, args)
+        return self.invoke(entry, None, name, args)
+
+    def invoke(self, entry: Entry, owner: "Remote | None", name: str, args: Any) -> Any:
+        self.entries.append(entry)
+        sent = [Own(arg._number) if isinstance(arg, Remote) else arg for arg in args]
+        target, kind, named = (owner._number, owner._kind, entry.named) if owner else (None, "", {})
+        entry.got = self.code.do(name, "call", target, name, sent, named, owner=kind)
+        return entry.got
+
+    def restart(self) -> None:
+        """End the student's program without warning. The next one finds the files that it left."""
+        self.note("The program crashes here, and starts again.")
+        self.code.restart()
+
+    def files(self, prefix: str) -> dict[str, bytes]:
+        return self.code.files(prefix)
+
+    def write(self, *lines: str) -> None:
+        self.entries += map(Entry, lines)
+
+    def note(self, *lines: str) -> None:
+        self.write(*(f"# {line}" for line in lines))
+
+    def clear(self) -> None:
+        """What went right so far is of no interest to the reader."""
+        self.entries.clear()
+
+    @contextmanager
+    def summed_up(self, *lines: str) -> Iterator[None]:
+        """These lines stand for the calls in the block, if none of them fails."""
+        start = len(self.entries)
+        yield
+        self.entries[start:] = map(Entry, lines)
+
+    def expect(self, got: Any, expected: Any, of: str = "{}") -> None:
+        """`got` came from the last call or attribute. `of` names a part of it, as in "len({})"."""
+        self.require(got == expected, got, "" if got == expected else shown_briefly(expected), of)
+
+    def require(self, holds: bool, got: Any, expected: str, of: str = "{}") -> None:
         if not holds:
-            source, result = of or self.lines.pop(), f"gave {show(got)[:300]}"
-            if len(source + result + expected) > 70:
-                self.fail(source, f"    {result}", f"    expected {expected}")
-            self.fail(f"{source}   {result}, expected {expected}")
+            raise Mismatch(got, expected, of)
+        self.held += 1
 
-    def fail(self, *lines: str) -> NoReturn:
-        self.lines += lines
+    def fail(self, *notes: str) -> NoReturn:
+        self.note(*notes)
         raise Mismatch
 
-    def try_test(self, name: str, variant: Callable[[], Any], what: str, broken: bool) -> None:
-        """Run the learner's own test on one variant of their class."""
-        made = []
-
-        def make() -> Any:
-            made.append(variant())
-            return made[-1]
-
-        self.lines = [f"{name}, on {what}"]
-        try:
-            self.names[name](make)
-        except (TimeUp, MemoryError, KeyboardInterrupt):
-            raise
-        except BaseException as error:  # pytest.fail and sys.exit raise no Exception
-            if isinstance(error, NotImplementedError) and not broken:
-                raise
-            if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-                if not broken:
-                    self.fail("raised, though nothing is wrong with it:", *explain(error))
-                return
-        if not made:
-            self.fail("never called its argument. Get the object to test from that.")
-        if broken:
-            self.fail("raised nothing, so this bug would go unnoticed.")
-
-    def try_variants(self, variants: Variants, class_name: str, with_broken: bool) -> None:
-        """Run the learner's own test on each variant. A failure is that of its best round."""
-        wanted = variants.right | (variants.broken if with_broken else {})
-        failures: dict[int, list[str]] = {}
-        for made in variants.rounds(self.names[class_name]):
-            for reached, (twist, what) in enumerate(wanted.items()):
-                try:
-                    self.try_test(variants.test, made[twist], what, twist in variants.broken)
-                except Mismatch:
-                    failures.setdefault(reached, self.lines)
-                    break
-            else:
-                return
-        self.lines = failures[max(failures)]
-        raise Mismatch
+    def gist(self, got: Any) -> str:
+        """How far the check came, and what it got then, in words that are the same on any seed."""
+        meant = {new: word for word, new in self.stand_ins.items()}
+        text = re.sub(r"\d{4}-\d\d-\d\d[\w:.+-]*|\d{5,}", "", repr(got).lower())
+        parts = re.findall("|".join([*meant, r"\b(?:\d+|none|true|false)\b"]), text)
+        return " ".join([f"{self.held}:", *(meant.get(part, part) for part in parts[:12])])
 
 
-class Spy:
-    """A new object of the learner's class, whose calls go into the transcript."""
+class Remote:
+    """One of the student's objects. Call its methods and read its attributes as if it were here."""
 
-    def __init__(self, trial: Trial, class_name: str, label: str = "") -> None:
-        if trial.lines or label:
-            trial.lines.append(f"{label} = {class_name}()" if label else f"{class_name}()")
-        self.trial, self.prefix = trial, label and f"{label}."
-        self.target = trial.names[class_name]()
+    def __init__(
+        self, code: Trial, number: int, label: str, methods: Collection[str] = (), kind: str = ""
+    ) -> None:
+        self.code, self._number, self._label = code, number, label
+        self._methods, self._kind = methods, kind
+
+    def __repr__(self) -> str:
+        return self._label
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self.target, name)
-        if callable(found):
-            return partial(self.trial.call, self.prefix + name, found)
-        return plain(found)
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Method(self, name) if name in self._methods else self.attribute(name)
+
+    def attribute(self, name: str | None = None) -> Any:
+        """A copy of an attribute's content, or of the whole object's."""
+        entry = Entry(f"{self!r}.{name}" if name else repr(self), is_read=True)
+        self.code.entries.append(entry)
+        is_method, entry.got = self.code.code.do(name or "the object", "get", self._number, name)
+        return Method(self, str(name)) if is_method else entry.got
+
+    def reachable_text(self) -> str:
+        self.code.entries.append(Entry(f"reachable_text({self!r})", is_read=True))
+        return " ".join(self.code.code.do("the object", "reach", self._number))
 
 
-@dataclass(frozen=True)
-class Check:
-    """The function's name is its title, and its docstring is the nudge shown on failure."""
+class Method:
+    """It can only be called. A function would be true, and so pass a check that wants a value."""
 
-    run: Callable[[Trial], None]
-    needs: tuple[str, ...]  # the earlier tasks that it leans on
+    def __init__(self, owner: Remote, name: str) -> None:
+        self.owner, self.name = owner, name
 
+    def __call__(self, *args: Any, **named: Any) -> Any:
+        entry = Entry(f"{self.owner!r}.{self.name}", args, named)
+        return self.owner.code.invoke(entry, self.owner, self.name, args)
 
-CHECKS: defaultdict[str, list[Check]] = defaultdict(list)
+    def __bool__(self, *_: object) -> NoReturn:
+        self.owner.code.fail(f"{self.name} is a method, and not a value.")
 
-
-def visible(task_id: str, needs: str = "") -> Callable[[Callable[[Trial], None]], None]:
-    return lambda run: CHECKS[task_id].append(Check(run, tuple(needs.split())))
+    __eq__ = __ne__ = __len__ = __iter__ = __contains__ = __bool__

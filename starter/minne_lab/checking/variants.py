@@ -7,7 +7,7 @@ what every right one answers alike, so a test gets the same verdict in both plac
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -68,6 +68,7 @@ class OtherStore:
 
 LAZY = "brings older values back only at consolidate"
 EAGER = "brings older values back at once, uses capitals and answers in sentences"
+FACT = ("value", "session", "episode", "time")
 STOP_WORDS = "vad var vilken vilket är jag min mitt mina i och en ett".split()
 
 
@@ -119,8 +120,8 @@ class OtherMemory:
                 parts = re.split("(?i)(^jag gillar |^jag bor i | är )", statement, maxsplit=1)
                 if len(parts) == 3:
                     value = parts[2].upper() if self._twist == EAGER else parts[2]
-                    source = {"session": episode["session"], "episode": episode["id"]}
-                    word = self._word_for({"value": value, **source, "time": episode["time"]})
+                    source = (episode[name] for name in ("session", "id", "time"))
+                    word = self._word_for(dict(zip(FACT, (value, *source), strict=True)))
                     masked = f"{self._masked(parts[0])}{parts[1].lower()}{word}."
                     self._reader.remember(episode["session"], masked.capitalize())
         self._held = self._read()
@@ -186,6 +187,7 @@ class Variants:
     """What one test must pass on, and what it must raise on."""
 
     test: str
+    wraps: str  # the name of the class
     wrapper: Callable[[Any, str, Assumptions], Any]
     right: dict[str, str]  # twist -> how a failure names it
     broken: dict[str, str]
@@ -225,13 +227,24 @@ FORGET_BUGS = (
 )
 STORES = Variants(
     "test_delete",
+    "RecordStore",
     OtherStore,
     {"": "a right store"},
     {bug: f"a store whose delete {bug}" for bug in DELETE_BUGS},
 )
 MEMORIES = Variants(
     "test_forget",
+    "Memory",
     OtherMemory,
     {habit: f"a right memory that {habit}" for habit in (LAZY, EAGER)},
     {bug: f"a memory whose forget {bug}" for bug in FORGET_BUGS},
 )
+
+
+def with_bug(variants: Variants, what: str, wrapper: Any) -> Variants:
+    """The same right variants, and one broken one that only the grader knows, called "hidden"."""
+
+    def either(wrapped: Any, twist: str, assumed: Assumptions) -> Any:
+        return (wrapper if twist == "hidden" else variants.wrapper)(wrapped, twist, assumed)
+
+    return replace(variants, wrapper=either, broken={"hidden": what})

@@ -1,4 +1,4 @@
 """From saved files to running answers. The lessons and the grader share it, so they agree.
 
-documents -> statements -> cells -> answers (with needs and effects), as_run -> work -> loader
+documents -> statements -> cells -> answers (with needs and effects) -> work -> loader
 """

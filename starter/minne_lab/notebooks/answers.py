@@ -16,12 +16,10 @@ class Answer:
     code: Code
     statements: list[Placed] = field(default_factory=list)  # to run, in order
     definitions: list[Placed] = field(default_factory=list)  # those of the contract's names
-    afterthoughts: list[Placed] = field(default_factory=list)  # see `needs.py`
-    notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)  # where another definition may be meant
     on_reference: bool = False
     everything: list[Placed] = field(default_factory=list)  # all of the document that could run
-    as_run: bool = False  # its statements are all of those up to some point
+    in_order: list[Placed] | None = None  # what the grader runs in place of `statements`
 
 
 def answer_in(code: Code, step: Step, context: Context) -> Answer:
@@ -36,17 +34,7 @@ def answer_in(code: Code, step: Step, context: Context) -> Answer:
             for p in pool
             if name not in p.statement.binds or p in answer.definitions or wraps(p.statement)
         ]
-    answer.statements, answer.afterthoughts = needed(pool, answer.definitions, step, context)
-    kept = {shape(p.statement) for p in answer.statements} if answer.afterthoughts else set()
-    for cell in dict.fromkeys(
-        p.cell for p in answer.afterthoughts if shape(p.statement) not in kept
-    ):
-        place = code.document.place(cell)
-        answer.notes.append(f"{place} changes an answer afterwards; the score is no lower for that")
-    for cell in dict.fromkeys(p.cell for p in answer.statements if p.cell.kind != "code"):
-        answer.doubts.append(
-            f"{code.document.place(cell)} is a {cell.kind} cell, and was run as code"
-        )
+    answer.statements = needed(pool, answer.definitions, step, context)
     return answer
 
 
@@ -119,11 +107,6 @@ def _choose(
     chosen = [_best(answer, name, rivals, seen, unseen) for rivals in generations if rivals]
     if inherited and all(p.statement.is_stub for p in chosen):
         return []
-    for earlier, later in zip(chosen, chosen[1:], strict=False):
-        overridden = earlier.statement.methods().keys() & later.statement.methods().keys()
-        if overridden and name in _bases(later.statement) and later.cell != earlier.cell:
-            place = answer.code.document.place(later.cell)
-            answer.doubts.append(f"{place} replaces part of {name}, and was graded with it")
     # An earlier definition in the same cell runs too, as in Python: the later one may wrap it.
     return [
         rival
@@ -167,19 +150,14 @@ def _best(
     finalists = list({p.cell.number: p for p in written}.values())
     best = max(reversed(finalists), key=worth)
     place = answer.code.document.place
-    for rival in rivals:
-        if rival.cell.number == best.cell.number:
-            continue
-        if rival.statement.is_stub:
-            answer.notes.append(f"an unfinished {name} in {place(rival.cell)} was left out")
-        elif shape(rival.statement) == shape(best.statement):
-            answer.notes.append(f"a duplicate of {name} in {place(rival.cell)} was left out")
-        else:
-            could_be_meant = rival.cell.is_answer or worth(rival)[1:] >= worth(best)[1:]
-            unsure = could_be_meant or not best.cell.is_answer and rival.statement.is_definition
-            is_replaced = best in seen and rival.cell.number < best.cell.number
-            (answer.doubts if unsure and not is_replaced else answer.notes).append(
-                f"{name} in {place(best.cell)} was graded, not the other one in {place(rival.cell)}"
+    for rival in (p for p in rivals if p.cell.number != best.cell.number):
+        is_replaced = best in seen and rival.cell.number < best.cell.number
+        is_same = shape(rival.statement) == shape(best.statement)
+        if rival.statement.is_definition and not (
+            rival.statement.is_stub or is_replaced or is_same
+        ):
+            answer.choices.append(
+                f"{name} comes from {place(best.cell)}, and not from {place(rival.cell)}"
             )
     return best
 

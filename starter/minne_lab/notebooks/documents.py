@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from minne_lab.steps import STEPS, WRITTEN
 
 NOTEBOOK_FORMAT = 1
 MAX_CELLS = 2000
+MAX_PARTS = 5_000_000  # brackets and commas in a notebook, its outputs included
 MAX_TEXT = 1_000_000  # characters of source in one file; outputs do not count
 
 # `export()` writes these lines, so that its file is read as the notebooks were.
@@ -90,7 +92,7 @@ def read_documents(name: str, data: bytes) -> list[Document]:
 def decode(data: bytes) -> tuple[str, str]:
     """The text, and the name of the encoding that it was in."""
     found = decoded(data)
-    name = re.sub("_[lb]e", "", found.codec).upper().replace("_", "-").replace("CP", "Windows-")
+    name = re.sub("-[lb]e", "", found.codec).upper().replace("CP", "Windows-")
     return found.text, name + " with a BOM" * found.has_bom
 
 
@@ -104,6 +106,8 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
         raise TooLarge(f"{name} holds more than {MAX_TEXT:,} characters")
     if re.search(r"(?m)^app = marimo\.App\(", text):
         raise Unreadable("is a marimo notebook, which `marimo export ipynb` makes readable")
+    if text.startswith("# Databricks notebook source"):
+        return [Document(name, tuple(_databricks_cells(text)), False, None, repairs)]
     text, _, written = text.partition(WRITTEN_MARKER + "\n")
     answer = re.sub(r"(?m)^# ?", "", written)
     prose = (Cell(0, "markdown", answer, WRITTEN.cell_id),) if written else ()
@@ -120,9 +124,24 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
     return documents
 
 
+def _databricks_cells(text: str) -> Iterator[Cell]:
+    """Its export keeps a cell of prose, or one with a magic, behind "# MAGIC"."""
+    for number, part in enumerate(re.split(r"(?m)^# COMMAND -+$", text.partition("\n")[2]), 1):
+        source = re.sub(r"(?m)^# (?:MAGIC ?|DBTITLE .*\n)", "", part).strip("\n")
+        prose = re.match(r"%md\s*", source)
+        yield (
+            Cell(number, "markdown", source[prose.end() :])
+            if prose
+            else Cell(number, "code", source)
+        )
+
+
 def _notebook(name: str, text: str, repairs: tuple[str, ...]) -> Document:
     if not text.strip():
         raise Unreadable("is empty")
+    # Each of these becomes an object, some thirty times its size.
+    if sum(map(text.count, "[{,")) > MAX_PARTS:
+        raise TooLarge(f"{name} has more than {MAX_PARTS:,} parts: clear its outputs")
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError):

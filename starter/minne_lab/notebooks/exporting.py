@@ -37,7 +37,7 @@ def as_module(work: Work) -> str:
 
 def packages_for(work: Work) -> list[str]:
     """What the module imports that is neither Python's nor the student's own, by pip's names."""
-    sources = [as_module(work), *(t for path, t in work.modules.items() if path.endswith(".py"))]
+    sources = [as_module(work), *work.beside.modules.values()]
     roots = (s.node for source in sources for s in statements_in(source, False) if s.node)
     imported: set[str] = set()
     for node in (node for root in roots for node in ast.walk(root)):
@@ -45,7 +45,10 @@ def packages_for(work: Work) -> list[str]:
             imported |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             imported.add(node.module)
-    own = {"minne_lab", *(path.partition("/")[0].removesuffix(".py") for path in work.modules)}
+    own = {
+        "minne_lab",
+        *(path.partition("/")[0].removesuffix(".py") for path in work.beside.modules),
+    }
     foreign = {name.partition(".")[0] for name in imported} - own - sys.stdlib_module_names
     known = packages_distributions() if foreign else {}
     return sorted({known.get(name, [name])[0] for name in foreign})

@@ -5,6 +5,8 @@ from pathlib import PurePosixPath
 HAND_IN_ZIP = "minne-hand-in.zip"
 BACKUPS = "minne-backups"
 DATA = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".dat")
+TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+BINARY_DATA = (".pkl", ".pickle", ".joblib", ".npy", ".npz")
 PROSE = (".txt", ".text", ".md", ".markdown", ".rst", ".tex", ".org", ".rmd", ".qmd", "")
 # What the student's tools and the LMS add.
 NO_WORK = """requirements.txt environment.yml pyproject.toml license makefile desktop.ini py.typed

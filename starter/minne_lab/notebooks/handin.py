@@ -19,7 +19,7 @@ KEEP_A_COPY = "Your work lives in this browser only, so keep the zip as your cop
 
 
 def progress() -> None:
-    """Run every visible check on the notebooks as they are saved in this folder."""
+    """Run every check on the notebooks as they are saved in this folder."""
     if work := saved_work():
         standing = progress_of(work)
         cards.present(overview.as_text(standing), overview.as_card(standing))
@@ -71,7 +71,7 @@ def export(path: str = "memory.py") -> None:
     print(f"Wrote {path}. Use it with: from {Path(path).stem} import Memory")
     packages = " ".join(packages_for(work))
     print(f"It needs: pip install {packages}" if packages else "It needs no package.")
-    if own := [name for name in work.modules if not _is_export(Path(name))]:
+    if own := [name for name in work.beside.used if not _is_export(Path(name))]:
         print(f"Keep it beside what it imports of {', '.join(own)}.")
 
 
@@ -95,7 +95,7 @@ def _write_zip(work: Work) -> int:
     files = saved_files(Path())
     used = {answer.code.document.name for answer in work.answers.values()}
     used |= {passage.file for passage in in_its_place(work)}
-    used |= {name for name in work.modules if name in files and not _is_export(Path(name))}
+    used |= {name for name in work.beside.used if name in files and not _is_export(Path(name))}
     with zipfile.ZipFile(HAND_IN_ZIP, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in sorted(used):
             archive.writestr(name, files[name])

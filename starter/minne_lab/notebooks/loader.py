@@ -5,9 +5,11 @@ import __future__
 import ast
 import linecache
 import os
+import re
 import sys
 import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -30,7 +32,6 @@ class Part:
 
     snippets: tuple[Snippet, ...]
     builds_on: int | None
-    once: bool = False  # it holds trials and set-up, which a kernel would not run twice
 
 
 Program = dict[int, Part]
@@ -46,12 +47,12 @@ def program_of(work: Work) -> Program:
         document = answer.code.document
         snippets = tuple(
             Snippet(document.place(p.cell), s.line, s.source, tuple(sorted(s.binds)))
-            for p in answer.statements
+            for p in answer.in_order or answer.statements
             for s in [p.statement]
         )
         earlier = work.answers.get(step.builds_on or 0)
         self_contained = earlier is not None and earlier.code.document is answer.code.document
-        program[number] = Part(snippets, None if self_contained else step.builds_on, answer.as_run)
+        program[number] = Part(snippets, None if self_contained else step.builds_on)
     return program
 
 
@@ -88,16 +89,27 @@ def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
     return vars(module)
 
 
-def run(
-    snippet: Snippet, namespace: dict[str, Any], code: CodeType | None = None
-) -> BaseException | None:
+def run(snippet: Snippet, namespace: dict[str, Any]) -> BaseException | None:
     """Run one statement. Its error is returned, since the next statement may not depend on it."""
-    try:
-        if waiting := eval(code or compiled(snippet), namespace):  # `await`, as a kernel allows
-            _finish(waiting)
-    except (Exception, SystemExit) as error:
+    _show_in_tracebacks(snippet)
+    error = _run(snippet, namespace, 0)
+    if error and re.match("@|def |class |async def ", snippet.source):
+        # An annotation that names something undefined is no reason to lose a definition.
+        error = _run(snippet, namespace, __future__.annotations.compiler_flag)
+    if error:
         for name in {step.offers for step in STEPS.values()}.intersection(snippet.binds):
-            namespace.pop(name, None)  # or the earlier step's class would stand in for it
+            if namespace.get(name) is namespace.get("Base"):
+                namespace.pop(name, None)  # or the earlier step's class would stand in for it
+    return error
+
+
+def _run(snippet: Snippet, namespace: dict[str, Any], flags: int) -> BaseException | None:
+    try:
+        if waiting := eval(_compiled(snippet, flags), namespace):  # `await`, as a kernel allows
+            _finish(waiting)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         return error
     return None
 
@@ -110,11 +122,11 @@ def _finish(waiting: Any) -> None:
         thread.submit(asyncio.run, waiting).result()
 
 
-def compiled(snippet: Snippet) -> CodeType:
+@lru_cache(maxsize=1024)
+def _compiled(snippet: Snippet, flags: int) -> CodeType:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        # An annotation that names something unimported is no reason to lose a class.
-        flags = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         try:
             code = compile(snippet.source, snippet.place, "exec", flags, dont_inherit=True)
         except SyntaxError as error:
@@ -128,7 +140,7 @@ def _moved(code: CodeType, lines: int) -> CodeType:
     return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(parts))
 
 
-def show_in_tracebacks(snippet: Snippet) -> None:
+def _show_in_tracebacks(snippet: Snippet) -> None:
     lines = linecache.getlines(snippet.place)
     lines += ["\n"] * (snippet.line - 1 - len(lines))
     own = [f"{line}\n" for line in snippet.source.split("\n")]

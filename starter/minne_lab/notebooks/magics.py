@@ -1,4 +1,4 @@
-"""Turn a cell into plain Python, as IPython does, and keep only the magics that run Python."""
+"""Turn a cell into plain Python, as IPython does. Code inside a magic is laid bare for reading."""
 
 import ast
 import re
@@ -8,6 +8,8 @@ MAX_MAGICS = 50  # IPython reads the whole cell again for each one
 MAGIC = re.compile(r"(?m)^[ \t]*(\w+ *= *)?[!%?,;/]|= *[!%]|\?$")
 # What IPython, and so nbconvert, writes for a magic or a shell command.
 CALL = re.compile(r"(?m)^([ \t]*)(\w+ = )?get_ipython\(\)\.(\w+)(\(.*\))$")
+# These change nothing that an answer could use. "" is a shell command.
+IDLE = ["", *"pip conda bash sh matplotlib timeit load_ext autoreload pinfo pinfo2 debug".split()]
 
 
 @lru_cache(maxsize=64)
@@ -42,10 +44,9 @@ def _in_place_of(call: re.Match[str]) -> str:
         return call[0]
     if body and name in ("time", "timeit", "capture", "prun") and not indent:
         return "\n" + as_python(str(body[0]))
-    if body and name == "writefile":
-        return f"{indent}open({line!r}, 'w', encoding='utf-8').write({body[0]!r})"
     if name == "time":
         return f"{indent}{target}{line}"
     if name == "run" and (file := re.fullmatch(r"(?:-i +)?(?:\./)?(\w+)(?:\.py)? *", line)):
         return f"{indent}from {file[1]} import *"
-    return f"{indent}pass"
+    # In a definition, a magic would go into an export, which has no IPython.
+    return f"{indent}pass" if indent or name in IDLE else call[0]

@@ -24,12 +24,8 @@ class Context:
 
 def needed(
     pool: list[Placed], definitions: list[Placed], step: Step, context: Context
-) -> tuple[list[Placed], list[Placed]]:
-    """The statements to run, and the afterthoughts that were left out.
-
-    An afterthought comes after the step's last check, and changes something that the answers use.
-    What comes that late is taken only for a name or a method that was still missing.
-    """
+) -> list[Placed]:
+    """What comes after the last check is taken only for a name or a method that was missing."""
     pool = _without_shadows(_without_leftover_stubs(pool, definitions), context.inherited)
     end = max(checks_in(pool, step).values(), default=0) or end_of(definitions, pool)
     before = [p.statement for p in [*context.inherited, *pool[:end]] if not p.statement.is_stub]
@@ -46,7 +42,7 @@ def needed(
     todo = [p for p in pool[:end] if p.cell.number in answer_cells and _only_names(p.statement)]
     todo += [p for p in pool if p in definitions or p.statement.source.startswith("sys.path.")]
     names = [*step.names, *step.helpers, *context.wanted, "*"]
-    chosen, left_out = set[Placed](), set[Placed]()
+    chosen = set[Placed]()
     while todo or names:
         if todo:
             chosen.add(placed := todo.pop())
@@ -55,11 +51,9 @@ def needed(
         for placed in providers.pop(name := names.pop(), []):
             # A step's first definition of a helper is its own, whatever it inherited.
             is_new = name not in (own if placed.statement.is_definition else settled)
-            if placed in late and not is_new and placed.statement.methods().keys() <= written:
-                left_out.add(placed)
-            else:
+            if placed not in late or is_new or placed.statement.methods().keys() - written:
                 todo.append(placed)
-    return [p for p in pool if p in chosen], [p for p in pool if p in left_out and p not in chosen]
+    return [p for p in pool if p in chosen]
 
 
 def settled_by(statements: Iterable[Statement]) -> frozenset[str]:

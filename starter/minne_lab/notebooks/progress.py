@@ -4,17 +4,14 @@ import contextlib
 import io
 import json
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from minne_lab.checking.runner import LAST_CHECKED, failure_of, run_task, word_for
-from minne_lab.checking.trial import CHECKS, Check, Trial
 from minne_lab.notebooks.saved import load_step
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
 from minne_lab.steps import ALL_TASKS, STEPS, Step, Task, built_on
-from minne_lab.steps.evaluation import rate_of
 from minne_lab.tasks import shortfalls
 
 CLASS_POINTS = Path(__file__).parents[1] / "points.json"  # in a class that has points of its own
@@ -81,7 +78,7 @@ def progress_of(work: Work) -> Progress:
         marks = []
         for task in (task for task in ALL_TASKS.values() if task.step == step.number):
             if task.decides_pass:
-                rates = _rates(names)
+                rates = _rates(task, names)
             if worth := points.get(task.id, task.points):
                 state = "written" if written else "not started"
                 state = state if task.by_hand else _state(task, work, names, bool(problems))
@@ -95,16 +92,12 @@ def progress_of(work: Work) -> Progress:
     return Progress(core, optional, shortfalls(*rates, at_zero), written)
 
 
-def _rates(names: dict[str, Any]) -> tuple[float, float]:
+def _rates(task: Task, names: dict[str, Any]) -> tuple[float, float]:
     """The accuracy and the abstention. They stay 0 where the memory cannot be run."""
-    rates = {True: 0.0, False: 0.0}
-
-    def measure(answerable: bool, trial: Trial) -> None:
-        rates[answerable] = rate_of(trial, answerable)
-
-    for answerable in rates:
-        failure_of(Check(partial(measure, answerable), ()), names)
-    return rates[True], rates[False]
+    measured: dict[str, Any] = {}
+    failure_of(task.checks[0], names, measured)
+    rates = measured.get("rates", {})
+    return rates.get("accuracy_with_memory", 0.0), rates.get("abstention", 0.0)
 
 
 def _is_at_zero(marks: list[TaskState], names: dict[str, Any]) -> bool:
@@ -112,8 +105,8 @@ def _is_at_zero(marks: list[TaskState], names: dict[str, Any]) -> bool:
     checked = [mark for mark in marks if not mark.task.by_hand]
     if not checked or any(mark.done for mark in checked):
         return False
-    begun = (mark.task.id for mark in checked if mark.state != "not started")
-    return all(failure_of(one, names) for id in begun for one in CHECKS[id])
+    begun = (mark.task for mark in checked if mark.state != "not started")
+    return all(failure_of(one, names) for task in begun for one in task.checks if one.weight)
 
 
 def load_quietly(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:

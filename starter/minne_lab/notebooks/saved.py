@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from minne_lab.notebooks.documents import MAX_TEXT, TooLarge, is_script
-from minne_lab.notebooks.files import is_clutter, is_data
+from minne_lab.notebooks.files import BINARY_DATA, is_clutter, is_data
 from minne_lab.notebooks.loader import (
     Snippet,
     chain,
@@ -15,7 +15,6 @@ from minne_lab.notebooks.loader import (
     new_namespace,
     program_of,
     run,
-    show_in_tracebacks,
 )
 from minne_lab.notebooks.work import Work, read_work
 from minne_lab.steps import STEPS, built_on
@@ -50,7 +49,7 @@ def saved_files(folder: Path) -> dict[str, bytes]:
         and (
             ".ipynb" in name.lower()
             or is_script(name)
-            or is_data(name)
+            or (is_data(name) or name.endswith(BINARY_DATA))
             and path.stat().st_size <= MAX_TEXT
         )
     }
@@ -88,7 +87,6 @@ def load_step(
         try:
             namespace = new_namespace(number, namespace)
             for snippet in program[number].snippets:
-                show_in_tracebacks(snippet)
                 if (error := run(snippet, namespace)) is not None:
                     problems.append(_describe(snippet, error))
         finally:
@@ -111,6 +109,8 @@ def _saved(step: int) -> dict[str, Any]:
             methods = (m for p in answer.definitions for m in p.statement.methods().items())
             if unwritten := [name for name, is_written in methods if not is_written]:
                 print(f"  Not written there yet: {', '.join(unwritten)}. Did you save it?")
+            for choice in answer.choices:
+                print(f"  {choice}.")
         else:
             absent = True
             print(

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from minne_lab.notebooks.answers import Answer, answer_in, shape
-from minne_lab.notebooks.as_run import as_run
 from minne_lab.notebooks.cells import Code, Placed, code_in
-from minne_lab.notebooks.companions import companions
+from minne_lab.notebooks.companions import Companions, companions
 from minne_lab.notebooks.documents import (
     CONFLICT,
     MAX_TEXT,
@@ -54,9 +53,9 @@ class Reading:
 @dataclass
 class Work:
     answers: dict[int, Answer] = field(default_factory=dict)
-    modules: dict[str, str] = field(default_factory=dict)  # by path, to import or open
+    beside: Companions = field(default_factory=Companions)
     remarks: list[Remark] = field(default_factory=list)
-    others: dict[int, list[Reading]] = field(default_factory=dict)  # to try where points are lost
+    others: dict[int, list[Reading]] = field(default_factory=dict)  # other files' versions
     documents: list[Document] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # the text files, by name
 
@@ -89,17 +88,13 @@ def read_work(files: Mapping[str, bytes]) -> Work:
         codes = [code_in(document) for document in documents]
         for step in STEPS.values():
             _assign(work, step, codes, _context(work, step, codes))
-        _add_second_readings(work)
     except RecursionError:
         raise TooLarge("the code is nested hundreds of levels deep") from None
-    work.modules, clashes = companions(
-        files,
-        [
-            *work.answers.values(),
-            *(r.answer for rs in work.others.values() for r in rs if not r.answer.as_run),
-        ],
-    )
-    work.remarks += [Remark(None, f"there are two different {path}", True) for path in clashes]
+    versions = [reading.answer for readings in work.others.values() for reading in readings]
+    work.beside = companions(files, [*work.answers.values(), *versions])
+    work.remarks += [
+        Remark(None, f"there are two different {path}", True) for path in work.beside.clashes
+    ]
     return work
 
 
@@ -134,8 +129,9 @@ def _assign(work: Work, step: Step, codes: list[Code], context: Context) -> None
 def _reading(chosen: Claim, ranked: list[Claim], step: Step) -> Reading:
     best = chosen[1]
     document = best.code.document
-    notes = [*document.repairs, *best.code.repairs, *_notes(best, step), *best.notes]
-    doubts = list(best.doubts)
+    notes = [*document.repairs, *best.code.repairs, *_notes(best, step)]
+    prose = dict.fromkeys(p.cell for p in best.statements if p.cell.kind != "code")
+    doubts = [f"{document.place(c)} is a {c.kind} cell, and was run as code" for c in prose]
     for rank, other in (pair for pair in ranked if pair is not chosen):
         name = other.code.document.name
         if rank[0] and (borrowed := _borrow(best, other, step)):
@@ -158,17 +154,6 @@ def _are_versions(first: Claim, second: Claim, step: Step) -> bool:
         for one in (best, other)
     )
     return any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
-
-
-def _add_second_readings(work: Work) -> None:
-    named = {p for answer in work.answers.values() for p in answer.statements if p.statement.binds}
-    for number, answer in work.answers.items():
-        remarks = [remark for remark in work.remarks if remark.step == number]
-        step, used = STEPS[number], named | set(answer.statements)
-        for last, other in as_run(answer, step, used, _inherited(work, step)):
-            place = f"{answer.code.document.place(last.cell)}, line {last.statement.line}"
-            text = f"instead, all code up to {place} was run in order, since that scores higher"
-            work.others[number].append(Reading(other, [*remarks, Remark(number, text)]))
 
 
 def _worth(code: Code, step: Step, imported: set[str], context: Context) -> Claim | None:
@@ -258,8 +243,8 @@ def _notes(answer: Answer, step: Step) -> list[str]:
         notes.append("the answers were found by what they define, not by their cells' metadata")
     if any(f'check("{t.id}")' not in text for t in TASKS.values() if t.step == step.number):
         notes.append("a check cell was deleted or edited, which changes no mark")
-    if re.search(r"(?m)^[ \t]*[!%]\w", text):
-        notes.append("lines that start with ! or % were not run")
+    if re.search(r"(?m)^[ \t]*!\w", text):
+        notes.append("lines that start with ! were not run")
     if answer.on_reference:
         notes.append("it asks to build on the reference, but marks come from one's own steps")
     return notes

@@ -22,11 +22,10 @@ MOST_SHOWN = 100_000  # characters
 CUT_OFF = "[Cut off here. The rest is in the hand-in.]"
 SENTENCE = 6  # words; a shorter comment or string is taken for a part of the code
 QUESTION = re.compile(rf"Task {re.escape(WRITTEN.id)} · ")
-# How nbconvert, jupytext and Databricks write a notebook's prose and cells in a Python file.
-COMMENT = re.compile(r"[ \t]*# ?(MAGIC\b ?)?")
+# How nbconvert and jupytext write a notebook's prose and cells in a Python file.
+COMMENT = re.compile(r"[ \t]*# ?")
 CELL_MARK = re.compile(
-    r'"""|# ?(In ?\[.*\]:|%%( .*)?|[+-]( .*=.*)?|COMMAND -+|DBTITLE.*|MAGIC( %md)?|!/.*|coding.*'
-    r'|Databricks notebook source)|"""My Minne answers\..*'
+    r'"""|# ?(In ?\[.*\]:|%%( .*)?|[+-]( .*=.*)?|!/.*|coding.*)|"""My Minne answers\..*'
 )
 LAB_CALL = re.compile(rf"({'|'.join(minne_lab.__all__)})\([^()]{{0,40}}\)")
 # Not Python's tokenizer, which stops at a syntax error.

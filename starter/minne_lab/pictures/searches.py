@@ -1,9 +1,11 @@
 """The picture of lesson 7."""
 
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from minne_lab.checking.disk_spy import on_disk
-from minne_lab.checking.trial import Trial
+from minne_lab.checking.plain_data import plain
 from minne_lab.pictures.canvas import Canvas, Picture, drawing
 from minne_lab.pictures.conversation import QUESTIONS, TURNS
 
@@ -15,7 +17,10 @@ def evidence(disk_memory: Any, k: int = 3) -> Picture:
     """For each question on the conversation, whether recall and search bring up its answer."""
     canvas, y = Canvas(f"Is the answer among your top {k}?"), 32
     totals = dict.fromkeys(COLUMNS, 0)
-    with on_disk(Trial({"DiskMemory": disk_memory})) as memory:
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        closing(disk_memory(str(Path(folder, "memory.db")))) as memory,
+    ):
         for session, text in TURNS:
             memory.remember(session, text)
         for kind, questions in QUESTIONS.items():
@@ -24,7 +29,8 @@ def evidence(disk_memory: Any, k: int = 3) -> Picture:
             for question, sign in questions.items():
                 canvas.text(16, y := y + 26, question, room=324)
                 for method, x in COLUMNS.items():
-                    found = any(sign in one["text"] for one in getattr(memory, method)(question, k))
+                    hits = plain(getattr(memory, method)(question, k))
+                    found = any(sign in one["text"] for one in hits)
                     totals[method] += found
                     canvas.chip(x, y, 66, "found" if found else "missed", "mint" * found)
             gains = (f"{method} {totals[method] - before[method]}" for method in COLUMNS)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from minne_lab.checking.plain_data import plain
-from minne_lab.checking.trial import show
+from minne_lab.checking.transcript import show
 from minne_lab.pictures.canvas import LETTER, WIDTH, Canvas, Picture, drawing
 
 

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from minne_lab.tasks import PASS_MARK, CourseError, Step, Task
 
-__all__ = ["ATTRIBUTES", "METHODS", "PASS_MARK", "STEPS", "TASKS", "WRITTEN", "Step", "Task"]
+__all__ = ["CHECKS", "PASS_MARK", "STEPS", "TASKS", "WRITTEN", "Step", "Task"]
 
 
 def _read() -> tuple[dict[int, Step], dict[str, Task]]:
@@ -43,9 +43,7 @@ WRITTEN = next(task for task in ALL_TASKS.values() if task.by_hand)
 CORE = tuple(number for number, step in STEPS.items() if not step.optional)
 CORE_TASKS = {id: task for id, task in TASKS.items() if task.step in CORE}
 
-# What a student's test may use of the objects that it is given.
-METHODS = tuple(m.partition(".")[2] for step in CORE for m in STEPS[step].marks if "." in m)
-ATTRIBUTES = tuple(name for step in CORE for name in STEPS[step].attributes)
+CHECKS = [check for task in TASKS.values() for check in task.checks]
 
 
 def tasks_of(step: int) -> list[Task]:

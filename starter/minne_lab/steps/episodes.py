@@ -1,20 +1,37 @@
-"""Step 3, episodic memory: its tasks, hints and visible checks."""
+"""Lesson 3, episodic memory: its tasks, hints and shared checks."""
 
 from datetime import datetime, timedelta, timezone
 
-from minne_lab.checking.guarded import away_from_utc
 from minne_lab.checking.memory_spy import MemorySpy
-from minne_lab.checking.trial import Spy, Trial, visible
+from minne_lab.checking.transcript import show
+from minne_lab.checking.trial import Trial
 from minne_lab.tasks import Step, Task
 
 STEP = Step(
     3, "03_episodes", "Episodic memory", minutes=35,
     summary="search over all that was said",
-    helpers=("tokenize",), attributes=("episodes", "facts", "next_id"),
+    helpers=("tokenize",),
 )  # fmt: skip
 
-# With these around, word overlap and every kind of BM25 agree on the order.
-OTHERS = ("soup for lunch", "trains run late", "rain all day", "call the dentist")
+OTHERS = """soup for lunch, trains run late, rain all day, call the dentist, buy more milk,
+books on loan, keys in drawer, gym at six, bake rye bread"""
+
+
+def amid_others(trial: Trial, *said: str) -> MemorySpy:
+    """With these around, no word is common, so overlap and every kind of BM25 agree."""
+    first, *others = (text.strip() for text in trial.text(OTHERS).split(",")[: len(said) + 3])
+    memory = MemorySpy(trial, first, *said)
+    with trial.summed_up(f"for text in {show(others)}: memory.remember(9, text)"):
+        for text in others:
+            memory.remember(9, text)
+    return memory
+
+
+def expect_first(memory: MemorySpy, query: str, text: str, is_first: bool = True) -> None:
+    """Also returning what does not match costs in a check of its own."""
+    found = memory.found(query)
+    holds = ([str(one).lower() for one in found[:1]] == [text.lower()]) == is_first
+    memory.trial.require(holds, found, show([text] * is_first), of="the texts from {}")
 
 
 REMEMBER = Task(
@@ -27,61 +44,87 @@ REMEMBER = Task(
 )  # fmt: skip
 
 
-@visible("3.1")
-def each_call_adds_an_episode(trial: Trial) -> None:
-    """An episode has four keys and keeps its text unchanged, even a text heard before."""
-    memory = MemorySpy(trial)
-    memory.remember(7, "Hello,  World!", "2024-05-01T09:00:00+02:00")
-    memory.remember(7, "Hello,  World!", time="2023-01-01")
-    memory.expect_kept("session", [7, 7])
-    memory.expect_kept("text", ["Hello,  World!"] * 2)
-    memory.expect_kept("time", ["2024-05-01T09:00:00+02:00", "2023-01-01"])
-
-
-@visible("3.1")
-def two_memories_share_nothing(trial: Trial) -> None:
-    """Is everything kept on self, and made anew in __init__?"""
-    first = Spy(trial, "Memory", "first")
-    first.remember(1, "a secret")
-    trial.expect(Spy(trial, "Memory", "second").episodes, [], of="second.episodes")
-    trial.expect(len(first.episodes), 1, of="len(first.episodes)")
-
-
-@visible("3.1")
-def ids_rise(trial: Trial) -> None:
-    """What happens to next_id once it has been used?"""
-    memory = MemorySpy(trial, "one", "two")
-    memory.remember(2, "three")
-    memory.remember(1, "four")
-    ids = memory.kept("id")
-    rising = all(isinstance(one, int) for one in ids) and ids == sorted(set(ids))
-    trial.require(rising, ids, "rising numbers", of="the id of each episode")
-
-
-@visible("3.1")
-def the_time_defaults_to_now(trial: Trial) -> None:
-    """Read the clock at each call, in UTC, and keep it as an ISO 8601 string with its zone."""
-    for given in ((), (None,)):
-        expect_the_time_now(trial, MemorySpy(trial), *given)
-
-
-def expect_the_time_now(trial: Trial, memory: MemorySpy, *given: None) -> None:
-    start = datetime.now(timezone.utc)
-    with away_from_utc() as is_away:
-        memory.remember(1, "Hello", *given)
+@REMEMBER.check("an episode keeps its session and its text", 2)
+def episode_is_kept(trial: Trial) -> None:
+    """An episode has four keys, and keeps its text unchanged, however long."""
+    said, memory = [trial.text("Hello,  World!"), trial.text(" good morning\n")], MemorySpy(trial)
+    memory.remember(7, said[0])
+    memory.remember(0, said[1])
+    kept = memory.kept("text")  # their order counts in another check
+    trial.require(sorted(map(str, kept)) == sorted(said), kept, show(said), "the texts in {}")
+    memory.expect_kept("session", [7, 0] if kept == said else [0, 7])
+    memory.kept("id")
     memory.kept("time")
-    time = memory.target.episodes[0]["time"]
-    try:
-        moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
-        is_rounded = moment.microsecond % 1000 == 0
-        late = moment.replace(tzinfo=timezone.utc) - start
-        right = not moment.utcoffset() and abs(late) < timedelta(minutes=2)
-        # Where local time is UTC, only the zone shows that the code is right elsewhere too.
-        right = right and (is_away or moment.tzinfo is not None)
-        right = right and (is_rounded or late >= timedelta(0))
-    except (AttributeError, TypeError, ValueError):
-        right = False
-    trial.require(right, time, f'about "{start.isoformat()}"', of='episodes[0]["time"]')
+    memory, part = MemorySpy(trial), trial.text("And so on.")
+    with trial.summed_up(f"memory.remember(1, {show(part)} * 500)"):
+        memory.remember(1, part * 500)
+    trial.expect(len(memory.kept("text")[-1]), len(part) * 500, of='len({}[-1]["text"])')
+
+
+@REMEMBER.check("two memories share nothing", needs=[episode_is_kept])
+def memories_share_nothing(trial: Trial) -> None:
+    """Is everything kept on self, and made anew in __init__?"""
+    first = trial.new("Memory", label="first")
+    first.remember(1, trial.text("a secret"))
+    trial.expect(trial.new("Memory", label="second").episodes, [])
+    trial.expect(len(first.episodes), 1, of="len({})")
+
+
+@REMEMBER.check("every episode is kept, with a new, higher id", 1.5, needs=[episode_is_kept])
+def ids_rise(trial: Trial) -> None:
+    """What happens to next_id once it has been used? A text heard before is a new episode."""
+    one, two, three = trial.words("one two three")
+    memory = MemorySpy(trial)
+    for session, text in [(5, one), (5, two), (2, three), (2, three)]:
+        memory.remember(session, text)
+    memory.expect_kept("text", [one, two, three, three])
+    ids = memory.kept("id")
+    rising = all(isinstance(id, int) for id in ids) and ids == sorted(set(ids))
+    trial.require(rising, ids, "rising numbers", of="the ids in {}")
+    with trial.summed_up(f"for n in range(260): memory.remember(n, {show(one)})"):
+        for session in range(260):
+            memory.remember(session, one)
+    trial.expect(len(set(memory.kept("id"))), 264, of="the number of ids in {}")
+
+
+@REMEMBER.check("a given time is kept", 0.5, needs=[episode_is_kept])
+def time_is_kept(trial: Trial) -> None:
+    """Keep it just as it is given, whatever its form."""
+    memory, year = MemorySpy(trial), trial.rng.randint(2010, 2024)
+    times = [f"{year}-05-01T09:00:00+02:00", f"{year}-01-01"]
+    memory.remember(7, trial.text("Hello"), times[0])
+    memory.remember(7, trial.text("Again"), time=times[1])
+    kept = memory.kept("time")
+    trial.require(sorted(map(str, kept)) == sorted(times), kept, show(times), "the times in {}")
+
+
+@REMEMBER.check("the time defaults to now, in UTC and ISO 8601", needs=[episode_is_kept])
+def time_defaults_to_now(trial: Trial) -> None:
+    """Read the clock at each call, in UTC, and keep it as an ISO 8601 string with its zone."""
+    expect_the_time_now(MemorySpy(trial))
+
+
+def expect_the_time_now(memory: MemorySpy) -> None:
+    trial = memory.trial
+    for text, *given in ([trial.text("Hello")], [trial.text("Again"), None]):
+        start = datetime.now(timezone.utc)
+        memory.remember(1, text, *given)
+        time = max(zip(memory.kept("id"), memory.kept("time"), strict=True), key=_by_id)[1]
+        try:
+            moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
+            is_rounded = moment.microsecond % 1000 == 0
+            late = moment.replace(tzinfo=timezone.utc) - start
+            right = not moment.utcoffset() and abs(late) < timedelta(minutes=2)
+            # Where local time is UTC, only the zone shows that the code is right elsewhere too.
+            right = right and (trial.code.is_away_from_utc or moment.tzinfo is not None)
+            right = right and (is_rounded or late >= timedelta(0))
+        except (AttributeError, TypeError, ValueError):
+            right = False
+        trial.require(right, time, f'about "{start.isoformat()}"', of='{}[-1]["time"]')
+
+
+def _by_id(pair: tuple[object, object]) -> tuple[object, str]:
+    return pair[0], str(pair[1])
 
 
 RECALL = Task(
@@ -95,80 +138,119 @@ RECALL = Task(
 )  # fmt: skip
 
 
-@visible("3.2", needs="3.1")
-def a_match_is_found_in_a_tiny_memory(trial: Trial) -> None:
-    """Return the episodes themselves. A shared word makes a match, whatever its score."""
-    MemorySpy(trial, "my cat sleeps").expect_recall("cat", ["my cat sleeps"])
-    MemorySpy(trial, "my cat sleeps", "my cat sleeps").expect_recall("cat", ["my cat sleeps"] * 2)
-    MemorySpy(trial, "my cat sleeps", "trains run late").expect_recall("cat", ["my cat sleeps"])
-    memory = MemorySpy(trial, "my cat sleeps")
+@RECALL.check("recall finds an episode that shares a word", 1.5, needs=[episode_is_kept])
+def match_is_found(trial: Trial) -> None:
+    """Return the episodes themselves, in a list. One shared word makes a match."""
+    memory = amid_others(trial, text := trial.text("my cat sleeps"))
+    expect_first(memory, query := trial.text("black cat"), text)
     for field in ("id", "session", "time"):
-        memory.expect_recall("black cat", memory.kept(field), field)
+        memory.found(query, field)
 
 
-@visible("3.2", needs="3.1")
-def no_shared_word_means_no_result(trial: Trial) -> None:
-    """Compare whole words. And what if there is nothing to rank?"""
-    MemorySpy(trial).expect_recall("cat", [])
-    MemorySpy(trial, "...").expect_recall("cat", [])
-    for query in ("dog", "cat", "catalogues", "", "?"):
-        MemorySpy(trial, "a catalogue came", "why?").expect_recall(query, [])
+@RECALL.check("an episode that shares no word is never returned", 1.5, needs=[match_is_found])
+def no_shared_word(trial: Trial) -> None:
+    """A score cannot tell a match from a miss. Only shared words can."""
+    memory = amid_others(trial, text := trial.text("my cat sleeps"))
+    memory.expect_found(trial.text("cat"), [text])
+    for query in (trial.text("dog"), "", "?"):
+        memory.expect_found(query, [])
 
 
-@visible("3.2", needs="3.1")
-def case_and_punctuation_do_not_matter(trial: Trial) -> None:
-    """Give both query and episode to tokenize, and let it split at every kind of mark."""
-    for query in ("lund", "HELLO?", "(again)"):
-        MemorySpy(trial, "Hello,Lund! Again.").expect_recall(query, ["Hello,Lund! Again."])
-    for text in ('Say "tea" twice', "Tea: hot", "tea; cake", "(tea)", "[tea]", "'tea'"):
-        MemorySpy(trial, text).expect_recall("tea", [text])
+@RECALL.check("an empty memory gives []", 0.5, needs=[match_is_found])
+def empty_memory(trial: Trial) -> None:
+    """What if there is nothing to rank?"""
+    cat = trial.text("cat")
+    MemorySpy(trial).expect_found(cat, [])
+    MemorySpy(trial, "...").found(cat)
+    expect_first(amid_others(trial, cat), cat, cat)
 
 
-@visible("3.2", needs="3.1")
-def dots_and_rings_make_letters_of_their_own(trial: Trial) -> None:
-    """får (sheep) is not far (father), här (here) is not har (has), and ö (island) is a word."""
-    memory = MemorySpy(trial, "får", "far", "här", "har", "ö", "för")
-    for word in ("FÅR", "far", "här", "Ö"):
-        memory.expect_recall(word, [word.lower()])
+@RECALL.check("recall works with one or two episodes", needs=[match_is_found])
+def small_memories(trial: Trial) -> None:
+    """A shared word makes a match, whatever its score: a score > 0 is no test for one."""
+    said = trial.words("one two three four five")
+    for text in said[::4]:
+        expect_first(MemorySpy(trial, *said), text, text)
+    cats = trial.text("my cat sleeps, a cat eats, no cat swims").split(", ")
+    for said in ([cats[0]], [cats[0], trial.text("trains run late")], cats):
+        found, wanted = MemorySpy(trial, *said).found(trial.text("cat"), k=9), set(cats) & set(said)
+        trial.require(wanted <= set(found), found, show(sorted(wanted)), of="the texts from {}")
 
 
-@visible("3.2", needs="3.1")
-def the_best_match_comes_first(trial: Trial) -> None:
+@RECALL.check("the best match comes first", 2, needs=[match_is_found])
+def best_first(trial: Trial) -> None:
     """Sort by score, highest first, then cut to k. With BM25, get_scores takes a list of words."""
-    best, second, third = "red bicycle bell", "red bicycle lock", "red winter coat"
-    memory = MemorySpy(trial, second, best, third, *OTHERS)
-    memory.expect_recall("red bicycle bell", [best, second, third])
-    memory.expect_recall("red bicycle bell", [best], k=1)
+    best, second, third = trial.text("red bicycle bell,red bicycle lock,red winter coat").split(",")
+    memory = amid_others(trial, second, best, third)
+    memory.expect_found(best, [best, second, third])
+    found = memory.found(best, k=1)
+    trial.require(found[:1] == [best], found, show([best]), of="the texts from {}")
+    both, repeated = trial.text("green tea cup,tea tea tea").split(",")
+    expect_first(amid_others(trial, both, repeated), trial.text("green tea"), both)
 
 
-@visible("3.2", needs="3.1")
-def equal_scores_put_the_newest_first(trial: Trial) -> None:
+@RECALL.check("of equal matches, the newest comes first", 1.5, needs=[match_is_found, ids_rise])
+def ties_newest_first(trial: Trial) -> None:
     """The id alone says what is newer: not the time, nor the session."""
-    memory = MemorySpy(trial)
+    memory, text = amid_others(trial, *trial.words("one two")), trial.text("tea time")
     for session, year in [(2, 2023), (3, 2025), (1, 2024)]:
-        memory.remember(session, "tea time", f"{year}-01-01T00:00:00+00:00")
-    memory.expect_recall("tea", [1, 3, 2], field="session")
+        memory.remember(session, text, f"{year}-01-01T00:00:00+00:00")
+    memory.remember(9, trial.text("three"))
+    memory.expect_found(text, [1, 3, 2], "session")
+    trial.expect(memory.found(text, "session", k=1)[:1], [1], of="the sessions from {}")
 
 
-@visible("3.2", needs="3.1")
-def at_most_k_come_back(trial: Trial) -> None:
-    """k is 3 unless the caller says otherwise."""
-    memory = MemorySpy(trial, *["tea time"] * 5)
-    memory.expect_recall("tea", [5, 4, 3], field="session")
-    memory.expect_recall("tea", [5, 4], field="session", k=2)
-    memory.expect_recall("tea", [5, 4, 3, 2, 1], field="session", k=9)
+@RECALL.check("at most k episodes come back, and 3 by default", needs=[match_is_found])
+def at_most_k(trial: Trial) -> None:
+    """k is 3 unless the caller says otherwise, and may be 0."""
+    tea, *kinds = trial.words("tea green black mint iced white")
+    memory = amid_others(trial, *(f"{kind} {tea}" for kind in kinds))
+    for k, count in [({}, 3), ({"k": 2}, 2), ({"k": 0}, 0), ({"k": 4}, 4)]:
+        trial.expect(len(found := memory.found(tea, **k)), count, of="len({})")
+    trial.require(tea in found[0], found, f"only those with {show(tea)}", of="the texts from {}")
 
 
-@visible("3.2", needs="3.1")
-def recall_reads_the_episodes_and_changes_nothing(trial: Trial) -> None:
+@RECALL.check("case and punctuation do not matter", needs=[episode_is_kept, match_is_found])
+def case_and_punctuation(trial: Trial) -> None:
+    """Give both query and episode to tokenize, and let it split at every kind of mark."""
+    for text, queries in {
+        "LUND is nice": "lund Nice",
+        'Say, ("tea"): twice please!': "say tea please twice?",
+        "Hello,Lund; [one] 'two'\nthree.": "(hello) (lund) (one) (two) (three)",
+    }.items():
+        memory = amid_others(trial, text := trial.text(text))
+        for query in trial.words(queries):
+            expect_first(memory, query, text)
+
+
+@RECALL.check("only whole words match, and å, ä and ö are letters", needs=[match_is_found])
+def whole_swedish_words(trial: Trial) -> None:
+    """får (sheep) is not far (father), and ö (island) is a word. A part of a word is no match."""
+    start, end, whole = trial.words("f r catalogue")
+    spellings = [f"{start}{letter}{end}" for letter in "åäöao"]
+    memory = amid_others(trial, *spellings, whole)
+    for spelling in spellings:
+        found = [text for text in memory.found(spelling, k=50) if text in spellings]
+        trial.require(found[:1] == [spelling], found, show([spelling]), of="the texts from {}")
+    for query, text in [(whole[:4], whole), (f"{whole}s", whole)]:
+        expect_first(memory, query, text, is_first=False)
+    for text in spellings[:3]:
+        expect_first(memory, start, text, is_first=False)
+    memory.remember(9, "ö")
+    expect_first(memory, "ö", "ö")
+
+
+@RECALL.check("recall sees new episodes, and changes none", needs=[match_is_found])
+def recall_is_up_to_date(trial: Trial) -> None:
     """Do you sort self.episodes itself, write into an episode, or keep an old index?"""
-    memory = MemorySpy(trial, "soup for lunch", "my cat sleeps", "rain all day")
+    cat, dog = trial.words("cat dog")
+    memory = amid_others(trial, cat)
     before = memory.episodes
-    memory.expect_recall("cat", ["my cat sleeps"])
-    trial.expect(memory.episodes, before, of="episodes")
-    memory.expect_recall("dog", [])
-    memory.remember(4, "a dog barks")
-    memory.expect_recall("dog", ["a dog barks"])
+    expect_first(memory, cat, cat)
+    trial.expect(memory.episodes, before)
+    memory.recall(dog)
+    memory.remember(9, dog)
+    expect_first(memory, dog, dog)
 
 
 ACCENTS = Task(
@@ -181,12 +263,23 @@ ACCENTS = Task(
 )  # fmt: skip
 
 
-@visible("3.3", needs="3.2")
-def an_accent_does_not_break_a_word(trial: Trial) -> None:
-    """idé (idea) is one word, however its é was typed."""
-    for text in ("en idé", "en ide\u0301"):
-        memory = MemorySpy(trial, text)
-        memory.expect_recall("id", [])
-        memory.expect_recall("IDÉ", [text])
-        memory.expect_recall("ide\u0301", [text])
-    MemorySpy(trial, "fa\u030ar", "far").expect_recall("får", ["fa\u030ar"])
+@ACCENTS.check("é does not break a word", needs=[match_is_found, whole_swedish_words])
+def accents(trial: Trial) -> None:
+    """idéer (ideas) is one word."""
+    start, end = trial.words("id er")
+    memory = amid_others(trial, text := f"{start}é{end}")
+    expect_first(memory, text, text)
+    expect_first(memory, f"{start} {end}", text, is_first=False)
+
+
+@ACCENTS.check(
+    "decomposed Unicode matches composed Unicode", needs=[match_is_found, whole_swedish_words]
+)
+def decomposed_unicode(trial: Trial) -> None:
+    """idé (idea) is one word, however its é was typed. The episode's own text stays as it is."""
+    for stem, *endings in [("id", "é", "e\u0301"), ("bl", "å", "a\u030a")]:
+        for stored, asked in (endings, endings[::-1]):
+            memory = amid_others(trial, text := trial.text(f"en {stem}") + stored)
+            found = memory.found(trial.text(stem) + asked)
+            trial.require(found[:1] == [text], found, show([text]), of="the texts from {}")
+            expect_first(memory, trial.text(stem), text, is_first=False)

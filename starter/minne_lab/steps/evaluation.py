@@ -1,14 +1,14 @@
-"""Step 6, long-term evaluation: its tasks, hints and visible checks."""
+"""Lesson 6, long-term evaluation: its tasks, hints and shared checks."""
 
 import re
-from copy import deepcopy
 from typing import Any
 
-from minne_lab.checking.guarded import explain
-from minne_lab.checking.plain_data import plain
-from minne_lab.checking.trial import Trial, show, visible
+from minne_lab.checking.code import CodeError
+from minne_lab.checking.transcript import Mismatch, show
+from minne_lab.checking.trial import FRIENDLY, Trial
 from minne_lab.made_up import make_script
 from minne_lab.scripts import ask, session
+from minne_lab.steps import consolidation, episodes, forgetting
 from minne_lab.tasks import PASS_MARK, Step, Task
 
 STEP = Step(
@@ -17,52 +17,77 @@ STEP = Step(
 )  # fmt: skip
 
 WITH, WITHOUT, ABSTENTION = "accuracy_with_memory", "accuracy_without_memory", "abstention"
-COLOUR = "Färg?"
+HEARD = "What have you heard?"
+Script = list[dict[str, Any]]
 
 
 class Echo:
-    """Answers with all that it had heard when it last consolidated. It knows one thing by heart."""
+    """Answers "Say X" with X, and all else with what it had heard when it last consolidated."""
 
     def __init__(self) -> None:
-        self.heard: dict[int, str] = {}
-        self.reply = ""
+        self.episodes: list[Any] = []
+        self.facts: dict[str, Any] = {}
+        self._heard: dict[int, str] = {}
+        self._reply = ""
 
     def remember(self, session: int, text: str, time: str | None = None) -> None:
-        self.heard[session] = f"{self.heard.get(session, '')} {text}".strip()
+        self._heard[session] = f"{self._heard.get(session, '')} {text}"
+
+    def recall(self, query: str, k: int = 3) -> list[Any]:
+        return []
 
     def forget(self, session: int) -> None:
-        self.heard[session] = ""
+        self._heard[session] = ""
 
     def consolidate(self) -> None:
-        self.reply = " ".join(self.heard.values()).strip()
+        self._reply = "".join(self._heard.values()).strip()
 
     def answer(self, question: str) -> str:
-        return {"Huvudstad?": "Stockholm", "Okänt?": "vet inte"}.get(
-            question, self.reply or "vet inte"
-        )
+        return question[4:] if question.startswith("Say ") else self._reply or "vet inte"
 
 
-def expect_rates(trial: Trial, script: list[dict[str, Any]], rates: dict[str, float]) -> None:
-    """Evaluate an Echo. The transcript so far says what the script holds."""
-    trial.lines.append("evaluate(make_memory, script)")
-    result = plain(trial.names["evaluate"](Echo, deepcopy(script)))
-    shaped = isinstance(result, dict) and {WITH, WITHOUT, ABSTENTION} <= set(result)
-    trial.require(shaped, result, f"a dict with {WITH}, {WITHOUT} and {ABSTENTION}")
-    for name, rate in rates.items():
-        close = isinstance(result[name], int | float) and abs(result[name] - rate) < 1e-6
-        trial.require(close, result[name], show(rate), of=f"result[{show(name)}]")
+def reply(text: str, expected: str | None, *wrong: str) -> dict[str, Any]:
+    return ask(f"Say {text}", expected, *wrong)
 
 
-def expect_of_script(trial: Trial, rates: dict[str, float], *script: dict[str, Any]) -> None:
-    trial.lines = ['This memory repeats all it has consolidated, or else says "vet inte".']
-    trial.lines += ["script = [", *(f"    {show(one)}," for one in script), "]"]
-    expect_rates(trial, list(script), rates)
+def rates_for(trial: Trial, script: Script, may_add_an_ask: bool = True) -> dict[str, Any]:
+    trial.clear()
+    trial.note('An Echo answers "Say X" with X, and else repeats all that it has consolidated.')
+    trial.write("from minne_lab.steps.evaluation import Echo")
+    trial.write("script = [", *(f"    {show(one)}," for one in script), "]")
+    try:
+        result = trial.call("evaluate", Echo, script, shown="Echo, script")
+    except CodeError as error:
+        if error.kind not in ("ZeroDivisionError", "ValueError") or not may_add_an_ask:
+            raise
+        # Failing on an abstention over no questions costs in a check of its own.
+        return rates_for(trial, [*script, session(99, [reply("vet inte", None)])], False)
+    if not isinstance(result, dict):
+        raise Mismatch(result, f"a dict with {WITH}, {WITHOUT} and {ABSTENTION}")
+    return result
 
 
-def expect_of_reply(trial: Trial, reply: str, asked: dict[str, Any], rate: float) -> None:
-    trial.lines = [f"The script's only ask is {show(asked)}", f"The memory answers {show(reply)}"]
-    script = [session(1, says=[reply]), session(2, asks=[asked])]
-    expect_rates(trial, script, {ABSTENTION if asked["expected"] is None else WITH: rate})
+def expect_rate(trial: Trial, rates: dict[str, Any], name: str, rate: float) -> None:
+    got = rates.get(name)
+    is_near = isinstance(got, int | float) and abs(got - rate) < 0.006  # it may be rounded
+    got = round(got, 2) if isinstance(got, float) else got
+    trial.require(is_near, got, show(round(rate, 2)), of=f"{{}}.get({show(name)})")
+
+
+def expect_verdict(trial: Trial, is_right: bool, text: str, expected: str, *wrong: str) -> None:
+    """Beside a right and a wrong reply, so that no constant result passes."""
+    yes, no = trial.words("yes no")
+    asks = [reply(text, expected, *wrong), reply(yes, yes), reply(no, yes)]
+    expect_rate(trial, rates_for(trial, [session(1), session(2, asks)]), WITH, (1 + is_right) / 3)
+
+
+def minds(trial: Trial, text: str, expected: str) -> bool:
+    """Whether the student's judge refuses this reply."""
+    try:
+        expect_verdict(trial, False, text, expected)
+    except Mismatch:
+        return False
+    return True
 
 
 EVALUATE = Task(
@@ -77,69 +102,105 @@ EVALUATE = Task(
 )  # fmt: skip
 
 
-@visible("6.1")
-def a_rate_over_no_questions_is_zero(trial: Trial) -> None:
+@EVALUATE.check("accuracy is the share of right answers over all sessions", 2)
+def accuracy_is_a_share(trial: Trial) -> None:
+    """Count over the whole script, and return the rates in a dict."""
+    *colours, red = trial.words("blue green grey pink gold teal red")
+    for count in (trial.rng.randint(2, 3), trial.rng.randint(5, 6)):
+        first, *right = (reply(colour, colour) for colour in colours[:count])
+        last = session(3, [*right, reply(red, colours[0])])
+        rates = rates_for(trial, [session(1), session(2, [first]), last])
+        expect_rate(trial, rates, WITH, count / (count + 1))
+
+
+@EVALUATE.check("a session asks, then remembers, then consolidates", 1.5, [accuracy_is_a_share])
+def order_in_a_session(trial: Trial) -> None:
+    """Keep to that order. One memory lives through the whole script."""
+    blue, tea, red = trial.words("blue tea red")
+    asks = [ask(HEARD, blue), ask(HEARD, tea), reply(red, blue)]
+    rates = rates_for(trial, [session(1, says=[blue, tea]), session(2), session(3, asks)])
+    expect_rate(trial, rates, WITH, 2 / 3)
+    rates = rates_for(trial, [session(1, [ask(HEARD, blue), reply(red, red)], says=[blue])])
+    expect_rate(trial, rates, WITH, 1 / 2)
+
+
+@EVALUATE.check("the listed sessions are forgotten, before consolidate", needs=[order_in_a_session])
+def forgets_are_applied(trial: Trial) -> None:
+    """Remember, forget, then consolidate, and pass on the script's own session numbers."""
+    blue, red, grey = trial.words("blue red grey")
+    script = [session(3, says=[blue]), session(0, says=[red]), session(8, [], [grey], [0, 8])]
+    script += [session(9, [ask(HEARD, blue), ask(HEARD, blue), ask(HEARD, red)], forgets=[3])]
+    script += [session(10, [ask(HEARD, grey), ask(HEARD, blue)])]
+    expect_rate(trial, rates_for(trial, script), WITH, 2 / 5)
+
+
+@EVALUATE.check("without memory, each session starts with a new Memory", 1.5, [accuracy_is_a_share])
+def without_memory(trial: Trial) -> None:
+    """Ask a new memory the same questions. It has heard nothing, and may still get some right."""
+    town, *colours = trial.words("Lund blue green grey pink gold")
+    for count in (1, trial.rng.randint(3, 5)):
+        asks = [ask(HEARD, town), *(reply(colour, colour) for colour in colours[:count])]
+        rates = rates_for(trial, [session(1, says=[town]), session(2, asks)])
+        expect_rate(trial, rates, WITHOUT, count / (count + 1))
+
+
+@EVALUATE.check(
+    "the expected value counts as whole words, in any case",
+    needs=[accuracy_is_a_share, episodes.whole_swedish_words, episodes.case_and_punctuation],
+)
+def whole_words(trial: Trial) -> None:
+    """See the first ask. In is_right, a part of a word is no match, and words come in a row."""
+    blue, berry, dark, new, york, malm = trial.words("blue berry dark New York Malm")
+    for is_right, text, expected in [
+        (True, f"It is {blue}.", blue),
+        (True, f"{new.upper()} {york.lower()}", f"{new} {york}"),
+        (False, blue + berry, blue),
+        (False, dark + blue, blue),
+        (False, f"{malm}ö", malm),
+        (True, f"{blue}{berry} {blue}", blue),
+        (False, new, f"{new} {york}"),
+        (False, f"{york} {new}", f"{new} {york}"),
+    ]:
+        expect_verdict(trial, is_right, text, expected)
+
+
+@EVALUATE.check("an answer that holds a wrong value is wrong", needs=[accuracy_is_a_share])
+def wrong_values(trial: Trial) -> None:
+    """Look at the first ask. Match each of the wrong values just as you match the expected one."""
+    blue, red, grey, hound = trial.words("blue red grey hound")
+    expect_verdict(trial, False, f"{blue} {grey}", blue, red, grey)
+    expect_verdict(trial, False, f"{blue} {grey}", blue, grey, red)
+    expect_verdict(trial, True, blue, blue, grey)
+    # How the expected value is matched has been marked. A wrong one must fare no worse.
+    if not minds(trial, blue.upper(), blue.title()):
+        expect_verdict(trial, False, f"{blue} {grey.upper()}", blue, grey.title())
+    if minds(trial, grey + hound, grey):
+        expect_verdict(trial, True, f"{blue} {grey}{hound}", blue, grey)
+
+
+@EVALUATE.check(
+    "questions without an answer count toward abstention alone", 0.5, [accuracy_is_a_share]
+)
+def abstention_rate(trial: Trial) -> None:
+    """The reply must be exactly "vet inte", and comes from the memory that has heard the script."""
+    blue = trial.text("blue")
+    unanswerable = [reply(text, None) for text in ("vet inte", f"vet inte, {blue}")]
+    asks = [*unanswerable, ask(HEARD, None), reply(blue, blue)]
+    rates = rates_for(trial, [session(1, says=[blue]), session(2, asks)])
+    for name, rate in {ABSTENTION: 1 / 3, WITH: 1.0, WITHOUT: 1.0}.items():
+        expect_rate(trial, rates, name, rate)
+
+
+@EVALUATE.check("a rate over no questions is 0.0", 0.5, needs=[accuracy_is_a_share])
+def rate_over_nothing(trial: Trial) -> None:
     """Return all three rates, and mind the division."""
-    expect_of_script(trial, {WITH: 0.0, WITHOUT: 0.0, ABSTENTION: 0.0}, session(1, says=["blå"]))
-
-
-@visible("6.1")
-def one_memory_lives_through_the_script(trial: Trial) -> None:
-    """Remember what is said, then consolidate. Without memory, each session starts anew."""
-    script = session(1, says=["blå"]), session(2), session(3, asks=[ask(COLOUR, "blå")])
-    expect_of_script(trial, {WITH: 1.0, WITHOUT: 0.0}, *script)
-
-
-@visible("6.1")
-def a_session_asks_then_remembers_forgets_and_consolidates(trial: Trial) -> None:
-    """Keep to that order, and pass on the script's own session numbers."""
-    expect_of_script(trial, {WITH: 0.0, WITHOUT: 0.0}, session(1, [ask(COLOUR, "blå")], ["blå"]))
-    first, second = session(10, says=["röd"]), session(20, says=["hej", "blå"])
-    third = session(30, says=["gul"], forgets=[10, 30])
-    last = session(40, asks=[ask(COLOUR, "blå", "röd", "gul")])
-    expect_of_script(trial, {WITH: 1.0}, first, second, third, last)
-
-
-@visible("6.1")
-def the_expected_value_counts_as_whole_words_in_any_case(trial: Trial) -> None:
-    """Look at is_right: a part of a word is no match, and a value may be several words."""
-    expect_of_reply(trial, "Den är BLÅ!", ask(COLOUR, "blå"), 1.0)
-    expect_of_reply(trial, "i nya zeeland.", ask("Var?", "Nya Zeeland"), 1.0)
-    for reply in ("grön", "blåbär", "mörkblå"):
-        expect_of_reply(trial, reply, ask(COLOUR, "blå"), 0.0)
-    expect_of_reply(trial, "Malmö", ask("Var?", "Malm"), 0.0)
-    expect_of_reply(trial, "Zeeland, Nya Guinea", ask("Var?", "Nya Zeeland"), 0.0)
-
-
-@visible("6.1")
-def a_wrong_value_spoils_the_answer(trial: Trial) -> None:
-    """Match each of the wrong values just as you match the expected one."""
-    expect_of_reply(trial, "blå eller Grön.", ask(COLOUR, "blå", "röd", "grön"), 0.0)
-    expect_of_reply(trial, "Lund eller UMEÅ", ask("Var?", "Lund", "Umeå"), 0.0)
-    expect_of_reply(trial, "blå som grönsaker", ask(COLOUR, "blå", "grön"), 1.0)
-
-
-@visible("6.1")
-def only_vet_inte_is_right_when_there_is_no_answer(trial: Trial) -> None:
-    """The reply must be exactly that, and comes from the memory that has heard the script."""
-    for reply, rate in [("vet inte", 1.0), ("blå", 0.0), ("vet inte, kanske blå", 0.0)]:
-        expect_of_reply(trial, reply, ask(COLOUR, None), rate)
-
-
-@visible("6.1")
-def each_rate_is_over_its_own_questions(trial: Trial) -> None:
-    """Count over the whole script. Asks with no answer count only toward abstention."""
-    second = session(2, asks=[ask(COLOUR, "blå"), ask(COLOUR, None), ask("Okänt?", None)])
-    third = session(
-        3, asks=[ask(COLOUR, "blå"), ask(COLOUR, "gul"), ask("Huvudstad?", "Stockholm")]
-    )
-    script = [session(1, says=["blå"]), second, third]
-    trial.lines = [
-        "Session 2 has 1 ask with an answer: the long-lived memory gets it right, a new one not.",
-        'It also has 2 with no answer: the long-lived memory says "vet inte" to 1.',
-        "Session 3 has 3 asks with an answer: the long-lived memory gets 2 right, a new one 1.",
-    ]
-    expect_rates(trial, script, {WITH: 0.75, WITHOUT: 0.25, ABSTENTION: 0.5})
+    blue = trial.text("blue")
+    rates = rates_for(trial, [session(1, says=[blue])], may_add_an_ask=False)
+    for name in (WITH, WITHOUT, ABSTENTION):
+        expect_rate(trial, rates, name, 0.0)
+    expect_verdict(trial, True, blue, blue)
+    for asked, name in ((reply(blue, blue), WITH), (reply("vet inte", None), ABSTENTION)):
+        expect_rate(trial, rates_for(trial, [session(1), session(2, [asked])]), name, 1.0)
 
 
 LONG_TERM = Task(
@@ -152,46 +213,91 @@ LONG_TERM = Task(
 )  # fmt: skip
 
 
-def rate_of(trial: Trial, answerable: bool) -> float:
-    """Play the grader's script on other words. As there, a call that raises is only a miss."""
-    memory, asked, misses, errors = trial.names["Memory"](), 0, [], list[str]()
+class Play:
+    """One memory's way through a script. A call that raises is only a miss, and a hang ends it."""
 
-    def call(method: str, *args: Any) -> Any:
+    def __init__(self, trial: Trial, script: Script) -> None:
+        self.memory = trial.new("Memory")
+        self.error: CodeError | None = None
+        # For questions that have an answer, and for those that have none: "" or what went wrong.
+        self.misses: dict[bool, list[str]] = {True: [], False: []}
+        for one in script:
+            for asked in one["asks"]:
+                self._ask(one["session"], *asked.values())
+            for text in one["says"]:
+                self._call("remember", one["session"], text)
+            for forgotten in one["forgets"]:
+                self._call("forget", forgotten)
+            self._call("consolidate")
+        trial.clear()
+
+    def _ask(self, number: int, question: str, value: str | None, rivals: list[str]) -> None:
+        got = self._call("answer", question)
+        words = re.split(r"\W", got.lower()) if isinstance(got, str) else []
+        right = {value, *rivals} & set(words) == {value} if value else got == "vet inte"
+        miss = "" if right else f"session {number}: answer({show(question)})   gave {show(got)}"
+        self.misses[bool(value)].append(miss and f"{miss}, expected {show(value or 'vet inte')}")
+
+    def _call(self, method: str, *args: Any) -> Any:
         try:
-            return plain(getattr(memory, method)(*args))
-        except Exception as error:
-            errors[:] = errors or explain(error)
+            return getattr(self.memory, method)(*args)
+        except CodeError as error:
+            if error.was_stopped:
+                raise
+            self.error = self.error or error
 
-    for one in make_script("lesson 6"):
-        for question, value, rivals in (question.values() for question in one["asks"]):
-            reply = call("answer", question)
-            words = re.split(r"\W", reply.lower()) if isinstance(reply, str) else []
-            right = {value, *rivals} & set(words) == {value} if value else reply == "vet inte"
-            asked += bool(value) == answerable
-            if bool(value) == answerable and not right:
-                line = f"session {one['session']}: answer({show(question)})   gave {show(reply)}"
-                misses.append(f"{line}, expected {show(value or 'vet inte')}")
-        for text in one["says"]:
-            call("remember", one["session"], text)
-        for forgotten in one["forgets"]:
-            call("forget", forgotten)
-        call("consolidate")
-    trial.lines = errors + misses[:6]
-    return round(1 - len(misses) / asked, 4)
+    def rate(self, answerable: bool) -> float:
+        return round(self.misses[answerable].count("") / len(self.misses[answerable]), 4)
+
+    def expect_mark(self, trial: Trial, answerable: bool) -> None:
+        if (rate := self.rate(answerable)) < PASS_MARK:
+            trial.note(*list(filter(None, self.misses[answerable]))[:6])
+            name = "accuracy" if answerable else "abstention"
+            trial.note(f"{name} {rate:.2f}, where {PASS_MARK} is needed")
+            raise Mismatch from self.error
 
 
-@visible("6.2", needs="3.1 4.1 4.2 5.1 3.2")
-def your_memory_reaches_the_pass_mark(trial: Trial) -> None:
-    """These are its first wrong answers on make_script("lesson 6"), whose words are made up."""
-    if (accuracy := rate_of(trial, answerable=True)) < PASS_MARK:
-        trial.fail(f"accuracy {accuracy:.2f}, pass mark {PASS_MARK}")
+def long_term(trial: Trial) -> Play:
+    """Play the script that decides the pass mark, and leave the rates for the verdict."""
+    if "play" not in trial.shared:
+        script = make_script("lesson 6" if trial.seed == FRIENDLY else f"{trial.seed} 0")
+        play = trial.shared["play"] = Play(trial, script)
+        blank = Play(trial, [session(1, [asked for one in script for asked in one["asks"]])])
+        rates = play.rate(True), blank.rate(True), play.rate(False)
+        trial.shared["rates"] = dict(zip((WITH, WITHOUT, ABSTENTION), rates, strict=True))
+    played: Play = trial.shared["play"]
+    return played
 
 
-@visible("6.2", needs="3.1 3.2 4.1 4.2 5.1")
-def your_memory_says_vet_inte_when_it_has_no_answer(trial: Trial) -> None:
-    """These questions of make_script("lesson 6") are about things never said, or forgotten."""
-    if (abstention := rate_of(trial, answerable=False)) < PASS_MARK:
-        trial.fail(f"abstention {abstention:.2f}, where {PASS_MARK} is needed")
+@LONG_TERM.check(
+    f"your memory answers at least {PASS_MARK:.0%} right over many sessions",
+    4,
+    needs=[
+        consolidation.statement_gives_fact,
+        consolidation.general_statement,
+        consolidation.later_replaces_earlier,
+        consolidation.other_facts_stay,
+        consolidation.consolidating_again,
+        consolidation.questions,
+        consolidation.general_questions,
+        forgetting.episodes_are_gone,
+        forgetting.facts_are_gone,
+        forgetting.older_value_is_back,
+    ],
+)
+def pass_mark(trial: Trial) -> None:
+    """Look at its wrong answers on make_script("lesson 6"), whose words are made up."""
+    long_term(trial).expect_mark(trial, answerable=True)
+
+
+@LONG_TERM.check(
+    "your memory says `vet inte` when it has no answer", 2, [consolidation.vet_inte, pass_mark]
+)
+def abstains(trial: Trial) -> None:
+    """Some questions of make_script("lesson 6") are about things never said, or forgotten."""
+    long_term(trial).expect_mark(trial, answerable=False)
+    if not long_term(trial).rate(answerable=True):
+        trial.fail("It gave no right answer to any other question.")
 
 
 ESSAY = Task(

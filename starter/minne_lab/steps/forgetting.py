@@ -1,19 +1,19 @@
-"""Step 5, forget: its tasks, hints and visible checks."""
+"""Lesson 5, forget: its tasks, hints and shared checks."""
 
-from minne_lab.checking.memory_spy import MemorySpy, consolidated
-from minne_lab.checking.trial import Trial, visible
+from minne_lab.checking.memory_spy import MemorySpy, mentioned, readable_forms, values_for
+from minne_lab.checking.own_tests import expect_catches, expect_passes
+from minne_lab.checking.transcript import show
+from minne_lab.checking.trial import Trial
 from minne_lab.checking.variants import MEMORIES
-from minne_lab.checking.variants import OtherMemory as OtherMemory
-from minne_lab.reach import reachable_text
+from minne_lab.made_up import owned
+from minne_lab.steps import consolidation, episodes
+from minne_lab.steps.consolidation import later_replaces_earlier
 from minne_lab.tasks import Step, Task
 
 STEP = Step(
     5, "05_forget", "Forget", builds_on=4, minutes=25,
     summary="forgetting a session",
 )  # fmt: skip
-
-LUND, UMEA, TEA = "Jag bor i Lund.", "Jag bor i Umeå.", "Jag gillar te."
-
 
 FORGET = Task(
     "5.1", "forget", 7, names="Memory.forget",
@@ -25,81 +25,137 @@ FORGET = Task(
 )  # fmt: skip
 
 
-@visible("5.1", needs="4.1")
-def the_session_goes_at_once_and_others_stay(trial: Trial) -> None:
-    """Remove this session's episodes and facts, and no others. Removing in a loop skips items."""
-    memory = MemorySpy(trial, LUND, TEA)
-    memory.remember(2, "Min kod är 4711.")
-    memory.remember(12, "Hej!")
-    memory.remember(2, "Hej!")
-    memory.consolidate()
-    memory.forget(2)
-    memory.expect_kept("text", [LUND, "Hej!"])
-    memory.expect_no_fact("gillar")
-    memory.expect_no_fact("kod")
-    memory.expect_fact("bor", "Lund")
+@FORGET.check("the session's episodes go, and the others stay", 1.5, [episodes.episode_is_kept])
+def episodes_are_gone(trial: Trial) -> None:
+    """Removing in a loop skips items. A session may have any number, 0 too."""
+    for doomed in (2, 0, 20250301):
+        memory, sessions = MemorySpy(trial), (1, 3, doomed, doomed, doomed, 3, doomed, 12)
+        for session, text in zip(sessions, trial.words("a b c d e f g h"), strict=True):
+            memory.remember(session, text)
+        memory.forget(doomed)
+        trial.expect(sorted(memory.kept("session")), [1, 3, 3, 12], of="the sessions in {}")
 
 
-@visible("5.1", needs="3.2 4.2")
-def recall_and_answer_forget_too(trial: Trial) -> None:
-    """Does recall or answer read an index or a cache that forget leaves alone?"""
-    memory = consolidated(trial, "Min kod är 4711.", LUND)
-    memory.remember(1, "Tåget stannade.")
-    memory.recall("kod")
-    memory.recall("kod Lund")
-    memory.answer("Vad är tåget?")
-    memory.expect_answer("Vad är min kod?", "4711")
-    memory.forget(1)
-    memory.expect_answer("Var bor jag?", "Lund")
-    memory.expect_recall("kod", [])
-    memory.expect_recall("Lund", [LUND])
-    trial.expect(memory.answer("Vad är min kod?"), "vet inte")
-    trial.expect(memory.answer("Vad är tåget?"), "vet inte")
-    memory.remember(3, TEA)
-    memory.expect_recall("te", [TEA])
-    memory.consolidate()
-    trial.expect(memory.answer("Vad är min kod?"), "vet inte")
-
-
-@visible("5.1", needs="4.1")
-def an_unknown_session_is_no_error(trial: Trial) -> None:
-    """With nothing to remove, forget does nothing."""
-    MemorySpy(trial).forget(1)
-    memory = consolidated(trial, LUND, TEA)
-    for session in (99, 2, 2):
+@FORGET.check(
+    "the session's facts go at once, and the others stay",
+    1.5,
+    needs=[
+        consolidation.statement_gives_fact,
+        consolidation.other_facts_stay,
+        consolidation.source_of_a_fact,
+    ],
+)
+def facts_are_gone(trial: Trial) -> None:
+    """Each fact names the session that it came from."""
+    kept, *doomed = readable_forms(trial)
+    value = values_for(trial, kept)[0]
+    for session in (4, 0, 20250301):
+        memory = MemorySpy(trial)
+        memory.tell(*trial.words("Hej! Tack!"), kept.say(value))
+        memory.tell(*(form.say(values_for(trial, form)[0]) for form in doomed), session=session)
         memory.forget(session)
-    memory.expect_kept("text", [LUND])
-    memory.expect_fact("bor", "Lund")
+        for form in doomed:
+            memory.expect_no_fact(form.key)
+        memory.expect_fact(kept.key, value)
 
 
-@visible("5.1", needs="4.1")
-def consolidate_brings_back_what_other_sessions_said(trial: Trial) -> None:
+@FORGET.check(
+    "recall never returns a forgotten episode",
+    needs=[episodes_are_gone, episodes.match_is_found, episodes.recall_is_up_to_date],
+)
+def recall_after_forget(trial: Trial) -> None:
+    """Does recall read an index or a cache that forget leaves alone?"""
+    code, secret, kept, later = trial.text("code,door code,dress code,hello").split(",")
+    memory = episodes.amid_others(trial, secret, kept)
+    for is_there in (True, False):
+        found = memory.found(code)
+        wanted = f"{show(secret)} {'among them' if is_there else 'gone'}"
+        trial.require((secret in found) == is_there, found, wanted, of="the texts from {}")
+        memory.forget(2) if is_there else episodes.expect_first(memory, code, kept)
+    memory.remember(4, later)  # as many episodes as before: a count hides the change
+    episodes.expect_first(memory, later, later)
+
+
+@FORGET.check(
+    "answer never gives what was forgotten",
+    needs=[facts_are_gone, episodes_are_gone, recall_after_forget, consolidation.questions],
+)
+def answer_after_forget(trial: Trial) -> None:
+    """Does answer read an index or a cache that forget leaves alone?"""
+    kept, doomed, *_ = readable_forms(trial)
+    value, secret = values_for(trial, kept)[0], values_for(trial, doomed)[0]
+    train, stopped = trial.words("tåget stannade")
+    memory = MemorySpy(trial, kept.say(value), doomed.say(secret))
+    memory.tell(f"{train} {stopped}.", session=2)
+    memory.expect_answer(doomed.question, secret)
+    memory.answer(f"Vad är {train}?")
+    memory.forget(2)
+    for question, gone in [(doomed.question, secret), (f"Vad är {train}?", stopped)]:
+        reply = memory.answer(question)
+        trial.require(not mentioned(reply, gone), reply, '"vet inte"')
+    memory.expect_answer(kept.question, value)
+
+
+@FORGET.check(
+    "after consolidate, it is as if the session had never been",
+    needs=[
+        facts_are_gone,
+        episodes_are_gone,
+        later_replaces_earlier,
+        consolidation.consolidating_again,
+    ],
+)
+def older_value_is_back(trial: Trial) -> None:
     """Does your consolidate read all the episodes that are left, or only new ones?"""
-    for second, forgotten, left in [(UMEA, 2, 1), (LUND, 2, 1), (LUND, 1, 2)]:
-        memory = consolidated(trial, LUND, second)
-        memory.forget(forgotten)
-        memory.consolidate()
-        memory.expect_fact("bor", "Lund")
-        memory.expect_fact("bor", left, field="session")
+    changed, repeated, *_ = readable_forms(trial)
+    (old, secret, new), twice = values_for(trial, changed), values_for(trial, repeated)[0]
+    memory = MemorySpy(trial)
+    memory.tell(changed.say(old), repeated.say(twice), session=1)
+    memory.tell(changed.say(secret), repeated.say(twice), session=2)
+    memory.forget(2)
+    memory.consolidate()
+    memory.expect_fact(changed.key, old, secret)
+    memory.expect_fact(repeated.key, twice)
+    memory.tell(*trial.words("Hej! Tack!"), session=3)
+    memory.forget(1)
+    memory.tell(changed.say(new), session=4)
+    memory.expect_fact(changed.key, new)
+    memory.expect_no_fact(repeated.key)
 
 
-@visible("5.1", needs="3.1 4.1")
-def the_memory_goes_on_learning_with_new_ids(trial: Trial) -> None:
+@FORGET.check("an id is never used again", 0.5, needs=[episodes_are_gone, episodes.ids_rise])
+def ids_are_not_reused(trial: Trial) -> None:
     """An id comes from next_id, which never goes back, and is no position in the list."""
-    memory = consolidated(trial, "Hej!", LUND, UMEA)
+    expect_new_ids(MemorySpy(trial, *trial.words("one two three")))
+
+
+def expect_new_ids(memory: MemorySpy, across_restart: bool = False) -> None:
     *_, middle, last = memory.kept("id")
     memory.forget(1)
     memory.forget(3)
+    if across_restart:
+        memory.restart()
     memory.expect_kept("id", [middle])
-    memory.remember(4, TEA)
+    memory.remember(4, memory.trial.text("four"))
     new = memory.kept("id")[-1]
-    trial.require(new > last, new, f"more than {last}", of='episodes[-1]["id"]')
-    memory.consolidate()
-    memory.expect_fact("gillar", "te")
+    memory.trial.require(new > last, new, f"more than {last}", of='{}[-1]["id"]')
+
+
+@FORGET.check("forgetting an unknown session is no error", 0.5, needs=[episodes_are_gone])
+def unknown_session(trial: Trial) -> None:
+    """With nothing to remove, forget does nothing."""
+    memory = MemorySpy(trial)
+    memory.forget(7)
+    memory.remember(1, trial.text("Hej!"))
+    memory.forget(7)
+    memory.expect_kept("session", [1])
+    memory.forget(1)
+    memory.forget(1)
+    trial.expect(memory.episodes, [])
 
 
 TEST = Task(
-    "5.2", "your test of forget", 5, names="test_forget",
+    "5.2", "your test of forget", 5, names="test_forget", wraps="3.1 3.2 4.1 4.2 5.1",
     hints=(
         "You need two sessions that each give a fact, and a consolidate before you forget one.",
         "Straight after forget, look at both episodes and facts: what must be gone, and what must"
@@ -108,16 +164,20 @@ TEST = Task(
 )  # fmt: skip
 
 
-@visible("5.2", needs="3.1 3.2 4.1 4.2 5.1")
-def your_test_passes_on_every_right_memory(trial: Trial) -> None:
+@TEST.check("your test passes on right memories", 0)
+def accepts_right_memories(trial: Trial) -> None:
     """Assert only what the rules promise, through the methods, episodes and facts."""
-    trial.try_variants(MEMORIES, "Memory", with_broken=False)
+    expect_passes(trial, MEMORIES)
 
 
-@visible("5.2", needs="3.1 3.2 4.1 4.2 5.1")
-def your_test_catches_each_broken_memory(trial: Trial) -> None:
+@TEST.check(
+    "your test catches a forget that {}",
+    needs=[accepts_right_memories],
+    each={bug: bug for bug in MEMORIES.broken},
+)
+def catches_broken_memory(trial: Trial, bug: str) -> None:
     """What would show this bug? Look straight after forget: consolidate can hide one."""
-    trial.try_variants(MEMORIES, "Memory", with_broken=True)
+    expect_catches(trial, MEMORIES, bug)
 
 
 NO_TRACE = Task(
@@ -129,19 +189,37 @@ NO_TRACE = Task(
 )  # fmt: skip
 
 
-@visible("5.3", needs="5.1")
-def no_word_of_the_session_can_be_reached(trial: Trial) -> None:
+def expect_traces(memory: MemorySpy, kept: str, *gone: str) -> None:
+    found = mentioned(memory.reachable_text(), kept, *gone)
+    memory.trial.expect(found, [kept], of=f"which of {show([kept, *gone])} stand in {{}}")
+
+
+@NO_TRACE.check(
+    "no word of a forgotten episode is left in a cache or an index",
+    2,
+    needs=[episodes_are_gone, recall_after_forget, episodes.memories_share_nothing],
+)
+def no_trace_of_episodes(trial: Trial) -> None:
     """Which attribute, index or cache still has it?"""
-    memory = consolidated(trial, LUND, "Jag gillar kanelbullar.")
-    memory.answer("Vad gillar jag?")
-    memory.remember(2, "Mitt lösenord är zebrafisk.")
-    memory.remember(3, "Jag gillar te.")
-    memory.remember(3, "Tåget stannade.")
-    memory.consolidate()
-    memory.recall("jag mitt")
+    train, stopped, secret = trial.words("tåget stannade zebrafisk")
+    memory = MemorySpy(trial, f"{train} {stopped}.", f"{train} {secret}.")
+    memory.recall(train)  # fills any cache, without using the secret word
     memory.forget(2)
-    words, texts = ("kanelbullar", "lösenord", "zebrafisk"), reachable_text(memory.target)
-    traces = [text for text in texts for word in words if word in text.lower()]
-    trial.expect(sorted(set(traces)), [], of="a search of the object for session 2's words")
-    is_kept = any("stannade" in text.lower() for text in texts)
-    trial.expect(is_kept, True, of='a search for "stannade", which session 3 said,')
+    expect_traces(memory, stopped, secret)
+
+
+@NO_TRACE.check(
+    "no forgotten value is left, even a replaced one",
+    needs=[facts_are_gone, episodes_are_gone, later_replaces_earlier, no_trace_of_episodes],
+)
+def no_trace_of_facts(trial: Trial) -> None:
+    """Do you keep earlier values, or earlier answers, anywhere?"""
+    first, second, *_ = readable_forms(trial)
+    replaced, held, kept, key, fish = trial.words("Haparanda kanelbullar Kiruna lösenord zebrafisk")
+    memory = MemorySpy(trial)
+    memory.tell(first.say(replaced), second.say(held), owned(key).say(fish), session=2)
+    memory.answer(first.question)
+    memory.answer(second.question)
+    memory.tell(first.say(kept), session=3)
+    memory.forget(2)
+    expect_traces(memory, kept, held, replaced, key)

@@ -1,10 +1,14 @@
-"""Step 2, the missing-key guard: its tasks, hints and visible checks."""
+"""Lesson 2, the missing-key guard: its tasks, hints and shared checks."""
 
-from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from minne_lab.checking.plain_data import plain
-from minne_lab.checking.trial import Spy, Trial, show, visible
+from minne_lab.checking.code import CodeError
+from minne_lab.checking.memory_spy import mentioned
+from minne_lab.checking.transcript import Mismatch, show
+from minne_lab.checking.trial import Trial
+from minne_lab.steps import records
 from minne_lab.tasks import Step, Task
 
 STEP = Step(
@@ -14,14 +18,8 @@ STEP = Step(
 
 
 def expect_answer(trial: Trial, store: dict[str, Any], question: str, expected: str) -> None:
-    trial.lines.clear()
-    trial.expect(trial.call("answer", trial.names["answer"], store, question), expected)
-
-
-def expect_answer_for(store: Spy, user: str, key: str, now: int, expected: str) -> None:
-    trial = store.trial
-    trial.lines.append(f"answer_for(store, {show(user)}, {show(key)}, {now})")
-    trial.expect(plain(trial.names["answer_for"](store.target, user, key, now)), expected)
+    trial.clear()
+    trial.expect(trial.call("answer", store, question), expected)
 
 
 ANSWER = Task(
@@ -34,40 +32,45 @@ ANSWER = Task(
 )  # fmt: skip
 
 
-@visible("2.1")
-def the_sentence_is_returned(trial: Trial) -> None:
-    """Use return. A function that only prints its sentence gives None."""
-    for question in ("name", "age"):
-        reply = trial.call("answer", trial.names["answer"], {"name": "Jakub"}, question)
-        trial.require(reply is not None, reply, "a sentence")
+@ANSWER.check("a held key gives `key = value`", 1.5)
+def held_key(trial: Trial) -> None:
+    """Use return, and compare the spaces. The key and the value stay as they are."""
+    name, jakub, city, pin = trial.words("name Jakub city PIN")
+    held = {name: jakub, city: trial.text("New York"), pin: 4711, trial.text("to do "): 2.5}
+    for key, value in held.items():
+        expect_answer(trial, held, key, f"{key} = {value}")
 
 
-@visible("2.1")
-def the_two_sentences_are_exact(trial: Trial) -> None:
-    """Compare the spaces and the full stop, too."""
-    profile = {"name": "Jakub", "city": "Lisbon"}
-    expect_answer(trial, profile, "name", "name = Jakub")
-    expect_answer(trial, profile, "city", "city = Lisbon")
-    expect_answer(trial, profile, "age", "I do not have age saved.")
-    expect_answer(trial, {}, "name", "I do not have name saved.")
-    expect_answer(trial, {"pet": "cat"}, "cat", "I do not have cat saved.")
-    expect_answer(trial, {"city": "New York"}, "city", "city = New York")
+@ANSWER.check("a missing key gives `I do not have key saved.`", 2)
+def missing_key(trial: Trial) -> None:
+    """Compare the spaces and the full stop. Only the very key counts, and never a value."""
+    pet, cat, age = trial.words("pet cat age")
+    for asked in (age, cat, pet[:2], pet.upper()):
+        expect_answer(trial, {pet: cat}, asked, f"I do not have {asked} saved.")
+    expect_answer(trial, {}, pet, missing := f"I do not have {pet} saved.")
+    got = trial.call("answer", {pet: cat}, pet)
+    trial.require(got != missing, got, show(f"{pet} = {cat}"))
 
 
-@visible("2.1")
-def an_empty_looking_value_is_held(trial: Trial) -> None:
+@ANSWER.check("0, an empty text, False and None are held values", 1.5, needs=[held_key])
+def falsy_values_are_held(trial: Trial) -> None:
     """Are you asking whether the key is there, or whether its value is true?"""
+    pets = trial.text("pets")
     for value in (0, "", False, None):
-        expect_answer(trial, {"pets": value}, "pets", f"pets = {value}")
+        expect_answer(trial, {pets: value}, pets, f"{pets} = {value}")
 
 
-@visible("2.1")
+@ANSWER.check("asking never changes the store", needs=[held_key, missing_key])
 def asking_changes_nothing(trial: Trial) -> None:
     """A defaultdict makes up a value for any key that you read with [ ]."""
-    profile = defaultdict(str, name="Jakub")
-    expect_answer(trial, profile, "age", "I do not have age saved.")
-    expect_answer(trial, profile, "name", "name = Jakub")
-    trial.expect(dict(profile), {"name": "Jakub"}, of="dict(store)")
+    name, jakub, age = trial.words("name Jakub age")
+    for with_default in (False, True):
+        trial.clear()
+        held = trial.new_dict({name: jakub}, with_default)
+        got = trial.call("answer", held, name)
+        trial.require(bool(mentioned(got, jakub)), got, show(f"{name} = {jakub}"))
+        trial.call("answer", held, age)
+        trial.expect(held.attribute(), {name: jakub}, of="dict({})")
 
 
 ANSWER_FOR = Task(
@@ -78,32 +81,88 @@ ANSWER_FOR = Task(
     ),
 )  # fmt: skip
 
-
-@visible("2.2", needs="1.1 2.1")
-def the_sentence_is_returned_here_too(trial: Trial) -> None:
-    """Use return. A function that only prints its sentence gives None."""
-    store = Spy(trial, "RecordStore", "store")
-    trial.lines.append('answer_for(store, "alex", "age", 5)')
-    reply = trial.names["answer_for"](store.target, "alex", "age", 5)
-    trial.require(reply is not None, reply, "a sentence")
+Recalls = dict[tuple[str, str, float], Any]
 
 
-@visible("2.2", needs="1.1 2.1")
-def only_a_live_record_of_this_user_is_held(trial: Trial) -> None:
+class KnownStore:
+    """It knows by heart what a right store would recall."""
+
+    def __init__(self, recalls: Recalls) -> None:
+        self._recalls = recalls
+
+    def recall(self, user: str, key: str, now: float) -> Any:
+        return self._recalls.get((user, key, now))
+
+
+def on_either_store(
+    trial: Trial, added: list[tuple[Any, ...]], recalls: Recalls, ask: Callable[[Any], None]
+) -> None:
+    """The student's store may have extras that they use, or a fault that cost them in lesson 1."""
+    try:
+        ask(records.store_with(trial, *added))
+    except (Mismatch, CodeError) as on_own_store:
+        told, held = list(trial.entries), trial.held
+        try:
+            ask(KnownStore(recalls))
+        except (Mismatch, CodeError):
+            trial.entries, trial.held = told, held
+            raise on_own_store from on_own_store.__cause__
+
+
+def expect_sentence(trial: Trial, store: Any, asked: tuple[str, str, float], *value: Any) -> None:
+    """`answer`'s own wording will do, if it means the same: a slip in that has cost in 2.1."""
+    key = asked[1]
+    right = [f"{key} = {value[0]}" if value else f"I do not have {key} saved."]
+    with suppress(CodeError), trial.summed_up():
+        own = trial.call("answer", {key: value[0]} if value else {}, key)
+        signs = [key, str(value[0]) if value else "not"]
+        right += [own] if mentioned(own, *signs) == signs and all(value) else []
+    got = trial.call("answer_for", store, *asked)
+    trial.require(got in right, got, show(right[0]))
+
+
+@ANSWER_FOR.check("answer_for gives the two sentences", 2, needs=[held_key, missing_key])
+def answer_for(trial: Trial) -> None:
+    """Use return, and the same two sentences as answer."""
+    alex, city, age, old, new = trial.words("Alex City age Malmö Lund")
+
+    def ask(store: Any) -> None:
+        expect_sentence(trial, store, (alex, city, 5), new)
+        expect_sentence(trial, store, (alex, age, 5))
+
+    added = [(alex, city, old, 1, 10), (alex, city, new, 2, 10)]
+    on_either_store(trial, added, {(alex, city, 5): new}, ask)
+
+
+@ANSWER_FOR.check(
+    "an expired record, or another user's, is not held",
+    needs=[answer_for, records.expiry, records.users_and_keys_apart],
+)
+def answer_for_not_held(trial: Trial) -> None:
     """Your store's recall already knows about users and expiry."""
-    store = Spy(trial, "RecordStore", "store")
-    store.add("alex", "city", "Malmö", 1, 10)
-    store.add("alex", "city", "Lund", 2, 10)
-    expect_answer_for(store, "alex", "city", 9, "city = Lund")
-    expect_answer_for(store, "alex", "age", 5, "I do not have age saved.")
-    expect_answer_for(store, "alex", "city", 10, "I do not have city saved.")
-    expect_answer_for(store, "blair", "city", 5, "I do not have city saved.")
+    alex, blair, city, lund = trial.words("alex blair city Lund")
+
+    def ask(store: Any) -> None:
+        expect_sentence(trial, store, (alex, city, 10.25), lund)
+        for user, now in [(blair, 5), (alex, 90), (alex, 10.5)]:
+            expect_sentence(trial, store, (user, city, now))
+
+    recalls: Recalls = {(alex, city, now): lund for now in (0, 5, 10, 10.25)}
+    on_either_store(trial, [(alex, city, lund, 1, 10.5)], recalls, ask)
 
 
-@visible("2.2", needs="1.1 2.1")
-def an_empty_looking_record_is_held(trial: Trial) -> None:
+@ANSWER_FOR.check(
+    "a record of 0, an empty text or False is held",
+    needs=[answer_for, falsy_values_are_held, held_key, records.falsy_values_come_back],
+)
+def answer_for_falsy_values(trial: Trial) -> None:
     """Only one result of recall means that nothing is held."""
-    store = Spy(trial, "RecordStore", "store")
-    for key, value in {"pets": 0, "nickname": "", "newsletter": False}.items():
-        store.add("alex", key, value, 1, 10)
-        expect_answer_for(store, "alex", key, 5, f"{key} = {value}")
+    alex, *keys = trial.words("alex pets nickname newsletter")
+    held = dict(zip(keys, (0, "", False), strict=True))
+
+    def ask(store: Any) -> None:
+        for key, value in held.items():
+            expect_sentence(trial, store, (alex, key, 5), value)
+
+    added = [(alex, key, value, 1, 10) for key, value in held.items()]
+    on_either_store(trial, added, {(alex, key, 5): value for key, value in held.items()}, ask)

@@ -1,11 +1,10 @@
-"""Step 7, a memory that lasts: its tasks, hints and visible checks."""
+"""Lesson 7, a memory that lasts: its tasks, hints and shared checks."""
 
-import random
-
-from minne_lab.checking.disk_spy import on_disk
-from minne_lab.checking.trial import Trial, visible
+from minne_lab.checking.memory_spy import DiskSpy, readable_forms, values_for
+from minne_lab.checking.transcript import show
+from minne_lab.checking.trial import Trial
 from minne_lab.made_up import CONSONANTS
-from minne_lab.steps.episodes import expect_the_time_now
+from minne_lab.steps import consolidation, episodes, forgetting
 from minne_lab.tasks import Step, Task
 
 STEP = Step(
@@ -13,10 +12,8 @@ STEP = Step(
     summary="a memory in a file, with full-text search",
 )  # fmt: skip
 
-LUND, UMEA, TEA = "Jag bor i Lund.", "Jag bor i Umeå.", "Jag gillar te."
-FENCE, TRAIN = "Bo painted the fence.", "The train was late."
-FIELDS = ("id", "session", "text", "time")
-
+SAID = "Bo painted the fence.|The train was late.|I like tea."
+FIELDS = ("text", "id", "session", "time")
 
 RESTART = Task(
     "7.1", "survive a restart", 6, names="DiskMemory.remember",
@@ -29,64 +26,77 @@ RESTART = Task(
 )  # fmt: skip
 
 
-@visible("7.1", needs="3.1")
-def each_episode_is_there_after_a_crash(trial: Trial) -> None:
+@RESTART.check("each episode is there after a crash", 2, needs=[episodes.episode_is_kept])
+def episodes_survive(trial: Trial) -> None:
     """Is every insert committed? Do the file and the list get the same id and time?"""
-    with on_disk(trial, FENCE) as memory:
-        memory.remember(7, TRAIN, time="2024-05-01T12:00:00+00:00")
-        memory.remember(7, TRAIN)
-        memory.expect_kept("text", [FENCE, TRAIN, TRAIN])
-        memory.expect_kept("session", [1, 7, 7])
-        _, given, now = memory.kept("time")
-        trial.expect(given, "2024-05-01T12:00:00+00:00", of='episodes[1]["time"]')
-        trial.require(isinstance(now, str), now, "the time now", of='episodes[2]["time"]')
-        before = {field: memory.kept(field) for field in ("text", "id", "session", "time")}
-        memory.restart()
-        for field, expected in before.items():
-            memory.expect_kept(field, expected)
+    fence, train, _ = trial.text(SAID).split("|")
+    memory = DiskSpy(trial, fence)
+    memory.remember(7, train, time="2024-05-01T12:00:00+00:00")
+    memory.remember(7, train)
+    memory.expect_kept("text", [fence, train, train])
+    memory.expect_kept("session", [1, 7, 7])
+    _, given, now = memory.kept("time")
+    trial.expect(given, "2024-05-01T12:00:00+00:00", of='{}[1]["time"]')
+    trial.require(isinstance(now, str), now, "the time now", of='{}[2]["time"]')
+    before = {field: memory.kept(field) for field in FIELDS}
+    memory.restart()
+    for field, expected in before.items():
+        memory.expect_kept(field, expected)
 
 
-@visible("7.1", needs="3.1")
-def the_time_still_defaults_to_now(trial: Trial) -> None:
+@RESTART.check(
+    "the time still defaults to now", 0.5, needs=[episodes_survive, episodes.time_defaults_to_now]
+)
+def time_on_disk(trial: Trial) -> None:
     """As in lesson 3: read the clock at each call, in UTC, and write it in ISO 8601."""
-    for given in ((), (None,)):
-        with on_disk(trial) as memory:
-            expect_the_time_now(trial, memory, *given)
+    episodes.expect_the_time_now(DiskSpy(trial))
 
 
-@visible("7.1", needs="3.1")
-def any_text_can_be_kept(trial: Trial) -> None:
+@RESTART.check("any text can be kept", 0.5, needs=[episodes_survive])
+def any_text_is_kept(trial: Trial) -> None:
     """Give values to execute with ? marks. Never put them into the SQL itself."""
-    texts = ["It's Åsa's.", 'She said "no"; -- 100%?', "007"]
-    with on_disk(trial, *texts) as memory:
-        memory.restart()
-        memory.expect_kept("text", texts)
+    said = [trial.text("It's Bo's ") + "å.", trial.text(' She said "no"; -- 100%?\n'), "007"]
+    memory = DiskSpy(trial, *said)
+    memory.restart()
+    memory.expect_kept("text", said)
 
 
-@visible("7.1", needs="3.1")
-def opening_adds_nothing_and_ids_go_on_rising(trial: Trial) -> None:
+@RESTART.check(
+    "opening adds nothing, and ids go on rising", 2, needs=[episodes_survive, episodes.ids_rise]
+)
+def opening_again(trial: Trial) -> None:
     """Loading must write no row, and a new episode needs an id that the file has not used."""
-    with on_disk(trial, FENCE, TRAIN) as memory:
-        memory.restart()
-        memory.remember(3, TEA)
-        ids = memory.kept("id")
-        trial.require(ids == sorted(set(ids)), ids, "rising ids", of="the id of each episode")
-        memory.close()
-        memory.restart("DiskMemory(the same file)")
-        memory.expect_kept("text", [FENCE, TRAIN, TEA])
-        memory.expect_kept("id", ids)
-        memory.restart("DiskMemory(another new file)", {})
-        memory.expect_kept("text", [])
+    said = trial.text(SAID).split("|")
+    memory = DiskSpy(trial, *said[:2])
+    memory.restart()
+    memory.remember(3, said[2])
+    ids = memory.kept("id")
+    trial.require(ids == sorted(set(ids)), ids, "rising ids", of="the ids in {}")
+    memory.close()
+    memory.restart()
+    memory.expect_kept("text", said)
+    memory.expect_kept("id", ids)
+    DiskSpy(trial).expect_kept("text", [])
 
 
-@visible("7.1", needs="3.2 4.1 4.2")
-def it_answers_as_before(trial: Trial) -> None:
+@RESTART.check(
+    "after a restart and consolidate, it answers as before",
+    needs=[
+        episodes_survive,
+        episodes.match_is_found,
+        consolidation.later_replaces_earlier,
+        consolidation.questions,
+    ],
+)
+def answers_as_before(trial: Trial) -> None:
     """Load the episodes oldest first, and so that your earlier methods know of them."""
-    with on_disk(trial, LUND, UMEA, TRAIN) as memory:
-        memory.restart()
-        memory.expect_recall("train", [TRAIN])
-        memory.consolidate()
-        memory.expect_answer("Var bor jag?", "Umeå", "Lund")
+    form, train = readable_forms(trial)[0], trial.text("train")
+    old, new, _ = values_for(trial, form)
+    memory = DiskSpy(trial, form.say(old), form.say(new), train)
+    memory.restart()
+    trial.expect(memory.column(memory.recall(train), "text"), [train], of="the texts from {}")
+    memory.consolidate()
+    memory.expect_answer(form.question, new, old)
 
 
 SEARCH = Task(
@@ -99,51 +109,61 @@ SEARCH = Task(
 )  # fmt: skip
 
 
-@visible("7.2", needs="7.1")
-def one_shared_word_finds_an_episode(trial: Trial) -> None:
+@SEARCH.check("one shared word finds an episode", 2, needs=[episodes_survive])
+def search_finds(trial: Trial) -> None:
     """Join the words with OR. With only spaces between them, FTS5 wants them all."""
-    with on_disk(trial, TRAIN, FENCE, TEA) as memory:
-        memory.expect_search("fence", [FENCE])
-        memory.expect_search("purple FENCE", [FENCE])
-        memory.expect_search("zebra", [])
-        memory.restart()
-        for field in FIELDS:
-            got = memory.column(memory.search("fence"), field)
-            trial.expect(got, memory.kept(field)[1:2], of=f"the {field}s from {trial.lines.pop()}")
+    fence, train, tea = trial.text(SAID).split("|")
+    memory = DiskSpy(trial, train, fence, tea)
+    memory.expect_found(trial.text("fence"), [fence])
+    memory.expect_found(trial.text("purple FENCE"), [fence])
+    memory.expect_found(trial.text("zebra"), [])
+    memory.restart()
+    for field in FIELDS:
+        memory.expect_found(trial.text("fence"), memory.kept(field)[1:2], field)
 
 
-@visible("7.2", needs="7.1")
-def a_word_finds_its_other_forms_and_no_other_word(trial: Trial) -> None:
+@SEARCH.check("a word finds its other forms, and no other word", needs=[search_finds])
+def word_forms(trial: Trial) -> None:
     """Let the words table do the matching, and keep å, ä and ö in the query."""
-    with on_disk(trial, FENCE, "Ett får.", "En far.", "Fenceposts rot.") as memory:
-        memory.expect_search("painting", [FENCE])
-        memory.expect_search("fence", [FENCE])
-        memory.expect_search("får", ["Ett får."])
-        memory.expect_search("far", ["En far."])
+    wal, f, fence, posts = trial.words("wal f fence posts")
+    said = f"{wal}ked", f"{f}år", f"{f}ar", fence + posts
+    memory = DiskSpy(trial, *said)
+    memory.expect_found(f"{wal}king", [said[0]])
+    memory.expect_found(fence, [])
+    for text in said[1:3]:
+        memory.expect_found(text, [text])
 
 
-@visible("7.2", needs="7.1")
-def any_text_is_a_valid_query(trial: Trial) -> None:
-    """Keep only the words, and put each in double quotes. What if there is none?"""
-    with on_disk(trial, "Fence painted.", TEA) as memory:
-        for query in ("fence?", "Bo's \"fence", "fence AND", "NOT fence", "zebra:fence-(OR*"):
-            memory.expect_search(query, ["Fence painted."])
-        for query in ("", " ?! ", '"', "AND"):
-            memory.expect_search(query, [])
+@SEARCH.check("any text is a valid query", needs=[search_finds])
+def any_query(trial: Trial) -> None:
+    """Keep only the words, and put each in double quotes."""
+    fence, zebra, tea = trial.words("fence zebra tea")
+    memory = DiskSpy(trial, fence, tea)
+    for query in ("{0}?", "{1}'s \"{0}", "{0} AND", "NOT {0}", "{1}:{0}-(OR*"):
+        memory.expect_found(query.format(fence, zebra), [fence])
 
 
-@visible("7.2", needs="7.1")
-def the_best_come_first_and_at_most_k(trial: Trial) -> None:
+@SEARCH.check("a query with nothing to search for finds nothing", 0.5, needs=[search_finds])
+def empty_query(trial: Trial) -> None:
+    """An empty query is an error in FTS5."""
+    memory = DiskSpy(trial, fence := trial.text("fence"))
+    memory.expect_found(fence, [fence])
+    for query in ("", " ?! ", '"', "AND"):
+        memory.expect_found(query, [])
+
+
+@SEARCH.check("the best come first, and at most k", 1.5, needs=[search_finds])
+def search_order(trial: Trial) -> None:
     """Sort by rank before you cut to k. In FTS5 the lowest rank is the best."""
-    one, three, two = "red old barn", "red wooden boat", "red wooden door"
-    with on_disk(trial, one, three, two, *["trains run late"] * 12) as memory:
-        del trial.lines[5:]
-        trial.lines.append("... and the same in 11 more sessions")
-        memory.expect_search("red wooden boat", [three, two, one])
-        memory.expect_search("red wooden boat", [three], k=1)
-        for k, count in [({}, 10), ({"k": 11}, 11)]:
-            found = memory.column(memory.search("trains", **k), "id")
-            trial.expect(len(found), count, of=f"len({trial.lines.pop()})")
+    one, three, two = trial.text("red old barn,red wooden boat,red wooden door").split(",")
+    memory, trains = DiskSpy(trial, one, three, two), trial.text("trains run late")
+    with trial.summed_up(f"for n in range(4, 16): memory.remember(n, {show(trains)})"):
+        for session in range(4, 16):
+            memory.remember(session, trains)
+    memory.expect_found(three, [three, two, one])
+    memory.expect_found(three, [three], k=1)
+    for k, count in [({}, 10), ({"k": 11}, 11), ({"k": 0}, 0)]:
+        trial.expect(len(memory.found(trains, **k)), count, of="len({})")
 
 
 DELETE = Task(
@@ -157,66 +177,67 @@ DELETE = Task(
 )  # fmt: skip
 
 
-@visible("7.3", needs="7.1 5.1")
-def the_session_goes_at_once_and_stays_gone(trial: Trial) -> None:
+@DELETE.check(
+    "the session goes at once, and stays gone",
+    1.5,
+    needs=[episodes_survive, forgetting.episodes_are_gone, forgetting.facts_are_gone],
+)
+def forgotten_stays_gone(trial: Trial) -> None:
     """Forget it both in Python, as lesson 5 does, and in the file."""
-    with on_disk(trial, LUND, TEA, TRAIN) as memory:
-        memory.remember(2, FENCE)
-        memory.consolidate()
-        memory.forget(99)
-        memory.forget(2)
-        memory.expect_kept("text", [LUND, TRAIN])
-        memory.expect_no_fact("gillar")
-        memory.expect_fact("bor", "Lund")
-        memory.restart()
-        memory.expect_kept("text", [LUND, TRAIN])
+    kept, doomed, *_ = readable_forms(trial)
+    (fence, train, _), value = trial.text(SAID).split("|"), values_for(trial, kept)[0]
+    memory = DiskSpy(trial, kept.say(value), doomed.say(values_for(trial, doomed)[0]), train)
+    memory.tell(fence, session=2)
+    memory.forget(99)
+    memory.forget(2)
+    memory.expect_kept("text", [kept.say(value), train])
+    memory.expect_no_fact(doomed.key)
+    memory.expect_fact(kept.key, value)
+    memory.restart()
+    memory.expect_kept("text", [kept.say(value), train])
 
 
-@visible("7.3", needs="7.1 7.2 5.1")
-def search_forgets_too(trial: Trial) -> None:
+@DELETE.check("search forgets too", 0.5, needs=[forgotten_stays_gone, search_finds])
+def search_forgets(trial: Trial) -> None:
     """The index should lose this session's words, and keep the others."""
-    with on_disk(trial, FENCE, TRAIN) as memory:
-        memory.expect_search("fence", [FENCE])
-        memory.forget(1)
-        memory.expect_search("fence", [])
-        memory.expect_search("train", [TRAIN])
+    fence, train = trial.words("fence train")
+    memory = DiskSpy(trial, fence, train)
+    memory.expect_found(fence, [fence])
+    memory.forget(1)
+    memory.expect_found(fence, [])
+    memory.expect_found(train, [train])
 
 
-@visible("7.3", needs="7.1 5.1")
-def no_id_changes_or_is_used_again(trial: Trial) -> None:
+@DELETE.check("no id changes, or is used again", needs=[forgotten_stays_gone, opening_again])
+def ids_across_restarts(trial: Trial) -> None:
     """The highest id may be a forgotten one. Let SQLite choose ids, and load them as they are."""
-    with on_disk(trial, FENCE, TRAIN, TEA) as memory:
-        _, middle, last = memory.kept("id")
-        memory.forget(1)
-        memory.forget(3)
-        memory.restart()
-        memory.expect_kept("id", [middle])
-        memory.remember(4, LUND)
-        new = memory.kept("id")[-1]
-        trial.require(new > last, new, f"more than {last}", of='episodes[-1]["id"]')
+    forgetting.expect_new_ids(DiskSpy(trial, *trial.words("one two three")), across_restart=True)
 
 
-@visible("7.3", needs="7.1 5.1")
-def no_word_of_the_session_is_in_the_bytes(trial: Trial) -> None:
+@DELETE.check("no word of the session is in the file's bytes", 2, needs=[forgotten_stays_gone])
+def no_trace_in_the_bytes(trial: Trial) -> None:
     """Capitals come from the row, and small letters from the index. Is VACUUM your last step?"""
-    rng = random.Random(7)
-    said = [["".join(rng.choices(CONSONANTS, k=20)) for _ in range(30)] for _ in range(18)]
-    with on_disk(trial) as memory:
+    # So much that the index merges its parts, and leaves old copies in free pages.
+    said = [["".join(trial.rng.choices(CONSONANTS, k=20)) for _ in range(30)] for _ in range(18)]
+    memory = DiskSpy(trial)
+    with trial.summed_up("# remember(...) 18 times, in sessions 1 and 2, with words in capitals"):
         for turn, words in enumerate(said):
             memory.remember(turn % 2 + 1, " ".join(words).upper())
-        trial.lines[1:] = ["remember(...) 18 times, in sessions 1 and 2, with words in capitals"]
-        memory.restart()
-        memory.forget(2)
-        data = b"".join(memory.files().values())
-    # The index cuts a word at both ends.
-    parts = [one[6:18] for words in said[1::2] for one in words]
-    left = [form for part in parts for form in (part.upper(), part) if form.encode() in data]
-    trial.expect(left[:3], [], of="a search of the bytes for session 2's words")
-    trial.expect(said[0][0].upper().encode() in data, True, of="a search for a word of session 1")
+    memory.restart()
+    memory.forget(2)
+    data = b"".join(trial.files(memory.path).values())
+    trial.note("the bytes of the file")
+    parts = [one[6:18] for words in said[1::2] for one in words]  # the index cuts a word's ends
+    for forms in ([part.upper() for part in parts], parts):
+        left = [form for form in forms if form.encode() in data]
+        trial.expect(left[:3], [], of="a search of {} for session 2's words")
+    is_kept = said[0][0].upper().encode() in data
+    trial.expect(is_kept, True, of="a search of {} for a word of session 1")
 
 
 NEIGHBOURS = Task(
-    "7.4", "neighbours", 3, stretch=True, names="DiskMemory.search", helper="with_neighbours",
+    "7.4", "neighbours", 3, stretch=True, names="DiskMemory.search",
+    helpers=("with_neighbours",),
     hints=(
         "id + 1 may belong to another session. Ask for the session's lowest id above this one.",
         "Keep a dict from id to score. A hit adds its score, -rank, to itself, and half of it to"
@@ -224,27 +245,26 @@ NEIGHBOURS = Task(
     ),
 )  # fmt: skip
 
-BEFORE, ASKED, REPLY = "Good morning!", "Any summer plans?", "Sailing, mostly."
 
-
-@visible("7.4", needs="7.2")
-def the_episodes_on_both_sides_follow_the_match(trial: Trial) -> None:
+@NEIGHBOURS.check("the episodes on both sides follow the match", 2, [search_finds, search_order])
+def neighbours_are_found(trial: Trial) -> None:
     """Add the one before and the one after, once each, with less than the match's score."""
-    with on_disk(trial, TRAIN, TEA, LUND, FENCE) as memory:
-        for text in (BEFORE, ASKED, REPLY):
-            memory.remember(5, text)
-        for query in ("summer", "summer sailing"):
-            found = memory.column(memory.search(query), "text")
-            source = f"the texts from {trial.lines.pop()}"
-            trial.expect(sorted(found), sorted([BEFORE, ASKED, REPLY]), of=f"{source}, sorted,")
-        memory.expect_search("summer", [ASKED], k=1)
+    said = trial.text("Good morning!|Any summer plans?|Sailing, mostly.").split("|")
+    memory = DiskSpy(trial, *trial.words("one two three four"))
+    for text in said:
+        memory.remember(5, text)
+    for query in ("summer", "summer sailing"):
+        found = memory.found(trial.text(query))
+        trial.require(sorted(found) == sorted(said), found, show(said), of="the texts from {}")
+    memory.expect_found(trial.text("summer"), [said[1]], k=1)
 
 
-@visible("7.4", needs="7.2")
-def a_neighbour_is_of_the_same_session(trial: Trial) -> None:
+@NEIGHBOURS.check("a neighbour is of the same session", needs=[neighbours_are_found])
+def neighbours_share_a_session(trial: Trial) -> None:
     """Sessions can take turns, so the next id may belong to another one."""
-    with on_disk(trial, TRAIN, ASKED, TEA, LUND, FENCE) as memory:
-        memory.remember(2, REPLY)
-        memory.restart()
-        memory.expect_search("summer", [ASKED, REPLY])
-        memory.expect_search("sailing", [REPLY, ASKED])
+    asked, reply = trial.text("Any summer plans?|Sailing, mostly.").split("|")
+    memory = DiskSpy(trial, trial.text("one"), asked, *trial.words("three four five"))
+    memory.remember(2, reply)
+    memory.restart()
+    memory.expect_found(trial.text("summer"), [asked, reply])
+    memory.expect_found(trial.text("sailing"), [reply, asked])

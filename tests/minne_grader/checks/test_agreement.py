@@ -1,6 +1,5 @@
 """The notebook and the grader give one verdict. test_catalogue.py has the known mistakes."""
 
-import runpy
 from functools import cache
 from textwrap import indent
 
@@ -9,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.verdicts import PASS_MARK, Verdict, names_of, verdicts
-from minne_grader.checks import variants as released
+from minne import Memory
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import edited, script_with
@@ -155,20 +154,10 @@ def test_a_variant_behaves_alike_around_every_right_memory(calls, twist, taken):
 
 @pytest.mark.parametrize("twist", MEMORIES.right)
 def test_a_right_variant_passes_the_checks_itself(twist):
-    right = type("Memory", (released.EagerMemory,), {"twist": twist})
+    class Right(MEMORIES.wrapper):
+        def __init__(self):
+            super().__init__(Memory, twist)
+
     for id in ("3.1", "4.1", "4.2", "5.1", "6.2"):
-        outcome = run_task(id, {"Memory": right})
+        outcome = run_task(id, {"Memory": Right})
         assert outcome.state == "passed", outcome.text
-
-
-def test_the_released_variants_still_work():
-    names = runpy.run_path(str(SOLUTIONS / "beginner.py"))
-    for test, right, broken in [
-        (names["test_delete"], released.RIGHT_STORES, released.BROKEN_STORES),
-        (names["test_forget"], released.RIGHT_MEMORIES, released.BROKEN_MEMORIES),
-    ]:
-        for make in right.values():
-            test(make)
-        for make in broken.values():
-            with pytest.raises((AssertionError, KeyError)):
-                test(make)

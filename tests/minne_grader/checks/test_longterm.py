@@ -2,16 +2,26 @@
 
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from minne import STOP_WORDS, Memory
 from minne.episodes import tokenize
-from minne_grader.checks.longterm import make_script, measure
 from minne_grader.checks.support import PROFILE
 from minne_grader.engine.planting import script_with
+from minne_lab.checking.kernel import in_kernel
+from minne_lab.checking.trial import Trial
+from minne_lab.made_up import make_script
+from minne_lab.steps.evaluation import long_term
 
 SEEDS = [str(seed) for seed in range(50)]
+
+
+def measure(make_memory, seed):
+    with in_kernel({"Memory": make_memory}) as code:
+        long_term(trial := Trial(code, seed))
+    return SimpleNamespace(**trial.shared["rates"])
 
 
 def accuracies(make_memory):
@@ -47,7 +57,7 @@ def test_a_memory_where_the_older_fact_wins_fails():
 def test_the_seed_chooses_the_words_and_not_the_accuracy():
     names = {}
     exec(script_with("older-value-stays-lost"), names)
-    assert len({measure(names["Memory"], seed) for seed in SEEDS[:10]}) == 1
+    assert len({repr(measure(names["Memory"], seed)) for seed in SEEDS[:10]}) == 1
     assert make_script("a")[0]["says"] != make_script("b")[0]["says"]
 
 

@@ -81,6 +81,41 @@ def test_an_exported_mark_stands_until_a_person_takes_the_lower_one(cause, cours
     assert course("review", "--take-new").count("15 of 15 ->") == 1  # a's was decided
 
 
+def held_after_an_upgrade(course):
+    course.download({"a": SLIP})
+    course.download({"a": RIGHT})
+    course.export()
+    course.kit = "strict"
+    course("grade")
+    course("review", "a", "--accept")
+
+
+def test_an_exported_mark_comes_back_when_another_attempt_is_taken_back(course):
+    held_after_an_upgrade(course)
+    course("review", "a", "--attempt", 1)
+    assert course.row("a", "total") == [12]
+    course("review", "a", "--undo")
+    assert course.row("a", "total", "status") == [15, "graded"]
+
+
+def test_new_work_that_is_lower_after_an_upgrade_waits_for_a_look(course):
+    held_after_an_upgrade(course)
+    course.mend("a", "> now", "> now  # a remark")
+    for _ in range(2):
+        course("grade", "--again")
+        said, cells = course.export(held=15)
+        assert cells == {"a": 15} and "both the work and the checks have changed" in said
+    course("review", "a", "--undo")
+    assert course.row("a", "total", "status") == [15, "graded"]
+
+
+def test_an_exported_mark_that_stands_follows_the_points(course):
+    held_after_an_upgrade(course)
+    (course.root / "minne.toml").write_text('[points]\n"1.3" = 0\n"1.2" = 6')
+    course("grade")
+    assert course.row("a", "total", "max_score") == [13, 13]
+
+
 def test_a_fault_of_the_grader_replaces_no_result(course):
     course.download({"a": RIGHT, "b": SLIP})
     course.kit = "broken"

@@ -8,6 +8,7 @@ import re
 import pytest
 
 from minne_grader.engine.planting import notebooks_with, script_with
+from minne_lab.checking.transcript import show
 from tests.support import NAMES, Notebooks, first_lesson, mark_written, results
 
 ANSWERS = {"a": "=1+1, på\ntvå rader ✓", "b": "Second.", "c": "Third."}
@@ -68,7 +69,7 @@ def test_what_is_reported_is_not_written(shared, course):
 def test_explain_has_the_classs_values_and_the_page_has_others(course):
     course.download({"a": first_lesson("live-at-expiry"), "b": first_lesson()})
     said = course("explain", "a", "1.1")
-    value = re.search(r"# this code gave '(\w+)'\n +# a right one gave None", said)[1]
+    value = re.search(r'# this code gave "(\w+)"\n +# a right one gave None', said)[1]
     assert ".add(" in said and "passed every check" in course("explain", "b")
     assert "no task" in course("explain", "a", "2.1", code=1)
     page = (course.root / "feedback/a.html").read_text()
@@ -83,5 +84,5 @@ def test_an_example_runs_and_shows_the_fault(mistake, step, course):
     gave = []
     for script in (script_with(mistake), script_with()):
         exec(script.decode() + "\n".join(["", *setup]), names := {"__name__": "lesson"})
-        gave.append(re.sub(r"20\d\d-[^']*", "…", f"# this code gave {eval(last, names)!r}"))
+        gave.append(f"# this code gave {show(eval(last, names))}")
     assert gave[0] == theirs != gave[1]

@@ -4,6 +4,8 @@ import copy
 import getpass
 import json
 
+import pytest
+
 from minne_grader.checks.support import Words
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.disk import write_files, zipped
@@ -20,6 +22,8 @@ from tests.support import (
     starter,
     write_class,
 )
+
+pytestmark = pytest.mark.slow
 
 MARKER = "marker_7f3a"
 PRIVATE = f"""from minne_grader.checks.support import check

@@ -29,6 +29,8 @@ from tests.support import (
     write_class,
 )
 
+pytestmark = pytest.mark.slow
+
 RIGHT, WRONG = Notebooks().files(), notebooks_with("live-at-expiry")
 
 

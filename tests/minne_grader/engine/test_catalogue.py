@@ -13,12 +13,14 @@ from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import notebooks_with, script_with
 from minne_lab.steps import CORE, TASKS
 
+pytestmark = pytest.mark.slow
+
 RULES = Rules("not the seed of the signatures")
 OUT_OF_DATE = "Run: minne build"
 CLASSICS = {
-    "older-fact-wins": "An older fact overwrote a newer one.",
-    "recalls-forgotten-episode": "recall returned a forgotten episode.",
-    "no-vet-inte": "An empty memory did not say `vet inte`.",
+    "older-fact-wins": "a later statement replaces an earlier one",
+    "recalls-forgotten-episode": "recall never returns a forgotten episode",
+    "no-vet-inte": "with no fact and no episode, the answer is `vet inte`",
 }
 
 
@@ -61,7 +63,8 @@ def test_no_signature_is_left_over():
 def test_the_feedback_names_a_classic_mistake_in_notebooks(name):
     result = grade(notebooks_with(name), RULES)
     assert result.scores == graded(name).scores
-    assert CLASSICS[name] in [check.message for check in result.failures if not check.blocked_by]
+    assert CLASSICS[name] in [check.title for check in result.failures if not check.blocked_by]
+    assert result.causes == (name,)
 
 
 def test_several_mistakes_are_all_named():

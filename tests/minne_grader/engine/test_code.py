@@ -41,7 +41,7 @@ def test_scratch_cells_cost_nothing(stripped):
         last_answer = [c["id"] for c in work.cells(step) if c["id"].startswith("answer-")][-1]
         for source in SCRATCH:
             work.insert(step, source).insert(step, source, after=last_answer)
-    result = (work.strip_metadata() if stripped else work).grade()
+    result = (work.strip_metadata() if stripped else work).grade(QUICK)
     assert (result.score, result.doubts) == (100, ())
 
 
@@ -57,7 +57,7 @@ def test_trying_things_out_in_an_answer_cell_or_a_script_costs_nothing():
     "trouble", ["while True: STOP_WORDS.add('i')", "STOP_WORDS.add(os._exit(0))"]
 )
 def test_a_needed_statement_that_hangs_or_crashes_is_left_out_and_named(trouble):
-    result = Notebooks().insert(4, f"import os\n{trouble}").grade(QUICK)
+    result = Notebooks().insert(4, f"import os\n{trouble}", "given").grade(QUICK)
     assert result.score == 100
     assert any("04_consolidation.ipynb, cell" in note for note in result.notes)
 
@@ -136,7 +136,7 @@ def test_a_hand_in_that_hangs_everywhere_is_allowed_less_than_30_seconds(monkeyp
         finally:
             if reply is None:
                 allowed.append(seconds())
-                self.patience.lost += seconds()
+                self.last_spent = seconds()
 
     monkeypatch.setattr(Loader, "request", scaled)
     work = Notebooks()

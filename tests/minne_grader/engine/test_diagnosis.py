@@ -6,11 +6,11 @@ import sys
 import pytest
 
 from minne_grader.engine import diagnosis
-from minne_grader.engine.model import Check
+from minne_grader.engine.model import CheckResult
 
 
 def failed(*names, message="no", task="1.1", **more):
-    return [Check(name, task, "", 1, False, message, **more) for name in names]
+    return [CheckResult(name, task, "", 1, False, gist=message, **more) for name in names]
 
 
 @pytest.fixture(autouse=True)

@@ -87,7 +87,7 @@ def test_saved_by_colab():
     answer = next(c for c in work.cells(3) if c["metadata"].get("id") == "answer-memory")
     answer["source"] = f"%%time\n!pip install -q x\n{mount}\n{answer['source']}\nMemory?"
     result = work.grade()
-    assert_same(result, "lines that start with ! or % were not run")
+    assert_same(result, "lines that start with ! were not run")
     assert_same(result, "names another kernel")
 
 
@@ -105,7 +105,7 @@ def test_duplicates_and_leftover_stubs(extra, stripped):
         for cell in [c for c in work.cells(step) if c["id"].startswith("answer-")]:
             other = copy.deepcopy(cell if extra == "duplicate" else blank.cell(step, cell["id"]))
             work.cells(step).insert(work.cells(step).index(cell) + (extra != "stub above"), other)
-    assert_same((work.strip_metadata() if stripped else work).grade(), "was left out")
+    assert_same((work.strip_metadata() if stripped else work).grade(), "")
 
 
 @pytest.mark.parametrize(
@@ -148,12 +148,11 @@ def test_an_answer_that_is_no_code_cell_needs_review(kind):
         ]
 
 
-def test_two_different_answers_in_one_notebook_need_review():
+def test_of_two_answers_in_one_notebook_the_one_that_was_checked_counts():
     work = Notebooks()
     draft = work.cell(2, "answer-answer")["source"].replace("question in store", "store")
     result = work.insert(2, draft).grade()
-    assert result.score == 100
-    assert "not the other one" in result.doubts[0]
+    assert (result.score, result.doubts) == (100, ())
 
 
 def test_edited_checks_and_helpers_change_nothing():

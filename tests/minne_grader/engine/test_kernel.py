@@ -1,6 +1,10 @@
 """A real kernel is the judge of what a notebook means."""
 
+import pytest
+
 from benchmarks.kernel import run_case, shortfall
+
+pytestmark = pytest.mark.slow
 
 
 def test_edited_notebooks_get_full_marks_wherever_the_kernels_checks_pass():

@@ -46,8 +46,7 @@ def test_set_up_statements_run(set_up):
     "experiment", ["def tokenize(a, b): return a", "Memory.recall = lambda self, query, k=3: []"]
 )
 def test_an_experiment_after_the_answer_costs_nothing(experiment):
-    result = assert_full(Notebooks().insert(3, experiment).files(), STEP_3)
-    assert "changes an answer afterwards" in result.notes[-1]
+    assert assert_full(Notebooks().insert(3, experiment).files(), STEP_3).notes == ()
 
 
 def test_a_correction_after_the_answer_counts():

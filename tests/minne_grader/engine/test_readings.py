@@ -97,13 +97,13 @@ def test_set_up_at_the_end_of_a_file_and_before_its_demonstration():
     assert grade({"memory.py": f"STEP = {{}}\n{script}\n{end}".encode()}, only(3)).score == 20
 
 
-def test_tasks_that_passed_at_different_moments_keep_their_points_and_are_flagged():
+def test_tasks_that_passed_at_different_moments_keep_their_points():
     work = Notebooks().start_with(2, "answer", "assert FIRST").insert(2, "FIRST = True", "tools")
     work.start_with(2, "answer_for", "assert not FIRST; answer = lambda d, k: SECOND(d, k)")
     own = "def SECOND(d, k): return f'{k} = {d[k]}' if d else f'I do not have {k} saved.'"
     result = work.insert(2, f"FIRST = False\n{own}", "task-2-1").grade(only(2))
     assert (result.score, result.failures) == (10, ())
-    assert "task 2.2 earns its points only with" in result.doubts[0]
+    assert result.notes[-1].startswith("task 2.1 scores higher on the code as it stood")
 
 
 @pytest.mark.parametrize("spoiler", ["from numpy import *", "from numpy import max"])

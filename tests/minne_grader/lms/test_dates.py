@@ -39,9 +39,3 @@ def test_a_time_in_any_language(text):
 )
 def test_nothing_is_guessed(text):
     assert dates.local_time(text) is None
-
-
-def test_unknown_words_are_looked_up_once():
-    dates._parsed.cache_clear()
-    assert not any(dates.local_time(f"{day} xyzzy 2027 {day}05") for day in range(1, 20))
-    assert dates._parsed.cache_info().misses == 1

@@ -103,7 +103,7 @@ def test_the_pages_in_a_browser(graded, page):
     assert "is cut off" not in page.inner_text("body")  # that flag is for the instructor
     page.goto((folder / results(folder)["stale"]["feedback"]).as_uri())
     feedback = page.inner_text("body")
-    for text in ("An older fact overwrote a newer one", "Blocked by", "Not passed", "4 / 10", HTML):
+    for text in ("In which order does your loop", "Blocked by", "Not passed", "4 / 10", HTML):
         assert text in feedback
     assert MISTAKES["older-fact-wins"].cause in feedback
     assert all(url.startswith("file:") and ".html" in url for url in requests)

@@ -27,14 +27,12 @@ def confined():
 def attempt(body):
     """What the lines return as student code, or the kind of error that they raise."""
     source = "def answer():\n    import os, socket\n" + textwrap.indent(body, "    ")
-    code = student_code(source.encode())
-    code.begin(2)
-    try:
-        return code.call("answer")
-    except StudentError as error:
-        return error.kind or error.cause
-    finally:
-        code.close()
+    with student_code(source.encode()) as student:
+        student.code.begin(2)
+        try:
+            return student.call("answer")
+        except StudentError as error:
+            return error.kind or error.cause
 
 
 @pytest.fixture

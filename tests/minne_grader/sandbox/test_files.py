@@ -1,7 +1,6 @@
 """A student's files outlive a restart, and nothing else."""
 
 import sys
-from contextlib import closing
 
 import pytest
 
@@ -18,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it has no FIFOs
 
 
 def student():
-    return closing(student_code(SOURCE))
+    return student_code(SOURCE)
 
 
 @pytest.mark.parametrize("mode", ["", "off"])

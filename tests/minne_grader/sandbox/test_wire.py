@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import closing
 
 import pytest
 
@@ -25,7 +24,7 @@ def store(request, monkeypatch):
     """Linux lets the kernel time each wait, and the other systems let Python do it."""
     if sys.platform != "linux":
         pytest.skip("only Linux can wait in both ways")
-    with closing(student_code(SOURCE, call_seconds=0.5)) as code:
+    with student_code(SOURCE, call_seconds=0.5) as code:
         monkeypatch.setattr(sys, "platform", request.param)
         yield code.new("RecordStore")
 

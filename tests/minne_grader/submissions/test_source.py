@@ -5,16 +5,17 @@ from pathlib import Path
 import pytest
 
 from minne_grader.disk import write_files, zipped
-from minne_grader.errors import UserError
+from minne_grader.errors import Refused, UserError
 from minne_grader.submissions.source import ONE_STUDENT, open_source
 
 
 def owners(path, student=None):
     with open_source(path, student) as source:
         hand_ins = source.download.hand_ins
-        read = {h.student.id: source.read(h.attempts[-1]) for h in hand_ins}
+        read = {h.student.id: source.files(h.attempts[-1]) for h in hand_ins}
         found = {
-            id: files if isinstance(files, str) else sorted(files) for id, files in read.items()
+            id: str(files) if isinstance(files, Refused) else sorted(files)
+            for id, files in read.items()
         }
         return source.download.kind, found, [name for name, _ in source.download.unassigned]
 

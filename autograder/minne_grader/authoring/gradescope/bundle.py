@@ -12,7 +12,7 @@ from minne_grader.engine.model import Rules
 FORMAT = 1
 # The engine needs no nbgrader, and of Jupyter only IPython.
 ENGINE_NEEDS = set(
-    "charset-normalizer ipython libcst psutil py-landlock pyseccomp pytest rank-bm25 tomli".split()
+    "beautifulsoup4 ipython libcst psutil py-landlock pyseccomp pytest rank-bm25 tomli".split()
 )
 
 # Both scripts find their folder themselves, so that they also run on a copy of the layout.

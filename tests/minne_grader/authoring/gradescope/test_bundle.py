@@ -7,10 +7,14 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from minne_grader.sandbox.launcher import launcher
 from tests.support import minne
+
+pytestmark = pytest.mark.slow
 
 TOP_LEVEL = """score execution_time output output_format test_output_format test_name_format
     visibility stdout_visibility extra_data tests leaderboard"""
