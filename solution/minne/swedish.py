@@ -27,43 +27,43 @@ VERB = "är|heter|gillar|bor|har|kan|vill|ska|kommer|tycker|älskar|hatar|jobbar
 # How a clause starts: "jag ..." (I ...), "min bror gillar" (my brother likes), "är" (is)
 OPENING = rf"(?:jag|du|han|hon|vi|ni) |(?:{SUBJECT} )?(?:{VERB})\b"
 # "men" (but) always starts a clause. "och" (and) or a comma does before a subject or a verb.
-NEW_CLAUSE = rf";|\bmen |(?:\boch|,) (?={OPENING})"
+NEW_CLAUSE = re.compile(rf"(?i);|\bmen |(?:\boch|,) (?={OPENING})")
 # A full stop that ends no sentence: "St." in "St. Louis"
-ABBREVIATION = r"\b(?:[a-zåäö]|sta?|dr|mrs?|prof|kl|ca|nr|ex)\.$"
+ABBREVIATION = re.compile(r"\b(?:[a-zåäö]|sta?|dr|mrs?|prof|kl|ca|nr|ex)\.$")
 # Signs of a clause inside another one: if, when, who, and "att" as "that" (not as in "to swim").
-EMBEDDING = r"\b(?:(?<!tycker )om|när|som|att(?! \w+[aå]\b))\b"
+EMBEDDING = re.compile(r"\b(?:(?<!tycker )om|när|som|att(?! \w+[aå]\b))\b")
 # Signs of someone's words or opinion: a colon, said, says, wrote, believes, thinks.
-REPORTED = r": |\b(?:sa|sade|säger|skrev|tror|tycker(?! om))\b"
+REPORTED = re.compile(r": |\b(?:sa|sade|säger|skrev|tror|tycker(?! om))\b")
 
 # What is cut away, and what a text is split at. In each example, [ ] marks the match.
 # Hon sa[: "]Jag bor i Lund." (She said: "I live in Lund.")
-QUOTATION = r'(?:^|: )["”“]'
+QUOTATION = re.compile(r'(?:^|: )["”“]')
 # Hej![ ]Jag bor i Lund. (Hello! I live in Lund.)
-BETWEEN_SENTENCES = r"(?<=[.!?…])\s+|\n"
+BETWEEN_SENTENCES = re.compile(r"(?<=[.!?…])\s+|\n")
 # Jag gillar te[ eftersom det är gott] (I like tea because it is good)
-SUBORDINATE_CLAUSE = rf"(?i)\s(?:{SUBORDINATOR})\s(?:(?!\smen\s).)*"
+SUBORDINATE_CLAUSE = re.compile(rf"(?i)\s(?:{SUBORDINATOR})\s(?:(?!\smen\s).)*")
 # Jag gillar [verkligen] te (I really like tea)
-FILLER = rf"(?i)(?<!\S)(?:{ADVERB})\b(?!-)"
+FILLER = re.compile(rf"(?i)(?<!\S)(?:{ADVERB})\b(?!-)")
 # [Hej, ]jag bor i Lund [men ]hon bor i Umeå (Hello, I live in Lund but she lives in Umeå)
-FRESH_START = r"(?i)\bmen |^(?:hej|ja|nej), "
+FRESH_START = re.compile(r"(?i)\bmen |^(?:hej|ja|nej), ")
 # Min bil är röd[, eller hur] (My car is red, right)
-AFTERTHOUGHT = r"(?i), (?:så|för|som|vilket|där|då|fast|utan|inte|eller hur)\b.*"
+AFTERTHOUGHT = re.compile(r"(?i), (?:så|för|som|vilket|där|då|fast|utan|inte|eller hur)\b.*")
 # Jag bor inte i Lund[ längre] (I do not live in Lund any longer)
-ANY_LONGER = r"(?i) (?:längre|kvar|mer$|utan i .*)\b"
+ANY_LONGER = re.compile(r"(?i) (?:längre|kvar|mer$|utan i .*)\b")
 # Jag [gillar dig så mycket] (I like you so much), of which "gillar dig" stays
-AFTER_A_PRONOUN = r"(?i)(gillar (?:[md]ig|honom|henne|oss|dem|de[nt](?= när)))\b.*"
+AFTER_A_PRONOUN = re.compile(r"(?i)(gillar (?:[md]ig|honom|henne|oss|dem|de[nt](?= när)))\b.*")
 # Jag [gillar te ]mycket (I like tea a lot): the value has had its first word
-VALUE_BEGUN = r"(?i)\b(?:gillar|bor (?:inte )?i) \S+ "
+VALUE_BEGUN = re.compile(r"(?i)\b(?:gillar|bor (?:inte )?i) \S+ ")
 # Jag [bor i Lund med Pia] (I live in Lund with Pia), of which "bor i Lund" stays
-AFTER_A_PLACE = r"(?i)(\bbor (?:jag )?i .+?) (?:tillsammans|med|sedan) .*"
+AFTER_A_PLACE = re.compile(r"(?i)(\bbor (?:jag )?i .+?) (?:tillsammans|med|sedan) .*")
 # [Jag gillar varken te eller kaffe] (I like neither tea nor coffee)
-NEITHER = "(?i)(.+?) varken (.+)"
+NEITHER = re.compile("(?i)(.+?) varken (.+)")
 # Då är [kursen ]slut (Then the course is over): a noun with "the", which Swedish puts at its end
-DEFINITE_NOUN = r"\w\w+(?:en|na) "
+DEFINITE_NOUN = re.compile(r"\w\w+(?:en|na) ")
 # [den här] boken (this book)
-THIS_OR_THAT = r"\bde[nt]? [hd]är\b"
+THIS_OR_THAT = re.compile(r"\bde[nt]? [hd]är\b")
 # [Lund], and not "Lund," or "(Lund)"
-BARE_WORD = r"\w[^ ,:()]*"
+BARE_WORD = re.compile(r"\w[^ ,:()]*")
 
 # A language has endless nouns but few grammar words, so a content word is any that is not listed.
 DETERMINERS = set("en ett den denna dessa min mitt mina din ditt dina".split())
@@ -86,18 +86,18 @@ def clauses(text: str) -> list[str]:
     found = []
     for sentence in sentences(text):
         mark = "?" if "?" in sentence else ""
-        sentence = re.sub(SUBORDINATE_CLAUSE, "", sentence)
-        sentence = " ".join(re.sub(FILLER, "", sentence).split())
-        for half in re.split(FRESH_START, sentence):
-            if re.search(REPORTED, half.lower()):
+        sentence = SUBORDINATE_CLAUSE.sub("", sentence)
+        sentence = " ".join(FILLER.sub("", sentence).split())
+        for half in FRESH_START.split(sentence):
+            if REPORTED.search(half.lower()):
                 continue
             stands_alone = True
-            for part in re.split(NEW_CLAUSE, half, flags=re.IGNORECASE):
+            for part in NEW_CLAUSE.split(half):
                 clause = without_tail(part)
                 says_is = " är " in clause.lower() and not mark
                 if clause and (not says_is or (stands_alone and has_plain_subject(clause))):
                     found += [said + mark for said in with_inte(clause)]
-                if re.search(EMBEDDING, part.lower()):
+                if EMBEDDING.search(part.lower()):
                     break
                 # In "Tom och Pia är här", "Tom" is no clause, so "Pia" is only half of a subject.
                 stands_alone = bool(re.match(OPENING, clause.lower()))
@@ -106,10 +106,10 @@ def clauses(text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """The sentences of a text, up to the first quotation. "St. Louis" stays whole."""
-    text = re.split(QUOTATION, unicodedata.normalize("NFC", text))[0]
+    text = QUOTATION.split(unicodedata.normalize("NFC", text))[0]
     found = [""]
-    for piece in re.split(BETWEEN_SENTENCES, text):
-        if re.search(ABBREVIATION, found[-1].lower()) and not re.match(OPENING, piece.lower()):
+    for piece in BETWEEN_SENTENCES.split(text):
+        if ABBREVIATION.search(found[-1].lower()) and not re.match(OPENING, piece.lower()):
             found[-1] += " " + piece
         else:
             found.append(piece)
@@ -118,19 +118,19 @@ def sentences(text: str) -> list[str]:
 
 def without_tail(clause: str) -> str:
     """A clause without what trails its value: punctuation, an afterthought, a closing adverb."""
-    clause = re.sub(AFTERTHOUGHT, "", clause).strip(" .,!?…")
+    clause = AFTERTHOUGHT.sub("", clause).strip(" .,!?…")
     if NEGATIONS & set(clause.lower().split()):
-        clause = re.sub(ANY_LONGER, "", clause)
+        clause = ANY_LONGER.sub("", clause)
     else:
-        clause = re.sub(AFTER_A_PRONOUN, r"\1", clause)
-    if re.search(VALUE_BEGUN, clause):
+        clause = AFTER_A_PRONOUN.sub(r"\1", clause)
+    if VALUE_BEGUN.search(clause):
         clause = re.sub(rf"(?i) (?:{CLOSING_ADVERB})$", "", clause)
-    return re.sub(AFTER_A_PLACE, r"\1", clause)
+    return AFTER_A_PLACE.sub(r"\1", clause)
 
 
 def with_inte(clause: str) -> list[str]:
     """The clause itself, or "inte A" and "inte B" for "varken A eller B" (neither A nor B)."""
-    if match := re.fullmatch(NEITHER, clause):
+    if match := NEITHER.fullmatch(clause):
         return [f"{match[1]} inte {denied}" for denied in re.split("(?i) eller ", match[2])]
     return [clause]
 
@@ -143,14 +143,14 @@ def has_plain_subject(clause: str) -> bool:
         return True
     if words[0] in ("min", "mitt", "mina"):
         words = words[1:]
-    elif subject == "man" or re.match(DEFINITE_NOUN, value):
+    elif subject == "man" or DEFINITE_NOUN.match(value):
         return False  # "man" is "one", and in "Då är kursen slut" the subject follows the verb
     return len(words) <= 3 and all(is_content(w) and not w.endswith(ADVERB_ENDINGS) for w in words)
 
 
 def is_plain_value(value: str) -> bool:
     """Whether it is a few content words or one short phrase, and then at most a list of words."""
-    value = re.sub(THIS_OR_THAT, "den", value.lower())
+    value = THIS_OR_THAT.sub("den", value.lower())
     first, *others = re.split(" och |, ", value)
     words = first.split(" ")
     allowed, longest = {"att"}, 4  # "grönt te" (green tea)
@@ -162,4 +162,4 @@ def is_plain_value(value: str) -> bool:
 
 def is_content(word: str) -> bool:
     """Whether it is one word, without a comma, colon or bracket, and no grammar word."""
-    return word not in GRAMMAR_WORDS and bool(re.fullmatch(BARE_WORD, word))
+    return word not in GRAMMAR_WORDS and bool(BARE_WORD.fullmatch(word))

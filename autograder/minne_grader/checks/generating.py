@@ -9,7 +9,7 @@ import pytest
 from minne_lab.checking.trial import Trial
 
 # The short rounds come first, so that a failure can be read.
-ROUNDS = (3, 6, 12, 60)
+ROUNDS = (3, 8, 30)
 SESSIONS = (0, 1, 2, 12, 300, 20250301)
 TIMES = (0, 0.25, 0.5, 1, 9.75, 10, 10.5, 11, 100, 1_700_000_000, 1_700_000_000.5)
 VERSIONS = (0, 1, 2, 9, 10, 11, 100, 2**40, 2**60, 2**60 + 1)

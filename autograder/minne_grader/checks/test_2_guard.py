@@ -21,7 +21,7 @@ def test_many_questions(student: Trial) -> None:
 def test_many_questions_for_users(student: Trial) -> None:
     """Pass the user, the key and the time to recall as they are."""
     rng = student.rng
-    for steps in rounds(student, 2, 5, 10, 10):
+    for steps in rounds(student, 3, 10):
         own, right, words = student.new("RecordStore"), RecordStore(), names(student)
         for version in VERSIONS[: len(steps)]:
             user, key = rng.choice(words[:2]), rng.choice(words[:4])

@@ -15,7 +15,9 @@ from minne_lab.checking.trial import Trial
 def hear_many(own: MemorySpy, right: Memory, steps: range) -> None:
     rng, words = own.trial.rng, own.trial.word.many(5)
     for _ in steps:
-        text = sentence(rng, rng.choices([*words, "å", "e\u0301"], k=rng.choice([0, 1, 2, 5, 80])))
+        text = sentence(
+            rng, rng.choices([*words, "å", "e\u0301"], k=rng.choice([0, 1, 2, 2, 5, 5, 40]))
+        )
         said = rng.choice(SESSIONS), text, moment(rng)
         own.remember(*said)
         right.remember(*said)
@@ -65,7 +67,7 @@ def _surely_beats(one: dict[str, Any], other: dict[str, Any], query: str, right:
 def test_many_queries(student: Trial) -> None:
     """Every episode that shares a word is a match, however old. The best k of them come back."""
     rng = student.rng
-    for steps in rounds(student, 2, 5, 10, 120):
+    for steps in rounds(student, 2, 8, 105):
         own, right = MemorySpy(student), Memory()
         words = [
             word + rng.choice(["", "", "ö"]) for word in student.word.many(len(steps) // 2 + 4)
@@ -75,7 +77,7 @@ def test_many_queries(student: Trial) -> None:
             text = rng.choice([said[place], said[place], rng.choice(said)])
             own.remember(place, text)
             right.remember(place, text)
-            if place == steps[-1] or rng.random() < 2 / len(steps):
+            if place == steps[-1] or rng.random() < 1 / len(steps):
                 old = tokenize(right.episodes[rng.choice([0, place])]["text"])
                 query = sentence(rng, sorted({*rng.sample(old, 2), rng.choice(words)}))
                 for k in (rng.choice([1, 2, 5]), 200):

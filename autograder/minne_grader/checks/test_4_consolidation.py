@@ -9,24 +9,24 @@ from minne_lab.made_up import HOME, NAME
 @generated("4.1", "the facts are right through a long conversation", after="3.1")
 def test_many_statements(student: Trial) -> None:
     """For each key, the fact comes from the statement with the highest id, however long ago."""
-    for steps in rounds(student, 2, 6, 40):
+    for steps in rounds(student, 2, 6, 16):
         talk = Conversation(student)
         for step in steps:
             talk.hear_anything()
             if step == steps[-1] or student.rng.random() < 2 / len(steps):
                 talk.both("consolidate")
                 talk.expect_facts()
-    with student.summed_up('for n in range(120): memory.remember(1, "Hej!")'):
-        for _ in range(120):
-            talk.both("remember", 1, "Hej!")
-    talk.both("consolidate")
+    with student.summed_up('for n in range(101): memory.remember(1, "Hej!")'):
+        for _ in range(101):
+            talk.own.remember(1, "Hej!")
+    talk.own.consolidate()
     talk.expect_facts()
 
 
 @generated("4.2", "the answers are right through a long conversation", after="3.1 3.2 4.1")
 def test_many_answers(student: Trial) -> None:
     """An answer comes from the facts as they are now, whatever was asked before."""
-    for steps in rounds(student, 2, 6, 24):
+    for steps in rounds(student, 2, 16):
         talk = Conversation(student)
         for step in steps:
             talk.hear_anything()
@@ -51,7 +51,7 @@ def real_sentence(talk: Conversation) -> str:
 @generated("4.3", "real sentences are read rightly through a long conversation", after="3.1 4.1")
 def test_many_real_sentences(student: Trial) -> None:
     """Read the clauses in order, in any case: each may state, deny, or only ask."""
-    for steps in rounds(student, 2, 4, 8, 20):
+    for steps in rounds(student, 2, 4, 15):
         talk = Conversation(student)
         for step in steps:
             talk.hear(" ".join(real_sentence(talk) for _ in range(student.rng.randint(1, 2))))

@@ -14,7 +14,7 @@ REQUIRED = "3.1 3.2 4.1 4.2"
 @generated("5.1", "forget is right through a long conversation", after=REQUIRED)
 def test_many_sessions_forgotten(student: Trial) -> None:
     """A forgotten session's number may be used again, and is then like any other."""
-    for steps in rounds(student, 1, 2, 6):
+    for steps in rounds(student, 1, 3):
         talk = Conversation(student)
         for _ in steps:
             for _ in range(4):
@@ -23,6 +23,8 @@ def test_many_sessions_forgotten(student: Trial) -> None:
                 talk.both("consolidate")
             talk.both("forget", student.rng.choice(talk.right.episodes)["session"])
             expect_same_episodes(talk.own, talk.right)
+            while student.rng.random() < 0.5:
+                talk.hear_anything()
             talk.both("consolidate")
             talk.expect_facts()
         talk.expect_answers()

@@ -27,7 +27,7 @@ def any_script(trial: Trial, length: int) -> Script:
 @generated("6.1", "all three rates are right on generated scripts", after="3.2")
 def test_many_scripts(student: Trial) -> None:
     """A session may have any number, and may ask, say or forget nothing."""
-    for steps in rounds(student, 2, 3, 4, 6, 6, 6):
+    for steps in rounds(student, 2, 4, 6, 6):
         script = any_script(student, len(steps))
         rates = rates_for(student, script)
         for name, rate in evaluate(Echo, script).items():  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import logging
 import multiprocessing
 import multiprocessing.util
 import os
@@ -73,6 +74,8 @@ def _dask(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError:
         raise UserError('--scheduler needs Dask. In the kit, run: pip install ".[dask]"') from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks, and goes on
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):

@@ -35,8 +35,8 @@ def outdated(record: Record, rules: Rules, zone: tzinfo) -> list[str]:
 
 def take(record: Record, new: Finding) -> None:
     """A new kit or new checks never lower an exported mark by themselves."""
-    old = record.counting
-    if old.attempt not in (0, new.attempt):  # other work counts now, and this may come back
+    old, is_exported = record.counting, any(event.is_export for event in record.history)
+    if is_exported and old.attempt != new.attempt:  # other work counts now, and this may come back
         record.set_aside[old.attempt] = old
         old = record.set_aside.get(new.attempt, old)
     changes, old = old.basis.differences(new.basis), _on_points_of(new, old)
@@ -45,7 +45,7 @@ def take(record: Record, new: Finding) -> None:
     is_lower = _sum(record, new) < _sum(record, old) or (
         old.result.passed and not new.result.passed
     )
-    is_at_risk = is_ours and is_lower and any(event.is_export for event in record.history)
+    is_at_risk = is_ours and is_lower and is_exported
     record.held = old if is_at_risk and is_same_work else None
     if not record.held and (BOTH_CHANGED in old.result.doubts if is_same_work else is_at_risk):
         new = replace(new, result=replace(new.result, doubts=(*new.result.doubts, BOTH_CHANGED)))

@@ -14,7 +14,7 @@ import pytest
 from minne_grader import kit
 from minne_grader.checks import fixtures
 from minne_grader.checks.model import CheckMark
-from minne_grader.engine.collecting import Session, collect
+from minne_grader.engine.collecting import SHARED, Session, collect
 from minne_grader.engine.model import CheckResult, Rules
 from minne_grader.errors import GraderFault
 from minne_grader.sandbox.failures import StudentError
@@ -83,7 +83,7 @@ class _Runner:
         self.run.checks.append(check)
         if not check.passed:
             self.failed.append(check)
-            if self.code.lender.talk and check.failure != "not started":
+            if self.code.lender.talk and item.path == SHARED and not check.not_started:
                 self.lent_to.add(check.task)
 
     def look_for_our_own_fault(self) -> None:

@@ -38,7 +38,7 @@ class Lender:
 
     def call_back(self, message: list[Any]) -> tuple[str | None, Any]:
         """Student code calls a lent object. Returns an exception's name or None, and a value."""
-        call, failed = text_of(message), None
+        call, failed = repr(message), None
         try:
             if len(call) > MAX_CALLBACK:
                 raise ValueError("the arguments are too long")

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 text_of = json.JSONEncoder(separators=(",", ":")).encode
+_read = json.JSONDecoder().raw_decode
 
 
 def line_of(message: Any) -> bytes:
@@ -13,6 +14,6 @@ def line_of(message: Any) -> bytes:
 def message_in(line: bytes) -> Any:
     """None where the line is no JSON."""
     try:
-        return json.loads(line.decode())
+        return _read(line.decode())[0]
     except (ValueError, RecursionError):
         return None

@@ -367,9 +367,14 @@ def questions_state_nothing(trial: Trial) -> None:
 def pronouns(trial: Trial) -> None:
     """Is the whole key, or the whole value, one of the PRONOUNS, in any case?"""
     tea, good = trial.words("te bra")
-    for pronoun in (*PRONOUNS, "det här", "den där", "de här", "Dig"):
-        said = LIKES.say(tea), f"{pronoun.capitalize()} är {good}.", LIKES.say(pronoun)
-        expect_facts(consolidated(trial, *said), gillar=tea)
+    for some in (["det"], ["Dig"], [*PRONOUNS, "det här", "den där", "de här"]):
+        memory = MemorySpy(trial, LIKES.say(tea))
+        said = [text for one in some for text in (f"{one.capitalize()} är {good}.", LIKES.say(one))]
+        with trial.summed_up(f"for text in {show(said)}: memory.remember(2, text)"):
+            for text in said:
+                memory.remember(2, text)
+        memory.consolidate()
+        expect_facts(memory, gillar=tea)
 
 
 @SENTENCES.check("a negated statement gives no fact", 1.5, needs=BASICS)

@@ -81,10 +81,10 @@ def ids_rise(trial: Trial) -> None:
     ids = memory.kept("id")
     rising = all(isinstance(id, int) for id in ids) and ids == sorted(set(ids))
     trial.require(rising, ids, "rising numbers", of="the ids in {}")
-    with trial.summed_up(f"for n in range(260): memory.remember(n, {show(one)})"):
-        for session in range(260):
+    with trial.summed_up(f"for n in range(210): memory.remember(n, {show(one)})"):
+        for session in range(210):
             memory.remember(session, one)
-    trial.expect(len(set(memory.kept("id"))), 264, of="the number of ids in {}")
+    trial.expect(len(set(memory.kept("id"))), 214, of="the number of ids in {}")
 
 
 @REMEMBER.check("a given time is kept", 0.5, needs=[episode_is_kept])

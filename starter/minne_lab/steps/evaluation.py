@@ -158,6 +158,7 @@ def whole_words(trial: Trial) -> None:
         (False, dark + blue, blue),
         (False, f"{malm}ö", malm),
         (True, f"{blue}{berry} {blue}", blue),
+        (True, f"{new} {blue} {new} {york}", f"{new} {york}"),
         (False, new, f"{new} {york}"),
         (False, f"{york} {new}", f"{new} {york}"),
     ]:
@@ -174,6 +175,8 @@ def wrong_values(trial: Trial) -> None:
     # How the expected value is matched has been marked. A wrong one must fare no worse.
     if not minds(trial, blue.upper(), blue.title()):
         expect_verdict(trial, False, f"{blue} {grey.upper()}", blue, grey.title())
+    if minds(trial, grey, f"{red} {grey}"):
+        expect_verdict(trial, True, f"{blue} {grey}", blue, f"{red} {grey}")
     if minds(trial, grey + hound, grey):
         expect_verdict(trial, True, f"{blue} {grey}{hound}", blue, grey)
 

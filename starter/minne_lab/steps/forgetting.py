@@ -49,7 +49,7 @@ def facts_are_gone(trial: Trial) -> None:
     """Each fact names the session that it came from."""
     kept, *doomed = readable_forms(trial)
     value = values_for(trial, kept)[0]
-    for session in (4, 0, 20250301):
+    for session in (0, 20250301):
         memory = MemorySpy(trial)
         memory.tell(*trial.words("Hej! Tack!"), kept.say(value))
         memory.tell(*(form.say(values_for(trial, form)[0]) for form in doomed), session=session)
@@ -118,7 +118,7 @@ def older_value_is_back(trial: Trial) -> None:
     memory.expect_fact(repeated.key, twice)
     memory.tell(*trial.words("Hej! Tack!"), session=3)
     memory.forget(1)
-    memory.tell(changed.say(new), session=4)
+    memory.tell(changed.say(new), trial.text("Tack!"), session=4)  # as many episodes as before
     memory.expect_fact(changed.key, new)
     memory.expect_no_fact(repeated.key)
 
@@ -139,6 +139,11 @@ def expect_new_ids(memory: MemorySpy, across_restart: bool = False) -> None:
     memory.remember(4, memory.trial.text("four"))
     new = memory.kept("id")[-1]
     memory.trial.require(new > last, new, f"more than {last}", of='{}[-1]["id"]')
+    memory.forget(2)
+    memory.forget(4)
+    memory.remember(5, memory.trial.text("five"))
+    newest = memory.kept("id")[-1]
+    memory.trial.require(newest > new, newest, f"more than {new}", of='{}[-1]["id"]')
 
 
 @FORGET.check("forgetting an unknown session is no error", 0.5, needs=[episodes_are_gone])
@@ -216,10 +221,11 @@ def no_trace_of_facts(trial: Trial) -> None:
     """Do you keep earlier values, or earlier answers, anywhere?"""
     first, second, *_ = readable_forms(trial)
     replaced, held, kept, key, fish = trial.words("Haparanda kanelbullar Kiruna lösenord zebrafisk")
-    memory = MemorySpy(trial)
+    memory, code = MemorySpy(trial), trial.text("portkod")
     memory.tell(first.say(replaced), second.say(held), owned(key).say(fish), session=2)
+    memory.tell(owned(code).say(fish), owned(code).say(f"inte {fish}"), session=2)
     memory.answer(first.question)
     memory.answer(second.question)
     memory.tell(first.say(kept), session=3)
     memory.forget(2)
-    expect_traces(memory, kept, held, replaced, key)
+    expect_traces(memory, kept, held, replaced, key, code)

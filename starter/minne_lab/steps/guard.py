@@ -71,6 +71,9 @@ def asking_changes_nothing(trial: Trial) -> None:
         trial.require(bool(mentioned(got, jakub)), got, show(f"{name} = {jakub}"))
         trial.call("answer", held, age)
         trial.expect(held.attribute(), {name: jakub}, of="dict({})")
+    with trial.summed_up():
+        on_a_dict = trial.call("answer", {name: jakub}, age)
+    trial.expect(trial.call("answer", held, age), on_a_dict)
 
 
 ANSWER_FOR = Task(

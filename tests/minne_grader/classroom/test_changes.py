@@ -103,7 +103,7 @@ def test_new_work_that_is_lower_after_an_upgrade_waits_for_a_look(course):
     course.mend("a", "> now", "> now  # a remark")
     for _ in range(2):
         course("grade", "--again")
-        said, cells = course.export(held=15)
+        said, cells = course.export(held=15, code=1)
         assert cells == {"a": 15} and "both the work and the checks have changed" in said
     course("review", "a", "--undo")
     assert course.row("a", "total", "status") == [15, "graded"]
