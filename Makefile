@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 SITE_TEST := tests/minne_grader/authoring/website/test_in_browser.py
 
-.PHONY: setup demo learn site test test-slow test-site lint bench mutation seeds agreement python-is-new-enough
+.PHONY: setup demo learn site test test-slow test-site lint bench mutation seeds python-is-new-enough
 
 demo: setup
 	$(BIN)/minne demo
@@ -41,9 +41,6 @@ mutation: .venv/dev-installed
 
 seeds: .venv/dev-installed
 	$(BIN)/pytest -n 2 -k any_seed --seeds 20 tests/minne_grader/checks
-
-agreement: .venv/dev-installed
-	$(BIN)/python benchmarks/agreement.py
 
 setup: .venv/installed
 

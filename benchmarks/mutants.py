@@ -11,9 +11,11 @@ from types import FrameType
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 from mutmut.mutation.mutators import mutation_operators
-from verdicts import Verdict, names_of, verdicts
+from verdicts import names_of
 
 from minne_grader import kit
+from minne_grader.engine.grading import grade
+from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import edited, script_with
 from minne_lab.checking.runner import run_task
 from minne_lab.steps import CORE, CORE_TASKS, STEPS, TASKS
@@ -24,13 +26,14 @@ class Mutant:
     name: str  # the function and its changed lines, so that it outlives edits elsewhere
     source: str
     tasks: tuple[str, ...] = tuple(CORE_TASKS)  # those whose checks run the changed function
-    function: str = ""
 
-    def verdicts(self, seed: str) -> dict[str, Verdict]:
-        # The grader runs a student's test on its own classes, so nothing else can affect it.
-        tests = [id for id in self.tasks if TASKS[id].names.startswith("test_")]
-        untouched = [id for id in tests if self.function not in ("", TASKS[id].names)]
-        return verdicts(self.source, self.tasks, seed, untouched)
+    def loses_points(self, seed: str) -> bool:
+        points = dict.fromkeys(Rules(seed).points, 0.0) | dict.fromkeys(self.tasks, 1.0)
+        rules = Rules(seed, tuple(sorted({TASKS[id].step for id in self.tasks})), points)
+        result = grade({"memory.py": self.source.encode()}, rules)
+        if result.scores is None:
+            raise RuntimeError(f"{self.name} was not graded: {result.doubts}")
+        return bool(result.failures)
 
 
 def of_reference(steps: Collection[int] = CORE) -> list[Mutant]:
@@ -68,12 +71,12 @@ def mutants_of(original: str, parts: dict[str, str], steps: Collection[int] = CO
                 name = f"{part}.{called}: {difference(old, new)}"
                 seen[name] += 1  # two lines can be mutated into the same text
                 name += f" ({seen[name]})" * (seen[name] > 1)
-                found[source] = Mutant(name, source, tuple(users[start.line]), called)
+                found[source] = Mutant(name, source, tuple(users[start.line]))
     return list(found.values())
 
 
 def tasks_by_line(source: str, steps: Collection[int]) -> dict[int, list[str]]:
-    """For the first line of each function, the solved tasks whose visible checks call it."""
+    """For the first line of each function, the solved tasks whose shared checks call it."""
     users: dict[int, list[str]] = defaultdict(list)
     for id in tasks_in(steps):
         names, lines = names_of(source), set[int]()

@@ -1,4 +1,4 @@
-"""How many automatic mutants of the reference do the hidden checks catch?
+"""How many automatic mutants of the reference do the checks catch?
 
     python benchmarks/mutation.py
 
@@ -14,17 +14,12 @@ from pathlib import Path
 import tomli
 from mutants import Mutant, of_reference, tasks_in
 from tqdm import tqdm
-from verdicts import Verdict
 
 from minne_grader.engine.planting import script_with
 from minne_lab.steps import CORE
 
 TARGET = 0.95
 SURVIVORS = Path(__file__).with_name("survivors.toml")
-
-
-def loses_points(verdicts: dict[str, Verdict]) -> bool:
-    return not all(verdict.is_full for verdict in verdicts.values())
 
 
 def main() -> int:
@@ -34,10 +29,10 @@ def main() -> int:
     options = parser.parse_args()
     seed, steps = options.seed, options.steps
     reference = Mutant("nothing", script_with(steps=steps).decode(), tasks_in(steps))
-    if loses_points(reference.verdicts(seed)):
+    if reference.loses_points(seed):
         raise SystemExit("The reference loses points, so every mutant would count as caught.")
     mutants = tqdm(of_reference(steps), disable=None)
-    return report({mutant.name: loses_points(mutant.verdicts(seed)) for mutant in mutants})
+    return report({mutant.name: mutant.loses_points(seed) for mutant in mutants})
 
 
 def report(is_caught: dict[str, bool]) -> int:

@@ -35,11 +35,10 @@ def verdicts(
     source: str,
     tasks: Collection[str] = CORE_TASKS,
     seed: str = "agreement",
-    untouched: Collection[str] = (),
 ) -> dict[str, Verdict]:
-    """By task, and for the pass mark. The `untouched` tasks are known to earn full marks."""
+    """By task, and for the pass mark."""
     points = dict.fromkeys(Rules(seed).points, 0.0)
-    points |= {id: TASKS[id].points for id in tasks if id not in untouched}
+    points |= {id: TASKS[id].points for id in tasks}
     rules = Rules(seed, tuple(sorted({TASKS[id].step for id in tasks})), points)
     return compared(source, grade({"memory.py": source.encode()}, rules), tasks)
 
