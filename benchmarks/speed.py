@@ -103,7 +103,7 @@ def assert_rightly_graded(folder: Path, size: int) -> None:
 
 
 def stock_class(root: Path, size: int) -> Cost:
-    """An ordinary nbgrader course, in which the notebooks' visible checks run in kernels."""
+    """An ordinary nbgrader course, in which the notebooks' checks run in kernels."""
     course = root / "stock"
     write_files(course / "source" / "minne", kit.files_under(kit.STARTER) | filled_files())
     timed("nbgrader", "generate_assignment", "minne", cwd=course)
