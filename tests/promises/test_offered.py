@@ -69,7 +69,8 @@ def test_all(student, memory, word, rng):
 def test_lent(student):
     assert student.call("memory_prompt", {}, [], 9, LentFunction(len)) == "No notes."
 """
-    rules = Rules("private", (4, 7, 8), private_checks={"test_a.py": (example + others).encode()})
+    source = f'"PYTEST_DONT_REWRITE: or the pytest of this test would."\n{example}{others}'
+    rules = Rules("private", (4, 7, 8), private_checks={"test_a.py": source.encode()})
     assert grade(notebooks_with(steps=(7, 8)), rules).score == 65
     wrong = grade(notebooks_with("older-fact-wins", steps=(7, 8)), rules)
     assert "An earlier home was given." in [check.message for check in wrong.failures]
