@@ -25,6 +25,7 @@ from minne_grader.disk import write_files
 from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.planting import notebooks_with
 from minne_grader.filling import filled_files
+from minne_grader.sandbox.portable.preparing import runtime
 from minne_lab.steps import CORE
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -41,9 +42,11 @@ class Cost:
         return f"{self.seconds:.1f} s, {self.cpu:.1f} s of CPU"
 
 
-def timed(module: str, *arguments: object, cwd: Path, watch_memory: bool = False) -> Cost:
+def timed(
+    module: str, *arguments: object, cwd: Path, watch_memory: bool = False, **variables: str
+) -> Cost:
     command = [sys.executable, "-m", module, *map(str, arguments)]
-    environment = os.environ | {"PATH": kit.path_with_scripts()}
+    environment = os.environ | {"PATH": kit.path_with_scripts()} | variables
     with measuring() as cost, tempfile.TemporaryFile() as log:
         process = psutil.Popen(command, cwd=cwd, env=environment, stdout=log, stderr=log)
         while watch_memory and process.poll() is None:
@@ -92,6 +95,18 @@ def minne_class(root: Path, size: int) -> Cost:
     arguments = "grade", f"in-{size}", "--out", f"class-{size}", "--require-sandbox"
     cost = timed("minne_grader", *arguments, cwd=root, watch_memory=True)
     assert_rightly_graded(root / f"class-{size}", size)
+    return cost
+
+
+def on_portable(root: Path, size: int) -> Cost:
+    runtime()  # it is fetched and prepared once for a machine
+    for number in range(size):
+        write_files(root / "in-portable" / f"sample-{number}", hand_in(number))
+    arguments = "grade", "in-portable", "--out", "portable"
+    cost = timed(
+        "minne_grader", *arguments, cwd=root, watch_memory=True, MINNE_SANDBOX="no-landlock"
+    )
+    assert_rightly_graded(root / "portable", size)
     return cost
 
 
@@ -158,6 +173,10 @@ def main(size: int, sample: int, large: int) -> None:
         print(f"nbgrader autograde, a sample of {sample}: {stock}")
         print(f"  hand-ins a second: {stock.seconds / sample / (ours.seconds / size):.1f} times")
         print(f"  hand-ins a CPU second: {stock.cpu / sample / (ours.cpu / size):.1f} times")
+
+        portable = on_portable(root, few := max(size * 2 // 5, 1))
+        print(f"the portable sandbox, {few} hand-ins: {portable}, {portable.memory_mb:.0f} MB")
+        print(f"  hand-ins a second: {stock.seconds / sample / (portable.seconds / few):.1f} times")
 
         again = timed("minne_grader", "grade", f"in-{size}", "--out", f"class-{size}", cwd=root)
         print(f"the same class again: {again}: {again.seconds / ours.seconds:.3f} of the first run")

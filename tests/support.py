@@ -17,6 +17,7 @@ from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import notebooks_with
 from minne_grader.filling import filled_files
 from minne_grader.limits import Limits
+from minne_grader.sandbox.launcher import launcher
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.checking.trial import Trial
@@ -102,7 +103,7 @@ def starter():
 def student_code(source, **limits):
     """What a private check gets as `student`."""
     program = program_of(read_work({"a.py": source}))
-    with closing(StudentCode(program, {}, Patience(Limits(**limits)))) as code:
+    with closing(StudentCode(program, {}, Patience(Limits(**limits)), launcher())) as code:
         yield Trial(code)
 
 

@@ -51,7 +51,7 @@ def _gaps_in(step: Step, weighted: set[str]) -> Iterator[str]:
 
 def wrong_marks(starter: Files) -> Iterator[str]:
     """The solution passes every check, the starter none, and each mistake can be planted."""
-    filled, rules = filled_files(steps=STEPS), Rules("build", tuple(STEPS))
+    filled, rules = filled_files(steps=STEPS), Rules("build", tuple(STEPS), may_be_unconfined=True)
     work, solved, blank = read_work(filled), grade(filled, rules), grade(starter, rules)
     yield from (f"the solution is not graded cleanly: {doubt}." for doubt in solved.doubts)
     for check in solved.failures:

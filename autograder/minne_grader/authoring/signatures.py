@@ -16,7 +16,10 @@ from minne_lab.tasks import CourseError
 
 def signature(name: str) -> list[str]:
     mistake = MISTAKES[name]
-    result = grade({"memory.py": script_with(name)}, Rules("signatures", (mistake.step,)))
+    rules = Rules(
+        "signatures", (mistake.step,), may_be_unconfined=True
+    )  # the code is the kit's own
+    result = grade({"memory.py": script_with(name)}, rules)
     if not (signs := symptoms(result.failures)):
         raise CourseError(
             f"checks/{mistake.file.name}: {name} fails no check. Add one, or drop it."

@@ -8,6 +8,7 @@ from minne_grader.classroom.totals import Standing
 from minne_grader.engine.grading import grade_attempts
 from minne_grader.errors import UserError
 from minne_grader.reports.wording import failure_lines
+from minne_grader.sandbox.launcher import launcher
 from minne_lab.steps import TASKS
 
 
@@ -16,6 +17,7 @@ def explain(folder: ClassFolder, row: Standing, task: str | None) -> Iterator[st
     graded = [id for id in TASKS if rules.worth(id)]
     if task and task not in graded:
         raise UserError(f"{task} is no task that checks grade here. Use {', '.join(graded)}.")
+    launcher(rules.may_be_unconfined)
     attempts = row.record.candidates(folder.settings.zone)
     result, work = grade_attempts([folder.files_of(row.record, a) for a in attempts], rules)
     if work is None or result.scores is None:

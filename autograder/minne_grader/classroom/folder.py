@@ -57,6 +57,7 @@ class State:
     checks: str = ""  # the folder of private checks
     workers: int = 0  # 0: one for each core
     require_sandbox: bool = False
+    unconfined: bool = False
     exports: dict[str, dict[str, Any]] = field(default_factory=dict)  # options, by column
     unassigned: dict[str, list[list[str]]] = field(default_factory=dict)  # by download
     applied: list[str] = field(default_factory=list)  # whose due dates minne.toml has set
@@ -118,7 +119,8 @@ class ClassFolder:
         checks = private_checks(Path(self.state.checks)) if self.state.checks else {}
         state, settings = self.state, self.settings
         points, limits = settings.points, settings.limits
-        return Rules(state.seed, self.steps, points, limits, checks, state.require_sandbox)
+        sandbox = state.require_sandbox, state.unconfined
+        return Rules(state.seed, self.steps, points, limits, checks, *sandbox)
 
     @property
     def has_old_handout(self) -> bool:

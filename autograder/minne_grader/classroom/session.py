@@ -18,18 +18,20 @@ from minne_grader.classroom.totals import GradingRun, Standing
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import UserError
 from minne_grader.lms.gradebook_formats import Sheet
+from minne_grader.sandbox.launcher import launcher
 from minne_grader.submissions.source import Source
 from minne_lab.steps import CORE, STEPS, TASKS
 
 
 @dataclass(frozen=True)
 class Options:
-    """The class remembers the first four. None leaves one as it is."""
+    """The class remembers the first five. None or False leaves one as it is."""
 
     steps: tuple[int, ...] | None = None
     checks: str | None = None  # a folder, or "none"
     workers: int | None = None
-    require_sandbox: bool | None = None
+    require_sandbox: bool = False
+    unconfined: bool = False
     scheduler: str | None = None  # it gets the seed, and its address may be another's next time
     again: bool = False  # also what is unchanged
     worksheet: Sheet | None = None  # Moodle's, for its hand-in times
@@ -65,6 +67,7 @@ def grade_student(folder: ClassFolder, record: Record) -> list[Standing]:
     """Only this one, and only if need be."""
     take_in(folder, record)
     if needs_grading(folder, record, rules := folder.rules()):
+        launcher(rules.may_be_unconfined)
         grade_records(folder, [record], rules, 1, None, lambda: None)
     return publish(folder)
 
@@ -74,8 +77,8 @@ def _remember(state: State, options: Options) -> None:
         private_checks(Path(options.checks))
     if options.checks:
         state.checks = "" if options.checks == "none" else str(Path(options.checks).resolve())
-    if options.require_sandbox is not None:
-        state.require_sandbox = options.require_sandbox
+    if options.require_sandbox or options.unconfined:
+        state.require_sandbox, state.unconfined = options.require_sandbox, options.unconfined
     state.workers = options.workers or state.workers
     # A class that had the whole course gets a step that the course has gained.
     known = {int(id.split(".")[0]) for id in state.tasks} - (STEPS.keys() - CORE)
@@ -122,6 +125,8 @@ def _grade_with_progress(
 ) -> None:
     from tqdm import tqdm
 
+    if not scheduler:
+        launcher(rules.may_be_unconfined)  # it may refuse, or fetch, which is better done once
     workers = folder.state.workers or cores()
     interval = 0.1 if sys.stderr.isatty() else 10  # without a terminal, a line now and then
     with (

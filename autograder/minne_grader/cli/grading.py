@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 @click.option("--workers", type=click.IntRange(min=1), help="Processes; one a core by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
 @click.option(
-    "--require-sandbox/--no-require-sandbox", default=None, help="Refuse to run code unconfined."
+    "--unconfined", is_flag=True, help="Where need be, give student code all your rights."
 )
+@click.option("--require-sandbox", is_flag=True, help="Take back --unconfined; never run that way.")
 @click.option("--dry-run", is_flag=True, help="Show which marks would change, and store nothing.")
 @click.option("--again", is_flag=True, help="Also grade the hand-ins that are unchanged.")
 @click.option("--times", type=PATH, help="Take hand-in times from this Moodle worksheet.")
@@ -43,14 +44,16 @@ def grade(
     """Grade an LMS download, a folder for each student, or one student's work.
 
     With a class folder as PATH, grade again what has changed in it. A class remembers
-    --steps, --checks, --workers and --require-sandbox.
+    --steps, --checks, --workers, and --unconfined or --require-sandbox.
     One's own work without --out gets a report here, and no file is written.
     """
     from concurrent.futures import ThreadPoolExecutor
 
     from minne_grader.sandbox.launcher import launcher
 
-    must_confine = chosen.get("require_sandbox") and not chosen.get("scheduler")
+    if chosen["unconfined"] and chosen["require_sandbox"]:
+        raise UserError("Give --unconfined or --require-sandbox, and not both.")
+    must_confine = chosen["require_sandbox"] and not chosen["scheduler"]
     with ThreadPoolExecutor() as meanwhile:  # it takes as long to start as these imports
         started = meanwhile.submit(launcher) if must_confine else None
         from minne_grader.classroom.folder import is_class_folder
@@ -112,12 +115,20 @@ def _grade_own(source: "Source", options: "Options") -> None:
     from minne_grader.engine.grading import grade_attempts
     from minne_grader.engine.model import Rules
     from minne_grader.reports.terminal import learner_lines
+    from minne_grader.sandbox.launcher import launcher
+    from minne_grader.sandbox.portable.fetching import is_fetched
 
     if len(hand_ins := source.download.hand_ins) > 1:
         raise UserError(f"{source.path} holds {len(hand_ins)} hand-ins: add --out CLASS_FOLDER.")
     has_checks = options.checks and options.checks != "none"
     checks = private_checks(Path(str(options.checks))) if has_checks else {}
-    rules = Rules("own work", options.steps or CORE, private_checks=checks)
+    # A learner's folder has the lab in it. Anything else may be someone else's work.
+    is_own = (source.path / "minne_lab").is_dir() and not is_fetched()
+    trusted = options.unconfined or (is_own and not options.require_sandbox)
+    rules = Rules(
+        "own work", options.steps or CORE, private_checks=checks, may_be_unconfined=trusted
+    )
+    launcher(trusted)
     result, _ = grade_attempts([source.files(a) for a in hand_ins[0].attempts[::-1]], rules)
     if result.scores is None:
         raise UserError(f"{source.path} was not graded: {result.doubts[0]}.")
@@ -143,7 +154,9 @@ def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) ->
     if folder:
         with open_class(folder) as opened:
             rules = opened.rules()
-    rules = replace(rules, steps=steps or rules.steps, require_sandbox=False)
+    rules = replace(
+        rules, steps=steps or rules.steps, require_sandbox=False, may_be_unconfined=True
+    )
     refuse_faulty(rules.private_checks)
     write_file(out, autograder_zip(rules))
     say(f"Wrote {out}. In Gradescope, set the autograder's points to {rules.max_score:g}.")

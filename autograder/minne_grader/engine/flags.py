@@ -1,30 +1,38 @@
 """Signs that lost points may be the grader's doing, and not the student's."""
 
 import re
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 
 from minne_grader.engine.model import CheckResult
 from minne_grader.sandbox.failures import StudentError
+from minne_grader.sandbox.portable.fetching import PYTHON
 from minne_lab.notebooks.loader import Snippet
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS
 
 METHODS = {mark.partition(".")[2] for step in STEPS.values() for mark in step.marks}
-
-# libcst knows the syntax of newer Pythons. It gets a process, since hostile text can crash it.
-NEWER_PARSER = "import libcst, sys; libcst.parse_module(sys.stdin.buffer.read())"
+NEWER = "it may need a newer Python than the grader's"
+# What an older Python says to newer syntax, and to what the standard library has gained.
+NEWER_PYTHONS = (
+    r"SyntaxError|ImportError|ModuleNotFoundError|TypeError: .*keyword argument"
+    r"|AttributeError: (module|type object|'(str|int|float|\w+Path|datetime\S*)' object)"
+)
 
 
 def doubts_about(
     work: Work,
     failures: Sequence[CheckResult],
-    errors: Sequence[StudentError],
+    raised: Sequence[StudentError],
+    load_errors: Sequence[StudentError],
     dropped: Mapping[Snippet, StudentError],
+    is_portable: bool,
 ) -> list[str]:
     """The first sign of each kind."""
+    errors = [*raised, *(replace(error, missing="") for error in load_errors)]
+    threads = (f"{e.place}: {e.line}" for e in errors if is_portable and "thread" in e.private)
+    ended = (e.cause for e in errors if is_portable and e.cause.endswith("Python process"))
     lacking = (f"{c.place}: {c.message}" for c in failures if c.failure == "lacking")
     refused = (f"{e.place}: {e.line}" for e in errors if e.kind in ("PermissionError", "OSError"))
     needed = {p.statement.source for answer in work.answers.values() for p in answer.statements}
@@ -35,27 +43,23 @@ def doubts_about(
         "a file is not in UTF-8, so its å, ä and ö may have been misread": guessed,
         "the sandbox refused something that it does": refused,
         "a statement that its code may need was stopped": stopped,
-        "it has syntax that only a newer Python than the grader's may accept": _newer_syntax(work),
+        "the portable sandbox has no threads": threads,
+        "it ended the portable sandbox's Python, as deep recursion does": ended,
         "a definition stands in the text, and was not loaded": _not_loaded(work, errors),
         "the notebook shows a check as passed, and here its code fails": _shown(work, failures),
+        NEWER: _maybe_newer(raised, load_errors) if not is_portable else iter(()),
     }
     return [f"{sign}: {case}" for sign, cases in signs.items() if (case := next(cases, None))]
 
 
-def _newer_syntax(work: Work) -> Iterator[str]:
-    broken = {
-        placed.statement.source: answer.code.document.place(placed.cell)
-        for answer in work.answers.values()
-        for placed in answer.statements
-        if placed.statement.node is None
-    }
-    for source, place in list(broken.items())[:5]:
-        with suppress(subprocess.SubprocessError):
-            command = [sys.executable, "-c", NEWER_PARSER]
-            subprocess.run(
-                command, input=source.encode(), capture_output=True, timeout=20, check=True
-            )
-            yield place
+def _maybe_newer(
+    errors: Sequence[StudentError], load_errors: Sequence[StudentError]
+) -> Iterator[str]:
+    """A statement that could not run is a cause only where a name is missing."""
+    suspects = [*errors, *(load_errors if any(error.missing for error in errors) else ())]
+    for error in suspects if sys.version_info < PYTHON else ():
+        if re.match(NEWER_PYTHONS, f"{error.kind}: {error.private}"):
+            yield error.place
 
 
 def _not_loaded(work: Work, errors: Sequence[StudentError]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.engine.readings import best_reading
 from minne_grader.engine.runner import MOST_CALLS, run_checks
 from minne_grader.errors import GraderFault, Refused
+from minne_grader.sandbox.launcher import launcher, portable
 from minne_grader.sandbox.patience import Patience
 from minne_lab.checking.trial import FRIENDLY
 from minne_lab.notebooks.work import Work
@@ -50,7 +51,8 @@ def examples(work: Work, result: Result, rules: Rules) -> dict[str, list[str]]:
         if left := names - found.keys():
             public = replace(rules, seed=seed, private_checks={})
             with _one_at_a_time:
-                run = run_checks(work, public, Patience(rules.limits), names=left)
+                starter = portable() if result.is_portable else launcher(rules.may_be_unconfined)
+                run = run_checks(work, public, Patience(rules.limits), starter, names=left)
             found |= {c.name: list(c.calls) for c in run.checks if 0 < len(c.calls) <= MOST_CALLS}
     return found
 

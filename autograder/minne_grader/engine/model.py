@@ -18,7 +18,8 @@ class Rules:
     )
     limits: Limits = Limits()
     private_checks: Files = field(default_factory=dict)
-    require_sandbox: bool = False
+    require_sandbox: bool = False  # even where MINNE_SANDBOX=off says otherwise
+    may_be_unconfined: bool = False  # then the portable runtime is never used
 
     def worth(self, task_id: str) -> float:
         """A task's points, or 0 if its step is not graded."""
@@ -41,6 +42,7 @@ class Result:
     attempt: int = 0  # which of the given attempts was graded
     shapes: dict[str, str] = field(default_factory=dict)  # step -> digest, to find equal answers
     unconfined: tuple[str, ...] = ()
+    is_portable: bool = False  # it ran in Pyodide
     is_fault: bool = False  # the grader's own, so it is tried again
     shortfalls: tuple[str, ...] = ()  # the parts of the pass rule that are not met
 

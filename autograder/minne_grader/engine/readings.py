@@ -1,13 +1,15 @@
 """Judge each task on the code as it stood when it scores highest, in the best of its files."""
 
 from dataclasses import replace
+from functools import partial
 
-from minne_grader.engine.model import Result, Rules
+from minne_grader.engine.flags import NEWER
+from minne_grader.engine.model import CheckResult, Result, Rules
 from minne_grader.engine.moments import moments, what_matters
 from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.scoring import result_of, share_of
-from minne_grader.errors import GraderFault
-from minne_grader.sandbox.launcher import launcher
+from minne_grader.errors import GraderFault, UserError
+from minne_grader.sandbox.launcher import Launcher, launcher, portable
 from minne_grader.sandbox.patience import Patience
 from minne_lab.notebooks.answers import Answer
 from minne_lab.notebooks.loader import chain, program_of
@@ -15,31 +17,55 @@ from minne_lab.notebooks.work import Work
 from minne_lab.steps import TASKS
 
 MOVED = "scores higher on the code as it stood at another point of the notebook, and that counts"
+ON_NEWER = "it needs a newer Python than the grader's, and was graded on that of the site"
 UNTRIED = "it hung too often for its code to be tried as it stood at other moments, too"
 
 
 def best_reading(work: Work, rules: Rules, patience: Patience) -> tuple[Result, Work]:
+    """Code that may need a newer Python is also tried on the site's."""
+    starter = launcher(rules.may_be_unconfined)
+    if starter.unconfined and rules.require_sandbox:
+        raise GraderFault(f"this machine does not confine {'; '.join(starter.unconfined)}")
+    result, as_run = _best_version(work, rules, patience, starter)
+    doubts = tuple(doubt for doubt in result.doubts if not doubt.startswith(NEWER))
+    if doubts == result.doubts or starter.unconfined or rules.may_be_unconfined:
+        return result, as_run
+    try:
+        newer, as_run_there = _best_version(work, rules, Patience(rules.limits), portable())
+    except (UserError, OSError):  # it cannot be fetched, so the flag stays
+        return result, as_run
+    if (newer.score or 0) > (result.score or 0):
+        return replace(newer, notes=(*newer.notes, ON_NEWER)), as_run_there
+    return replace(result, doubts=doubts), as_run
+
+
+def _best_version(
+    work: Work, rules: Rules, patience: Patience, starter: Launcher
+) -> tuple[Result, Work]:
     """Two files that hold one step are two versions, and their tasks are never mixed."""
-    if (gaps := launcher().unconfined) and rules.require_sandbox:
-        raise GraderFault(f"this machine does not confine {'; '.join(gaps)}")
-    result, as_run = _at_best_moments(work, rules, patience)
+    result, as_run = _at_best_moments(work, rules, patience, starter)
     for step, others in work.others.items():
         for other in others:
             if result.failures and patience.allows_another_reading:
                 patience.stops.clear()  # this version may have mended what hung
-                tried = _at_best_moments(changed := work.using(step, other), rules, patience)
+                tried = _at_best_moments(
+                    changed := work.using(step, other), rules, patience, starter
+                )
                 if (tried[0].score or 0) > (result.score or 0):
                     (result, as_run), work = tried, changed
-    return replace(result, unconfined=gaps), as_run
+    return result, as_run
 
 
-def _at_best_moments(work: Work, rules: Rules, patience: Patience) -> tuple[Result, Work]:
+def _at_best_moments(
+    work: Work, rules: Rules, patience: Patience, starter: Launcher
+) -> tuple[Result, Work]:
     # The pass mark is measured even where its task has no points.
     tasks = [t for t in TASKS.values() if t.step in rules.steps]
     wanted = [task.id for task in tasks if rules.worth(task.id) or task.decides_pass]
     choices = {step: moments(work, step) for step in work.answers}
     best = _with(work, {step: own[0] for step, own in choices.items()})
-    runs = dict.fromkeys(wanted, first := run_checks(best, rules, patience, wanted))
+    run = partial(run_checks, rules=rules, patience=patience, starter=starter)
+    runs = dict.fromkeys(wanted, first := run(best, tasks=wanted))
     program, doubts = program_of(work), list[str]()
     for step in rules.steps:
         steps = [number for number in chain(program, step) if number in work.answers]
@@ -54,10 +80,11 @@ def _at_best_moments(work: Work, rules: Rules, patience: Patience) -> tuple[Resu
                 break
             tried.add(key)
             patience.stops.clear()
-            if better := _better(other, rules, patience, lost, runs):
+            then = run(other, tasks=lost, earlier=_failed_elsewhere(lost, runs))
+            if better := {id: then for id in lost if share_of(id, then) > share_of(id, runs[id])}:
                 best, runs = other, runs | better
-    result = result_of(best, rules, patience, runs)
-    moved = ", ".join(id for id, run in runs.items() if run is not first)
+    result = result_of(best, rules, patience, starter, runs)
+    moved = ", ".join(id for id in runs if runs[id] is not first)
     notes = [f"task {moved} {MOVED}"] * bool(moved)
     return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts)), best
 
@@ -76,9 +103,6 @@ def _with(work: Work, answers: dict[int, Answer]) -> Work:
     return replace(work, answers=work.answers | answers)
 
 
-def _better(
-    work: Work, rules: Rules, patience: Patience, lost: list[str], runs: dict[str, Run]
-) -> dict[str, Run]:
-    others = (c for id, run in runs.items() if id not in lost for c in run.checks if c.task == id)
-    run = run_checks(work, rules, patience, lost, earlier=[c for c in others if not c.passed])
-    return {id: run for id in lost if share_of(id, run) > share_of(id, runs[id])}
+def _failed_elsewhere(tasks: list[str], runs: dict[str, Run]) -> list[CheckResult]:
+    others = (c for id, run in runs.items() if id not in tasks for c in run.checks if c.task == id)
+    return [check for check in others if not check.passed]

@@ -18,6 +18,7 @@ from minne_grader.engine.collecting import SHARED, Session, collect
 from minne_grader.engine.model import CheckResult, Rules
 from minne_grader.errors import GraderFault
 from minne_grader.sandbox.failures import StudentError
+from minne_grader.sandbox.launcher import Launcher
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.proxy import StudentCode
 from minne_lab.checking.transcript import Mismatch, as_program
@@ -45,6 +46,7 @@ def run_checks(
     work: Work,
     rules: Rules,
     patience: Patience,
+    starter: Launcher,
     tasks: Collection[str] = TASKS,
     names: Collection[str] = (),
     earlier: Sequence[CheckResult] = (),
@@ -57,7 +59,8 @@ def run_checks(
         raise GraderFault(session.faults[0])
     items = [item for item in session.items if session.marks[item.nodeid].task in tasks]
     items = [item for item in items if not names or item.name in names]
-    with closing(StudentCode(program_of(work), work.beside.files, patience, rules.seed)) as code:
+    code = StudentCode(program_of(work), work.beside.files, patience, starter, rules.seed)
+    with closing(code):
         runner = _Runner(session, code, list(earlier))
         for item in items:
             runner.check(item)

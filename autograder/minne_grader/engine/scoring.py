@@ -11,6 +11,7 @@ from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.similarity import shapes
 from minne_grader.errors import GraderFault
 from minne_grader.filling import filled_files
+from minne_grader.sandbox.launcher import Launcher, PortableLauncher
 from minne_grader.sandbox.patience import Patience
 from minne_lab.notebooks.lessons import is_lesson_line
 from minne_lab.notebooks.loader import Program, chain, program_of
@@ -30,14 +31,16 @@ def share_of(task_id: str, run: Run) -> float:
     return sum(check.points for check in checks if check.passed) / total
 
 
-def result_of(work: Work, rules: Rules, patience: Patience, runs: Runs) -> Result:
-    program = program_of(work)
+def result_of(
+    work: Work, rules: Rules, patience: Patience, starter: Launcher, runs: Runs
+) -> Result:
+    program, is_portable = program_of(work), isinstance(starter, PortableLauncher)
     needed = {number for id in runs for number in chain(program, TASKS[id].step)}
     needed |= {WRITTEN.step} if rules.worth(WRITTEN.id) else set()
     missing = needed - work.answers.keys()
     own = (c for id, run in runs.items() if rules.worth(id) for c in run.checks if c.task == id)
     failures = tuple(_blame_missing(check, program, missing) for check in own if not check.passed)
-    _refuse_faulty_checks(failures, runs, rules)
+    _refuse_faulty_checks(failures, runs, rules, starter)
     remarks = [remark for remark in work.remarks if remark.step in {None, *needed}]
     has_lost = failures or (rules.worth(WRITTEN.id) and not in_its_place(work))
     doubts = [str(r) for r in remarks if r.needs_review or (r.may_cost and has_lost)]
@@ -57,8 +60,7 @@ def result_of(work: Work, rules: Rules, patience: Patience, runs: Runs) -> Resul
     if failures:  # a missing notebook is reason enough for a name to be missing
         raised = filter(None, (runs[check.task].errors.get(check.name) for check in failures))
         errors = [error for error in raised if not (missing and error.missing)]
-        errors += [replace(e, missing="") for e in load_errors]
-        doubts += doubts_about(work, failures, errors, patience.dropped)
+        doubts += doubts_about(work, failures, errors, load_errors, patience.dropped, is_portable)
         doubts += [f"task {id} {LENT}" for id, run in runs.items() if id in run.right_unlent]
     scores = {id: 0.0 for id, task in TASKS.items() if task.step in rules.steps}
     scores |= {id: round(rules.worth(id) * share_of(id, run), 2) for id, run in runs.items()}
@@ -77,6 +79,8 @@ def result_of(work: Work, rules: Rules, patience: Patience, runs: Runs) -> Resul
             if int(step) in rules.steps
         },
         shortfalls=_shortfalls(rates, scores, rules) if rates else (),
+        unconfined=starter.unconfined,
+        is_portable=is_portable,
     )
 
 
@@ -94,10 +98,12 @@ def _shortfalls(rates: dict[str, float], scores: dict[str, float], rules: Rules)
     return shortfalls(rates["accuracy_with_memory"], rates["abstention"], sorted(at_zero))
 
 
-def _refuse_faulty_checks(failures: tuple[CheckResult, ...], runs: Runs, rules: Rules) -> None:
+def _refuse_faulty_checks(
+    failures: tuple[CheckResult, ...], runs: Runs, rules: Rules, starter: Launcher
+) -> None:
     """Is it the student's result that has the wrong shape, or the check? The reference tells."""
     if names := [check.name for check in failures if check.name in runs[check.task].misshapen]:
-        run = run_checks(reference_work(), rules, Patience(rules.limits), names=names)
+        run = run_checks(reference_work(), rules, Patience(rules.limits), starter, names=names)
         for cause in run.misshapen.values():
             raise GraderFault(f"{cause}, on the reference too")
 

@@ -2,11 +2,11 @@
 
 import importlib
 import os
-import socket
 import sys
+import time
 import traceback
 from binascii import a2b_base64
-from typing import Any
+from typing import IO, Any
 
 from minne_grader.sandbox import surroundings
 from minne_grader.sandbox.handles import Borrower
@@ -23,16 +23,20 @@ PRELOADED = """rank_bm25 collections dataclasses datetime difflib math re string
 class Guest(Objects):
     """Each public method is an operation that the grader can ask for."""
 
-    def __init__(self, channel: socket.socket) -> None:
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         super().__init__({}, self._argument)
-        self.channel, self.lines = channel, channel.makefile("rb")
+        self.incoming, self.outgoing = incoming, outgoing
         self.borrower = Borrower(self.exchange)
         self.program: loader.Program = {}
         self.modules: list[str] = []
 
+    def send(self, message: list[Any]) -> None:
+        self.outgoing.write(line_of(message))
+        self.outgoing.flush()
+
     def exchange(self, message: list[Any]) -> Any:
-        self.channel.sendall(line_of(message))
-        if line := self.lines.readline():
+        self.send(message)
+        if line := self.incoming.readline():
             return message_in(line)
         os._exit(0)
 
@@ -56,12 +60,12 @@ class Guest(Objects):
         for number in loader.chain(self.program, step):
             self.names = names = loader.new_namespace(number, names)
             for index, snippet in enumerate(self.program[number].snippets):
-                self.channel.sendall(line_of(["running", number, index]))
+                self.send(["running", number, index])
                 if (error := loader.run(snippet, names)) is not None:
                     errors.append([number, index, self.describe(error)])
                 if "get_ipython" in snippet.source:  # it may have written a module
                     importlib.invalidate_caches()
-        return {"names": " ".join(names), "errors": errors}
+        return {"names": " ".join(names), "errors": errors, "zone": time.localtime().tm_gmtoff}
 
     def passes(self, task: str) -> bool:
         """What the notebook's own check says, where nothing is lent."""
@@ -94,12 +98,18 @@ class Guest(Objects):
         }
 
 
-def serve(channel: socket.socket) -> None:
+def preload() -> None:
+    for name in PRELOADED.split():
+        importlib.import_module(name)
+
+
+def main(incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+    preload()
     # Output costs nothing and is never read, whatever its characters.
     silence = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(silence, descriptor)
-    guest = Guest(channel)
+    guest = Guest(incoming, outgoing)
     reply: list[Any] = ["done", None]
     while True:
         operation, *arguments = guest.exchange(reply)
@@ -110,9 +120,4 @@ def serve(channel: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    for name in PRELOADED.split():
-        importlib.import_module(name)
-    if sys.platform == "win32":
-        serve(socket.fromshare(sys.stdin.buffer.read()))
-    else:
-        serve(socket.socket(fileno=int(sys.argv[1])))
+    main(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))

@@ -1,55 +1,60 @@
-"""Start and end student processes, one at a time: forked and confined on Linux, else spawned."""
+"""Start and end student processes, one at a time: forked on Linux, under Deno, or unconfined."""
 
 import atexit
 import contextlib
 import json
 import os
-import signal
 import socket
 import stat
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import IO
-
-import psutil
 
 from minne_grader import kit
-from minne_grader.errors import GraderFault
+from minne_grader.errors import GraderFault, UserError
 from minne_grader.limits import FILE_SIZE, MB, Limits
+from minne_grader.sandbox.portable import preparing
+from minne_grader.sandbox.spawning import APART, PYTHON, Spawner
 
 FILES = "reading and writing files"
 OTHERS = "the network, signals, new processes and files' permissions"
 TRUNCATION = "emptying Python's own files"
 START_SECONDS = 120
+NO_CONFINEMENT = "Student code cannot be confined here, so none was run."
+WAYS_OUT = (
+    "The sandbox needs the network once. Linux 6.2 or newer with libseccomp needs no download. "
+    "`minne grade --unconfined` lets a hand-in do all that you can do."
+)
 
 
 class Launcher:
     """Spawns plain processes. They have time and memory limits, and no confinement."""
 
+    unconfined: tuple[str, ...] = (FILES, OTHERS)
+    hides_the_kit = False
+    slowness = 1.0  # how much of its CPU time counts as one second
+
     def __init__(self) -> None:
-        self.unconfined: tuple[str, ...] = (FILES, OTHERS)
         self.folder = tempfile.TemporaryDirectory(prefix="minne-", ignore_cleanup_errors=True)
         self.scratch = Path(self.folder.name).resolve()
         self.usable = True
+        self.spawner: Spawner | None = None
 
     def start(self, limits: Limits) -> tuple[int, socket.socket]:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self.process = self._python("guest", theirs)
-        return self.process.pid, ours
+        self.spawner = self.spawner or Spawner()
+        command, variables = self.program(limits)
+        channel = self.spawner.start(command, self.scratch, variables)
+        return self.spawner.process.pid, channel
+
+    def program(self, limits: Limits) -> tuple[list[str], dict[str, str]]:
+        return [PYTHON, "-sBm", "minne_grader.sandbox.guest"], self._variables()
 
     def end(self) -> None:
-        """End the student process and all that it started."""
-        with contextlib.suppress(psutil.Error, OSError):
-            for child in psutil.Process(self.process.pid).children(recursive=True):
-                child.kill()
-        if sys.platform != "win32":
-            with contextlib.suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.kill()
-        self.process.wait()
+        if self.spawner:
+            self.spawner.end()
 
     def files(self, prefix: str) -> dict[str, bytes]:
         """The scratch folder's plain files whose names start so, up to FILE_SIZE in all."""
@@ -64,6 +69,8 @@ class Launcher:
 
     def close(self) -> None:
         self.usable = False
+        if self.spawner:
+            self.spawner.close()
         with contextlib.suppress(OSError, RecursionError):
             self.folder.cleanup()
 
@@ -77,9 +84,7 @@ class Launcher:
         except (OSError, RecursionError):
             self.close()  # the next student gets another folder
 
-    def _python(
-        self, module: str, channel: socket.socket, *args: str, log: IO[bytes] | None = None
-    ) -> "subprocess.Popen[bytes]":
+    def _variables(self) -> dict[str, str]:
         paths = [kit.PACKAGE.parent, kit.LAB.parent, *_package_folders()]
         environment = {
             "PYTHONPATH": os.pathsep.join(dict.fromkeys(map(str, paths))),
@@ -89,34 +94,28 @@ class Launcher:
             "OPENBLAS_NUM_THREADS": "1",
             "OMP_NUM_THREADS": "1",
             "MALLOC_ARENA_MAX": "1",
-            # Not UTC, so that local time is wrong. Windows too reads a name of three letters.
-            "TZ": "JST-9",
+            "LANG": "C.UTF-8",
         }
-        environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(self.scratch))
+        environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self.scratch))
         environment |= dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student")
-        environment |= {"USERPROFILE": str(self.scratch), "LANG": "C.UTF-8"}
-        for name in ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE"):  # needed to start
-            if name in os.environ:
-                environment[name] = os.environ[name]
-        command = [sys.executable, "-sBm", f"minne_grader.sandbox.{module}", str(channel.fileno())]
-        if sys.platform == "win32":
-            # A virtual environment's python.exe only starts this one, whose id the socket needs.
-            command[0] = getattr(sys, "_base_executable", sys.executable)
-        process = subprocess.Popen(
-            [*command, *args],
-            cwd=self.scratch,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=log or subprocess.DEVNULL,
-            pass_fds=() if sys.platform == "win32" else (channel.fileno(),),
-            start_new_session=True,  # Ctrl-C must not look like a student's crash
-        )
-        assert process.stdin
-        if sys.platform == "win32":
-            process.stdin.write(channel.share(process.pid))
-        process.stdin.close()
-        return process
+        # Not UTC, so that local time is wrong. Windows too reads a name of three letters.
+        return environment | _needed_to_start() | {"TZ": "JST-9"}
+
+
+class PortableLauncher(Launcher):
+    """Pyodide under Deno, which confines it on any system."""
+
+    unconfined, hides_the_kit, slowness = (), True, 2.0
+
+    def __init__(self) -> None:
+        self.python, self.guest = preparing.runtime()
+        super().__init__()
+
+    def program(self, limits: Limits) -> tuple[list[str], dict[str, str]]:
+        pages = min(int((limits.memory_mb + 64) * 16), 1 << 16)  # of 64 KB, with Python's own
+        flags = f"--v8-flags=--liftoff-only,--wasm-max-mem-pages={pages},--max-old-space-size=256"
+        command = preparing.command("serve", self.python, self.guest, self.scratch, flags)
+        return command, preparing.variables(self.python) | _needed_to_start() | {"TZ": "Asia/Tokyo"}
 
 
 class ConfiningLauncher(Launcher):
@@ -131,7 +130,22 @@ class ConfiningLauncher(Launcher):
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.control.settimeout(START_SECONDS)
         with theirs, tempfile.TemporaryFile() as log:
-            self.warm = self._python("warm", theirs, json.dumps(setup), log=log)
+            self.warm = subprocess.Popen(
+                [
+                    PYTHON,
+                    "-sBm",
+                    "minne_grader.sandbox.warm",
+                    str(theirs.fileno()),
+                    json.dumps(setup),
+                ],
+                cwd=self.scratch,
+                env=self._variables(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                pass_fds=(theirs.fileno(),),
+                **APART,
+            )
             theirs.close()
             try:
                 has = json.loads(self._reply())
@@ -142,6 +156,7 @@ class ConfiningLauncher(Launcher):
         gaps = {FILES: not has["landlock"], TRUNCATION: has["landlock"] in (1, 2)}
         gaps[OTHERS] = not has["seccomp"]
         self.unconfined = tuple(gap for gap, is_open in gaps.items() if is_open)
+        self.hides_the_kit = bool(has["landlock"] or has["nobody"])
 
     def start(self, limits: Limits) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
@@ -173,18 +188,42 @@ class ConfiningLauncher(Launcher):
 _launchers: dict[str, Launcher] = {}
 
 
-def launcher() -> Launcher:
-    """This process's launcher. MINNE_SANDBOX=off, no-landlock or no-seccomp forces a weaker one."""
+def launcher(may_be_unconfined: bool = False) -> Launcher:
+    """Linux's own confinement where that is whole, and else the portable one."""
+    best = native()
+    if not best.unconfined or may_be_unconfined or os.environ.get("MINNE_SANDBOX") == "off":
+        return best
+    try:
+        return portable()
+    except (UserError, OSError) as reason:
+        raise UserError(f"{NO_CONFINEMENT} {reason}\n{WAYS_OUT}") from None
+
+
+def native() -> Launcher:
+    """MINNE_SANDBOX=off, no-landlock or no-seccomp takes something away from it."""
     mode = os.environ.get("MINNE_SANDBOX", "") if sys.platform == "linux" else "off"
-    if mode not in _launchers or not _launchers[mode].usable:
-        _launchers[mode] = Launcher() if mode == "off" else ConfiningLauncher(mode)
-    return _launchers[mode]
+    return _kept(mode, Launcher if mode == "off" else partial(ConfiningLauncher, mode))
+
+
+def portable() -> Launcher:
+    return _kept("portable", PortableLauncher)
+
+
+def _kept(name: str, make: Callable[[], Launcher]) -> Launcher:
+    if name not in _launchers or not _launchers[name].usable:
+        _launchers[name] = make()
+    return _launchers[name]
 
 
 @atexit.register
 def close_launchers() -> None:
     while _launchers:
         _launchers.popitem()[1].close()
+
+
+def _needed_to_start() -> dict[str, str]:
+    names = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
+    return {name: os.environ[name] for name in names if name in os.environ}
 
 
 def _package_folders() -> list[Path]:

@@ -15,13 +15,17 @@ MAX_DROPPED = 100
 
 
 class Loader:
-    def __init__(self, program: Program, files: dict[str, bytes], patience: Patience) -> None:
+    def __init__(
+        self, program: Program, files: dict[str, bytes], patience: Patience, starter: Launcher
+    ) -> None:
+        self.starter = starter
         self.program, self.files, self.patience = program, files, patience
         self.sources = Sources(program, files)
         self.process: Process | None = None
         self.used: Launcher | None = None  # the one whose folder still holds this student's files
         self.step = 0
         self.last_spent = 0.0
+        self.is_away_from_utc = True
         self.names: list[str] | None = None  # None until the step is loaded
         self.load_errors: dict[Snippet, StudentError] = {}
         self.sent: set[int] = set()  # the steps that the process has
@@ -95,7 +99,7 @@ class Loader:
 
         try:
             if self.process is None and not self.patience.is_used_up:
-                self.process = Process(self.patience.limits)
+                self.process = Process(self.patience.limits, self.starter)
                 self.sent.clear()
                 files = {name: b2a_base64(data).decode() for name, data in self.files.items()}
                 self.request(["install", files], seconds, note)
@@ -122,7 +126,7 @@ class Loader:
                 if snippet not in self.load_errors:
                     subject = ", ".join(snippet.binds[:3]) or "a statement"
                     self.load_errors[snippet] = self.sources.error(subject, report)
-            self.names = str(loaded["names"]).split()
+            self.names, self.is_away_from_utc = str(loaded["names"]).split(), bool(loaded["zone"])
         except (LookupError, TypeError, ValueError):
             raise Stopped("disturbed the connection to the grader") from None
         errors = self.load_errors.items()

@@ -12,7 +12,7 @@ import psutil
 
 from minne_grader.errors import GraderFault
 from minne_grader.limits import MB, REPLY_SIZE, Limits
-from minne_grader.sandbox.launcher import START_SECONDS, launcher
+from minne_grader.sandbox.launcher import START_SECONDS, Launcher
 from minne_grader.sandbox.wire import line_of, message_in
 
 POLL = 0.02
@@ -28,11 +28,12 @@ class Clock:
 
     spent = 0.0
 
-    def __init__(self, process: psutil.Process, memory: float) -> None:
-        self.process, self.memory = process, memory
+    def __init__(self, process: psutil.Process, memory: float, slowness: float) -> None:
+        self.process, self.memory, self.slowness = process, memory, slowness
         self.started = self.checked = time.monotonic()
         self.first_cpu: float | None = None
         self.cpu = self.asleep = 0.0
+        self.idle: float | None = None
 
     def tick(self, waited: bool) -> None:
         now = time.monotonic()
@@ -48,19 +49,25 @@ class Clock:
         self.first_cpu = total if self.first_cpu is None else self.first_cpu
         stood_still = total - self.first_cpu - self.cpu < POLL / 10
         self.cpu = total - self.first_cpu
-        is_waiting = status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
-        if waited and (is_waiting if sys.platform == "linux" else stood_still):
+        if waited and stood_still and self._could_have_run(status, elapsed):
             self.asleep += min(elapsed, 2 * POLL)
-        self.spent = max(self.cpu, self.asleep)
+        self.spent = max(self.cpu / self.slowness, self.asleep)
         if resident > self.memory:
             raise Stopped("used too much memory")
         if now - self.started > STALL_SECONDS + 20 * self.spent:
             raise GraderFault("the machine was too busy to run the hand-in")
 
+    def _could_have_run(self, status: str, elapsed: float) -> bool:
+        """Only Linux says whether a process is asleep. Elsewhere, an idle core shows it."""
+        if sys.platform == "linux":
+            return status in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+        before, self.idle = self.idle, psutil.cpu_times().idle
+        return before is not None and self.idle - before > elapsed / 2
+
 
 class Process:
-    def __init__(self, limits: Limits) -> None:
-        self.launcher = launcher()
+    def __init__(self, limits: Limits, launcher: Launcher) -> None:
+        self.launcher = launcher
         pid, self.channel = self.launcher.start(limits)
         self.room = bytearray(1 << 16)
         self.lines, self.unfinished = deque[bytes](), b""
@@ -84,7 +91,7 @@ class Process:
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
     ) -> tuple[str, Any]:
         """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
-        clock = Clock(self.process, self.memory)
+        clock = Clock(self.process, self.memory, self.launcher.slowness)
         outgoing, received = line_of(message), 0
         self.spent = 0.0
         try:

@@ -8,6 +8,7 @@ from typing import Any
 
 import minne
 from minne_grader.sandbox.failures import NoAttribute, StudentError
+from minne_grader.sandbox.launcher import Launcher
 from minne_grader.sandbox.lending import Lender, part_on_a_reply
 from minne_grader.sandbox.loading import Loader
 from minne_grader.sandbox.patience import Patience
@@ -18,14 +19,21 @@ from minne_lab.notebooks.loader import Program
 
 
 class StudentCode:
-    is_away_from_utc = True
-
     def __init__(
-        self, program: Program, files: dict[str, bytes], patience: Patience, seed: str = ""
+        self,
+        program: Program,
+        files: dict[str, bytes],
+        patience: Patience,
+        starter: Launcher,
+        seed: str = "",
     ) -> None:
         self.program, self.patience, self.seed = program, patience, seed
-        self.loader = Loader(program, files, patience)
+        self.loader = Loader(program, files, patience, starter)
         self.begin(min(program))
+
+    @property
+    def is_away_from_utc(self) -> bool:
+        return self.loader.is_away_from_utc
 
     def begin(self, step: int, afresh: bool = False) -> None:
         """As in a notebook, a step is loaded once, and its checks run one after the other.

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import importlib
 import json
 import os
 import signal
@@ -14,14 +13,12 @@ from typing import Any
 import psutil
 
 from minne_grader.sandbox import confine, guest
-from minne_grader.sandbox.guest import PRELOADED
 
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     setup = json.loads(sys.argv[2])
-    for name in PRELOADED.split():
-        importlib.import_module(name)
+    guest.preload()
     own_size = psutil.Process().memory_info().vms
     calls = None if setup["mode"] == "no-seccomp" else confine.system_call_filter()
     packages, kit = ([Path(path) for path in setup[key]] for key in ("packages", "kit"))
@@ -32,7 +29,8 @@ def main() -> None:
     # Half-confined, root could do much harm. Gradescope runs graders as root.
     as_nobody = not (landlock >= 3 and calls) and confine.can_leave_root(packages)
     gc.freeze()  # or each child's collector would touch, and so copy, every page
-    control.send(json.dumps({"landlock": landlock, "seccomp": calls is not None}).encode())
+    has = {"landlock": landlock, "seccomp": calls is not None, "nobody": as_nobody}
+    control.send(json.dumps(has).encode())
     while True:
         message, descriptors, _, _ = socket.recv_fds(control, 1024, 1)
         if not message:
@@ -59,14 +57,13 @@ def main() -> None:
 
 
 def _become_guest(descriptor: int, limits: list[int], layer: Any, load_filter: Any) -> None:
-    channel = socket.socket(fileno=descriptor)
     os.setsid()
     confine.limit_resources(*limits)
     if layer:
         confine.enforce(layer)
     if load_filter:
         load_filter()
-    guest.serve(channel)
+    guest.main(os.fdopen(descriptor, "rb"), os.fdopen(descriptor, "wb"))
 
 
 if __name__ == "__main__":

@@ -43,7 +43,8 @@ Verdicts = dict[str, CodeError | None]  # what a student's test raised, by varia
 
 
 class Code(Protocol):
-    is_away_from_utc: bool
+    @property
+    def is_away_from_utc(self) -> bool: ...
 
     def do(self, subject: str, operation: str, *arguments: Any, owner: str = "") -> Any:
         """Run a method of `Objects` beside the code. Errors name the subject and its owner."""

@@ -63,10 +63,12 @@ def _absolute(placed: Placed, document: Document) -> Placed:
 
 
 def _statements(cell: Cell, salvage: bool = False) -> list[Placed]:
-    # A scratch cell with a syntax error never ran. A broken definition must be reported.
+    # A broken definition must be reported. Any other such cell is kept for a newer Python.
     found = statements_in(cell.source, False)
     if not found and (salvage or cell.is_answer or DEFINITION.search(as_python(cell.source))):
         found = statements_in(cell.source, True)
+    elif not found and CODE_LINE.search(cell.source):
+        found = (Statement(as_python(cell.source), 1, None, frozenset()),)
     return [Placed(statement, cell) for statement in found]
 
 

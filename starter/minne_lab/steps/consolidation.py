@@ -288,6 +288,8 @@ def falls_back_on_an_episode(trial: Trial) -> None:
     memory.consolidate()
     rivals = trial.words("länge sent")
     memory.expect_answer(f"Vad är {trial.text('tåget stannade')}?", said[1][:-1], *rivals)
+    car, red = trial.words("bil röd")
+    consolidated(trial, owned(car).say(red)).expect_answer(f"{red.title()}?", f"{car} är {red}")
     snow, falls, park = trial.words("snön faller park")
     # These outrank the one real match, on stop words alone.
     memory = consolidated(trial, f"{snow} {falls}.", *[f"Var och en i min {park}."] * 4)

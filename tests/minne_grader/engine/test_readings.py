@@ -307,12 +307,6 @@ def test_an_unread_file_is_only_a_note_when_nothing_was_lost():
     assert result.notes == ("a.pdf was not read: it is a PDF or HTML export",)
 
 
-def test_newer_syntax_is_flagged_and_a_plain_syntax_error_is_not():
-    result = Notebooks().start_with(2, "answer", 'f"{question}{" = "}"').grade(only(2))
-    assert result.score == 10 or "a newer Python" in result.doubts[0]
-    assert Notebooks().start_with(2, "answer", "if if").grade(only(2)).doubts == ()
-
-
 def test_a_refusal_by_the_sandbox_is_flagged(tmp_path):
     result = Notebooks().start_with(3, "remember", f"open('{tmp_path}/log', 'a')").grade(only(3))
     assert result.score == 20 if result.unconfined else "the sandbox refused" in result.doubts[0]

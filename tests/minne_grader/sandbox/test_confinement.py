@@ -2,26 +2,34 @@
 
 import json
 import os
+import select
+import signal
 import socket
 import subprocess
 import sys
 import textwrap
+import time
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
 from minne_grader import kit
 from minne_grader.sandbox.failures import StudentError
-from minne_grader.sandbox.launcher import FILES, OTHERS, launcher
-from tests.support import Notebooks, minne, scores, student_code, write_class
+from minne_grader.sandbox.launcher import FILES, OTHERS, close_launchers, native
+from tests.support import Notebooks, environment, minne, scores, student_code, write_class
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
 
-@pytest.fixture
-def confined():
-    if gaps := launcher().unconfined:
+@pytest.fixture(params=["native", "portable"])
+def confined(request, monkeypatch):
+    if request.param == "portable":
+        monkeypatch.setenv("MINNE_SANDBOX", "no-landlock")
+    elif gaps := native().unconfined:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"this kernel leaves {gaps} open")
+    return request.param
 
 
 def attempt(body):
@@ -52,6 +60,7 @@ def targets(tmp_path_factory):
             "folder": folder,
             "tcp": tcp.getsockname(),
             "udp": udp.getsockname(),
+            "servers": [tcp, udp, unix],
             "pid": bystander.pid,
             "checks": kit.CHECKS,
             "solution": kit.SOLUTION,
@@ -83,11 +92,21 @@ PROBES = [
 ]
 
 
+ABSENT = (
+    """FileNotFoundError OSError AttributeError ModuleNotFoundError BlockingIOError
+    PermissionError""".split()
+    + ["answer ended the Python process"]
+)
+
+
 @pytest.mark.parametrize("probe", PROBES)
 def test_it_is_denied(probe, targets, confined, monkeypatch):
     body = f"{probe.format(**targets)}\nreturn 'allowed'"
     before = (targets["folder"] / "seed").stat()
-    assert attempt(body) == "PermissionError"
+    # Pyodide has no such file or call, and its sockets only queue what is sent.
+    denied = ["PermissionError"] if confined == "native" else ABSENT
+    assert attempt(body) in denied
+    assert select.select(targets["servers"], [], [], 0)[0] == []
     assert (targets["folder"] / "seed").stat() == before
     monkeypatch.setenv("MINNE_SANDBOX", "off")
     assert attempt(body) == "allowed"
@@ -106,8 +125,8 @@ return found"""
     assert [attempt(body), attempt(body)] == [["ran"], ["ran"]]
 
 
-def test_neither_the_environment_nor_the_checks_are_in_the_process(monkeypatch):
-    monkeypatch.setenv("MINNE_SANDBOX", "a launcher of its own")
+def test_neither_the_environment_nor_the_checks_are_in_the_process(confined, monkeypatch):
+    close_launchers()
     monkeypatch.setenv("INSTRUCTORS_TOKEN", "secret")
     names, modules = attempt(
         "import sys; return list(os.environ), [m for m in sys.modules if sys.modules[m]]"
@@ -121,9 +140,8 @@ def test_files_have_a_size_limit():
     assert attempt("open('big', 'wb').write(bytes(20 << 20))") == "OSError"
 
 
-@pytest.mark.parametrize("mode", ["no-seccomp", "off"])
-def test_a_child_process_is_ended_where_it_cannot_be_denied(mode, monkeypatch):
-    monkeypatch.setenv("MINNE_SANDBOX", mode)
+def test_a_child_process_is_ended_where_it_cannot_be_denied(monkeypatch):
+    monkeypatch.setenv("MINNE_SANDBOX", "off")
     pid = attempt("import time\nreturn os.fork() or time.sleep(100)")
     try:
         psutil.Process(pid).wait(5)
@@ -141,23 +159,66 @@ def test_a_spawned_process_starts_with_numpy_and_away_from_utc(monkeypatch):
     assert len(zone) == 3  # Windows takes any other name for UTC
 
 
-def test_limits_hold_without_confinement(monkeypatch):
-    monkeypatch.setenv("MINNE_SANDBOX", "off")
+@pytest.mark.parametrize("mode", ["", "off", "no-landlock"])
+def test_the_limits_hold(mode, monkeypatch):
+    monkeypatch.setenv("MINNE_SANDBOX", mode)
+    assert attempt("import time; time.sleep(99)") == "answer did not finish in time"
     assert attempt("while True: pass") == "answer did not finish in time"
     hoard = "import time; x = b'x' * (600 << 20); time.sleep(1)"
-    assert attempt(hoard) == "answer used too much memory"
+    assert attempt(hoard) in ("answer used too much memory", "MemoryError")
 
 
+def test_no_file_lasts_from_one_student_to_the_next(confined):
+    body = """import tempfile
+paths = 'a', os.path.expanduser('~/b'), tempfile.gettempdir() + '/c'
+found = [os.path.exists(path) for path in paths]
+[open(path, 'w').close() for path in paths]
+return found"""
+    assert attempt(body) == attempt(body) == [False] * 3
+
+
+GRADER = """
+from tests.support import student_code
+with student_code(b"def answer():\\n  while True: pass", call_seconds=99) as student:
+    student.code.begin(2)
+    student.code.loader.load()
+    print(student.code.loader.process.process.pid, flush=True)
+    student.call("answer")
+"""
+
+
+@pytest.mark.parametrize("mode", ["", "off", "no-landlock"])
 @pytest.mark.parametrize(
-    ("mode", "gaps"), [("off", [FILES, OTHERS]), ("no-landlock", [FILES]), ("no-seccomp", [OTHERS])]
+    "ending", [signal.SIGKILL, signal.SIGHUP], ids=["killed", "terminal closed"]
 )
-def test_a_weaker_system_grades_says_so_once_and_can_be_refused(mode, gaps, confined, tmp_path):
+def test_no_student_process_outlives_the_grader(mode, ending):
+    options = {"stdout": subprocess.PIPE, "start_new_session": True}
+    options |= {"cwd": Path(__file__).parents[3], "env": environment(MINNE_SANDBOX=mode)}
+    with subprocess.Popen([sys.executable, "-c", GRADER], **options) as grader:
+        guest = psutil.Process(int(grader.stdout.readline()))
+        started = sum(guest.cpu_times()[:2])
+        while sum(guest.cpu_times()[:2]) < started + 0.1:
+            time.sleep(0.02)
+        os.killpg(grader.pid, ending)
+    try:
+        with suppress(psutil.NoSuchProcess):
+            for _ in range(500):
+                if guest.status() == psutil.STATUS_ZOMBIE:
+                    return
+                time.sleep(0.02)
+            pytest.fail("it is still running")
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            guest.kill()
+
+
+def test_off_grades_says_so_once_and_can_be_refused(tmp_path):
     hand_ins = write_class(tmp_path / "in", dict.fromkeys("ab", Notebooks().files()))
-    command = "grade", hand_ins, "--out", tmp_path / "class"
-    assert "does not confine" in minne(*command, "--require-sandbox", MINNE_SANDBOX=mode, code=1)
+    command = "grade", hand_ins, "--out", tmp_path / "class", "--steps", 2
+    assert "does not confine" in minne(*command, "--require-sandbox", MINNE_SANDBOX="off", code=1)
     assert not (tmp_path / "class").exists()
 
-    assert minne(*command, MINNE_SANDBOX=mode).count("not confined") == 1
+    assert minne(*command, MINNE_SANDBOX="off").count("not confined") == 1
     stored = json.loads((tmp_path / "class" / "results.json").read_bytes())
-    assert stored["sandbox"] == {"confined": False, "not_confined": gaps}
-    assert scores(tmp_path / "class") == {"a": 100, "b": 100}
+    assert stored["sandbox"] == {"confined": False, "not_confined": [FILES, OTHERS]}
+    assert scores(tmp_path / "class") == {"a": 10, "b": 10}

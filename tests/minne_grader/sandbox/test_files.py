@@ -20,15 +20,15 @@ def student():
     return student_code(SOURCE)
 
 
-@pytest.mark.parametrize("mode", ["", "off"])
+@pytest.mark.parametrize("mode", ["", "off", "no-landlock"])
 def test_files_reach_the_next_process_and_not_the_next_hand_in(mode, monkeypatch):
     monkeypatch.setenv("MINNE_SANDBOX", mode)
     with student() as code:
         first = code.new("RecordStore", "a.db")
-        pid = first.add("open(self.path, 'w').write('kept') and os.getpid()")
+        first.add("open(self.path, 'w').write('kept') and setattr(os, 'mark', 1)")
         code.restart()
         second = code.new("RecordStore", "a.db")
-        assert second.add("os.getpid()") != pid
+        assert second.add("hasattr(os, 'mark')") is False
         assert second.add("open(self.path).read()") == "kept"
         assert (code.files("a"), code.files("b")) == ({"a.db": b"kept"}, {})
     with student() as code:

@@ -15,7 +15,7 @@ import sys, time
 class RecordStore:
     def add(self, value, times=1): return value * times
     def recall(self, seconds): return time.sleep(seconds) or "awake"
-    def delete(self, line): sys._getframe(1).f_locals["self"].channel.send(line.encode() + b"\\n")
+    def delete(self, line): sys._getframe(1).f_locals["self"].outgoing.write(line.encode() + b"\\n")
 """
 
 

@@ -8,28 +8,36 @@ from importlib.metadata import requires
 from minne_grader import kit
 from minne_grader.disk import zipped
 from minne_grader.engine.model import Rules
+from minne_grader.sandbox.portable.fetching import PYTHON
 
 FORMAT = 1
 # The engine needs no nbgrader, and of Jupyter only IPython.
 ENGINE_NEEDS = set(
-    "beautifulsoup4 ipython libcst psutil py-landlock pyseccomp pytest rank-bm25 tomli".split()
+    "beautifulsoup4 ipython psutil py-landlock pyseccomp pytest rank-bm25 tomli".split()
 )
 
 # Both scripts find their folder themselves, so that they also run on a copy of the layout.
 SETUP = """#!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
-# An environment of our own: Gradescope's harness needs the system's Python as it is.
-if ! python3 -m venv venv || ! python3 -c 'import ctypes; ctypes.CDLL("libseccomp.so.2")'; then
+# Gradescope's harness needs the system's Python as it is, and students write on a newer one.
+if ! python3 -m venv tools || ! python3 -c 'import ctypes; ctypes.CDLL("libseccomp.so.2")'; then
     apt-get update
     apt-get install -y python3-venv libseccomp2
-    python3 -m venv --clear venv
+    python3 -m venv --clear tools
 fi
+tools/bin/python -m pip install uv
+export UV_PYTHON_INSTALL_DIR="$PWD/python"
+tools/bin/uv python find VERSION || tools/bin/uv python install --no-bin VERSION ||
+    echo "Python VERSION could not be had. Code that needs it loses points, and is flagged."
+"$(tools/bin/uv python find VERSION || echo python3)" -m venv venv
 venv/bin/python -m pip install -r requirements.txt
-chmod -R go+rX venv kit
+mkdir -p python
+chmod go+x . ..
+chmod -R go+rX python venv kit
 chmod go-rwx rules.json kit/minne kit/minne_grader
 [ ! -d private_checks ] || chmod go-rwx private_checks
-"""
+""".replace("VERSION", "{}.{}".format(*PYTHON))
 RUN = """#!/usr/bin/env bash
 set -euo pipefail
 root="$(cd "$(dirname "$0")" && pwd)"

@@ -13,6 +13,7 @@ from minne_grader.engine.grading import grade_attempts
 from minne_grader.engine.model import Result, Rules
 from minne_grader.limits import Limits
 from minne_grader.reports.wording import failure_lines, printable, sandbox_lines, summary_lines
+from minne_grader.sandbox.launcher import native
 from minne_grader.submissions.entries import folder_entries
 from minne_grader.submissions.unpacking import try_gather
 from minne_lab.steps import TASKS
@@ -24,6 +25,11 @@ def main(root: Path) -> None:
     checks = kit.files_under(root / "source" / "private_checks")
     limits = Limits(**stored["limits"])
     rules = Rules(stored["seed"], tuple(stored["steps"]), stored["points"], limits, checks)
+    rules = replace(
+        rules, may_be_unconfined=True
+    )  # the container holds nothing of the instructor's
+    if not native().hides_the_kit:
+        sys.exit("Student code could read the checks: let the user nobody read Python's files.")
     entries = folder_entries(root / "submission")
     result, _ = grade_attempts([try_gather({name: name for name in entries}, entries)], rules)
     if result.is_fault:

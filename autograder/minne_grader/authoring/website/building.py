@@ -1,18 +1,20 @@
 """Put the starter, JupyterLite and a welcome page together, and write them to a folder."""
 
+import hashlib
 import json
 import sys
 import tempfile
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from minne_grader import kit
-from minne_grader.authoring.website.runtime import LOCK, run_tool, runtime_files
 from minne_grader.disk import write_files, write_json
 from minne_grader.errors import UserError
+from minne_grader.sandbox.portable.fetching import LOCK, fetched, run_tool
 from minne_lab.steps import STEPS
 
 MANIFEST = "minne-site.json"  # the files that a later build may replace
@@ -67,7 +69,8 @@ def _replace(folder: Path, ours: set[str], files: dict[str, bytes]) -> None:
 
 
 def _jupyterlite(starter: dict[str, bytes]) -> dict[str, bytes]:
-    runtime = runtime_files()
+    runtime = {n: data for n, data in kit.files_under(fetched()).items() if n[:6] != "tzdata"}
+    runtime[LOCK] = _lock(runtime)
     # The kernel would load a package on seeing its import in a cell, but `build_on` hides those.
     preload = {"packages": list(json.loads(runtime[LOCK])["packages"])}
     kernel = {"disablePyPIFallback": True, "loadPyodideOptions": preload}
@@ -97,6 +100,25 @@ def _jupyterlite(starter: dict[str, bytes]) -> dict[str, bytes]:
         write_json(root / "jupyter_lite_config.json", {"LiteBuildConfig": build})
         run_tool("build JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], root)
         return kit.files_under(root / "_output")
+
+
+def _lock(files: dict[str, bytes]) -> bytes:
+    """Pyodide's own list names packages that are not here, and other builds of those that are."""
+    packages: dict[str, Any] = {}
+    for file in (name for name in files if name.endswith(".whl")):
+        name, version, *_ = file.lower().split("-")
+        name = name.replace("_", "-")
+        packages[name] = {
+            "name": name,
+            "version": version,
+            "file_name": file,
+            "sha256": hashlib.sha256(files[file]).hexdigest(),
+            "package_type": "package",
+            "install_dir": "site",
+            "imports": [],
+            "depends": [],
+        }
+    return json.dumps({"info": json.loads(files[LOCK])["info"], "packages": packages}).encode()
 
 
 def _welcome_page() -> bytes:

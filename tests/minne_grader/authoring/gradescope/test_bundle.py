@@ -12,7 +12,7 @@ import pytest
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from minne_grader.sandbox.launcher import launcher
-from tests.support import minne
+from tests.support import Notebooks, minne
 
 pytestmark = pytest.mark.slow
 
@@ -37,6 +37,8 @@ def test_setup_and_run_autograder(tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin" / "python3").write_text(f'#!/bin/sh\nexec "{python}" "$@"')
     (tmp_path / "bin" / "python3").chmod(0o755)
+    if newer := os.environ.get("NEWER_PYTHON"):
+        (tmp_path / "bin" / "python3.14").symlink_to(newer)
     environment = os.environ | {"PATH": f"{tmp_path / 'bin'}:/usr/bin:/bin"}
     subprocess.run(["bash", root / "source" / "setup.sh"], env=environment, check=True)
 
@@ -61,4 +63,12 @@ def test_setup_and_run_autograder(tmp_path):
         path = root / "source" / "kit" / "minne" / "records.py"
         thief = f"import runpy\nRecordStore = runpy.run_path({str(path)!r}).get('RecordStore')"
         assert sum(test["score"] for test in run({"a.py": thief.encode()})["tests"]) == 0
+    if newer:
+        work = Notebooks().start_with(2, "answer", 'f"{question}{" = "}"')
+        assert sum(test["score"] for test in run(work.files())["tests"]) == 110
+    # Without Landlock, and with folders that only their owner can enter, nothing is graded.
+    environment["MINNE_SANDBOX"] = "no-landlock"
+    with pytest.raises(subprocess.CalledProcessError):
+        run(notebooks_with())
+    del environment["MINNE_SANDBOX"]
     assert "Not graded" in run({"work.pdf": b""})["output"]

@@ -2,14 +2,14 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
 from minne_grader import kit
-from minne_grader.authoring.website import building, runtime
+from minne_grader.authoring.website import building
 from minne_grader.disk import write_files
 from minne_grader.errors import UserError
+from minne_grader.sandbox.portable import fetching
 from tests.support import minne
 
 constants = pytest.importorskip(
@@ -24,8 +24,9 @@ def write_site(monkeypatch):
 
 
 def test_pyodide_is_the_one_that_the_kernel_is_made_for():
-    assert runtime.PYODIDE == constants.PYODIDE_VERSION
-    assert f"--python-version {constants.PYODIDE_PYTHON_VERSION} " in runtime.PLATFORM
+    assert fetching.PYODIDE == constants.PYODIDE_VERSION
+    assert f"--python-version {constants.PYODIDE_PYTHON_VERSION} " in fetching.PLATFORM
+    assert "{}.{}".format(*fetching.PYTHON) == constants.PYODIDE_PYTHON_VERSION
 
 
 def test_building_again_replaces_the_site_and_keeps_all_else(tmp_path, write_site):
@@ -69,18 +70,10 @@ def test_a_class_gets_its_own_starter_once_that_is_current(tmp_path):
     assert json.loads(building.class_starter(tmp_path)["minne_lab/points.json"])["1.1"] == 3
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME moves the cache on Linux")
-def test_a_missing_npm_gets_one_line(tmp_path):
-    said = minne("site", "new", cwd=tmp_path, code=1, PATH="", XDG_CACHE_HOME=str(tmp_path))
-    assert "needs npm" in said and said.count("\n") == 1
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_a_fetch_that_fails_is_told_and_not_cached(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
-    monkeypatch.setattr(runtime.shutil, "which", lambda name: name)
-    failed = subprocess.CompletedProcess([], 1, "", "npm error\nnetwork is down")
-    monkeypatch.setattr(runtime.subprocess, "run", lambda *_, **__: failed)
-    with pytest.raises(UserError, match="Could not fetch Pyodide.*npm error network is down"):
-        runtime.runtime_files()
-    assert list(tmp_path.iterdir()) == []
+    monkeypatch.setenv("MINNE_CACHE", str(tmp_path))
+    failed = subprocess.CompletedProcess([], 1, b"", b"error\nnetwork is down")
+    monkeypatch.setattr(fetching.subprocess, "run", lambda *_, **__: failed)
+    with pytest.raises(UserError, match="Could not fetch Pyodide.*error network is down"):
+        fetching.fetched()
+    assert not fetching.is_fetched()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from importlib.util import find_spec
 
 import pytest
@@ -22,7 +21,7 @@ try_out(loop, 1); try_out(recurse, 1)"""
 
 @pytest.fixture
 def site(tmp_path):
-    needs = {"npm": shutil.which("npm"), "minne[site]": find_spec("jupyterlite_pyodide_kernel")}
+    needs = {"minne[site]": find_spec("jupyterlite_pyodide_kernel")}
     if missing := [name for name, found in needs.items() if not found]:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{missing[0]} is not installed")
     minne("site", folder := tmp_path / "host" / "courses" / "minne")
