@@ -15,13 +15,13 @@ from minne_grader.filling import filled_files
 from minne_lab.checking.runner import word_for
 from minne_lab.steps import STEPS, TASKS
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 # As on a student's machine, the kit cannot be imported and minne_lab is the folder's own.
 WITHOUT_THE_KIT = """
 import os, sys
-
-pytestmark = pytest.mark.slow
 sys.modules["minne"] = sys.modules["minne_grader"] = None
 assert os.path.samefile(__import__("minne_lab").__path__[0], "minne_lab")
 """

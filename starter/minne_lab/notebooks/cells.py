@@ -81,10 +81,7 @@ def _is_code_in_disguise(cell: Cell) -> bool:
 def _join_split_cells(document: Document) -> tuple[list[Cell], list[str]]:
     cells: list[Cell] = []
     repairs: list[str] = []
-    code = [
-        c for c in document.cells if c.kind == "code" and not c.source.startswith("%%writefile")
-    ]
-    for cell in code:
+    for cell in (cell for cell in document.cells if cell.kind == "code"):
         joined = _joined(cells[-1], cell) if cells and len(repairs) < MAX_JOINS else None
         if joined is None:
             cells.append(cell)
