@@ -279,7 +279,7 @@ def vet_inte(trial: Trial) -> None:
 @ANSWER.check(
     "without a fact, the answer is the text of the best episode",
     1.5,
-    needs=[episodes.best_first, episodes.recall_is_up_to_date, *MATCHING],
+    needs=[episodes.best_first, episodes.small_memories, episodes.recall_is_up_to_date, *MATCHING],
 )
 def falls_back_on_an_episode(trial: Trial) -> None:
     """Take the stop words out of the question before you search, and return the episode's text."""
