@@ -2,7 +2,7 @@
 
 
 class UserError(Exception):
-    """Bad input from whoever runs the command. The message is one line and names the fix."""
+    """Bad input from whoever runs the command. Each argument is a line, and they name the fix."""
 
 
 class Refused(Exception):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import replace
 from pathlib import Path
 
 from minne_grader.classroom import results
@@ -64,7 +65,8 @@ def _drain(
         while todo and not lost and len(running) < window:
             record = todo.pop()
             try:
-                job = executor.submit(grade_job, _attempts(folder, record), rules, kit_version())
+                own = replace(rules, attempts_add_up=record.attempts_add_up)
+                job = executor.submit(grade_job, _attempts(folder, record), own, kit_version())
                 running[job] = record
             except Refused as loss:
                 _store(folder, record, rules, Graded(fault(loss)))

@@ -18,8 +18,9 @@ def course_version() -> str:
     return digest({}, [digest(kit.files_under(f)) for f in (kit.STARTER, kit.CHECKS, kit.SOLUTION)])
 
 
-def handout_version(points: Points) -> str:
-    return digest(kit.files_under(kit.STARTER), [float(most) for most in points.values()])
+def handout_version(points: Points, released: list[int]) -> str:
+    worths = [float(most) for most in points.values()]
+    return digest(kit.files_under(kit.STARTER), worths, *released)
 
 
 def changes(tasks_before: list[str]) -> Iterator[str]:
@@ -30,7 +31,7 @@ def changes(tasks_before: list[str]) -> Iterator[str]:
         yield f"Tasks that are gone, and whose manual marks no longer count: {', '.join(gone)}."
 
 
-def add_handout(root: Path, points: Points) -> None:
+def add_handout(root: Path, points: Points, released: list[int]) -> None:
     """Write the parts that are missing."""
     release, source, archive = (root / name for name in HANDOUT)
     if release.exists() and source.exists() and archive.exists():
@@ -40,6 +41,8 @@ def add_handout(root: Path, points: Points) -> None:
         from minne_grader.starter import starter_files  # nbgrader is slow to import
 
         starter |= starter_files(points)
+    for name, data in filled_files(points, steps=released).items():
+        starter[f"minne_lab/released/{name}"] = data
     filled = filled_files(points, steps=STEPS)
     for folder, files in {release: starter, source: starter | filled}.items():
         if not folder.exists():

@@ -13,6 +13,7 @@ from minne_grader.classroom.gradebook import using_gradebook
 from minne_grader.classroom.records import Record
 from minne_grader.classroom.totals import Standing
 from minne_grader.disk import remove_folder, write_file
+from minne_grader.errors import UserError
 from minne_lab.notebooks.text import decoded
 
 CHECKPOINTS = ".ipynb_checkpoints"  # JupyterLab keeps a copy there of each file that it opens
@@ -21,15 +22,20 @@ CHECKPOINTS = ".ipynb_checkpoints"  # JupyterLab keeps a copy there of each file
 def erase(folder: ClassFolder, record: Record) -> None:
     """The record goes last, so a run that is cut off can be repeated."""
     student, state = record.student, folder.state
-    state.erased = sorted({*state.erased, folder.token(student)})
+    state.erased = sorted({*state.erased, *folder.tokens(student)})
+    own = dict(student.ids) or student.name
+    state.roster = [person for person in state.roster if (person.ids or person.name) != own]
     state.applied = [id for id in state.applied if id != student.id]
-    names = _pattern(student.id, record.key, student.name, student.email)
+    names = _pattern(
+        student.id, record.key, student.name, student.email, *dict(student.ids).values()
+    )
     state.unassigned = {
         names.sub("…", download): [pair for pair in files if not names.search(pair[0])]
         for download, files in state.unassigned.items()
     }
     folder.save_state()
-    _from_settings(folder, student.id)
+    for id in folder.ids_of(record):
+        _from_settings(folder, id)
     with using_gradebook(folder) as book, suppress(api.MissingEntry):
         book.remove_student(record.key)
     with closing(sqlite3.connect(folder.gradebook)) as database:
@@ -39,12 +45,19 @@ def erase(folder: ClassFolder, record: Record) -> None:
     paths = [folder.root / name for name in (*TABLES, f"feedback/{record.key}.html")]
     paths += [p.parent / CHECKPOINTS / f"{p.stem}-checkpoint{p.suffix}" for p in paths]
     paths.append(folder.own / "marks.json")
-    paths += [home / "students" / f"{record.key}.json" for home in (folder.spare, folder.own)]
     for path in paths:
         path.with_name(f".{path.name}.part").unlink(missing_ok=True)
         path.unlink(missing_ok=True)
-    folder.records.pop(student.id, None)
-    folder.lost.discard(record.key)
+    folder.remove(record)
+
+
+def refuse_if_shared(record: Record, rows: list[Standing]) -> None:
+    for row in rows:
+        if row.work is record is not row.record and row.record.decision.total is None:
+            raise UserError(
+                f"Their work gives {row.label} a mark too. First give that student a total, or "
+                "grade the work as theirs with --student and then `minne review` --with none."
+            )
 
 
 def _pattern(*names: str) -> re.Pattern[str]:

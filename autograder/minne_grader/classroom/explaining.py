@@ -13,13 +13,15 @@ from minne_lab.steps import TASKS
 
 
 def explain(folder: ClassFolder, row: Standing, task: str | None) -> Iterator[str]:
-    rules = folder.rules()
+    rules = replace(folder.rules(), attempts_add_up=row.work.attempts_add_up)
+    if not row.work.attempts:
+        raise UserError(f"{row.label} has handed in nothing.")
     graded = [id for id in TASKS if rules.worth(id)]
     if task and task not in graded:
         raise UserError(f"{task} is no task that checks grade here. Use {', '.join(graded)}.")
     launcher(rules.may_be_unconfined)
-    attempts = row.record.candidates(folder.settings.zone)
-    result, work = grade_attempts([folder.files_of(row.record, a) for a in attempts], rules)
+    attempts = row.work.candidates(folder.settings.zone)
+    result, work = grade_attempts([folder.files_of(row.work, a) for a in attempts], rules)
     if work is None or result.scores is None:
         raise UserError(f"{row.label} is not graded: {result.doubts[0]}.")
     if result.scores != row.result.scores:

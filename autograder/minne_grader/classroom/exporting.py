@@ -30,8 +30,9 @@ def export_marks(
     title = choose_column(read_sheet(gradebook)[1], column).title
     given = {name: value for name, value in given.items() if value is not None}
     earlier = dict(folder.state.exports.get(title, {}))
-    if given.keys() & {"form", "words"}:  # together they say what the column takes
-        earlier = {name: value for name, value in earlier.items() if name not in ("form", "words")}
+    for pair in ({"form", "words"}, {"scale", "out_of"}):  # each says one thing together
+        if given.keys() & pair:
+            earlier = {name: value for name, value in earlier.items() if name not in pair}
     if kept := [_as_flag(name, value) for name, value in earlier.items() if name not in given]:
         yield f"As at the last export to this column: {' '.join(kept)}."
     choices = dict(options := earlier | given)
@@ -44,6 +45,7 @@ def export_marks(
             row.passed,
             summary_comment(row) * comments,
             provisional or not row.waits_for,
+            row.is_absent,
         )
         for row in rows
     ]
@@ -63,6 +65,8 @@ def export_marks(
 def _as_flag(name: str, value: Any) -> str:
     if name == "words":
         return f"--fail-as {value[0]} --pass-as {value[1]}"
+    if name == "out_of":
+        return f"--out-of {value:g}"
     if isinstance(value, bool):
         return f"--{'' if value else 'no-'}{name}"
     return f"--{'as' if name == 'form' else 'drop-prefix'} {shlex.quote(value)}"
@@ -76,11 +80,19 @@ def export_feedback(
     provisional: bool,
 ) -> Iterator[str]:
     everyone = []
-    for row in rows:
+    for row in (row for row in rows if not row.is_absent or row.total is not None):
         page, text = (folder.root / row.feedback).read_bytes(), "\n".join(feedback_lines(row))
         record, is_settled = row.record, provisional or not row.waits_for
         everyone.append(
-            Feedback(record.student, record.key, page, text, record.filed_as, is_settled)
+            Feedback(
+                record.student,
+                record.key,
+                page,
+                text,
+                record.filed_as,
+                is_settled,
+                bool(record.attempts),
+            )
         )
     packed = feedback_zip(everyone, gradebook)
     yield from packed.notes
@@ -95,3 +107,6 @@ def _note(folder: ClassFolder, rows: Sequence[Standing], out: Path) -> None:
     for row in rows:
         note_export(row.record, out.name + " (provisional)" * bool(row.waits_for))
         folder.save(row.record)
+        if row.lead and not any(event.is_export for event in row.work.history):
+            note_export(row.work, f"{out.name}, for another member")  # so that it is not lowered
+            folder.save(row.work)

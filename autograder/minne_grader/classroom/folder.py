@@ -28,7 +28,7 @@ from minne_grader.disk import IN_USE, digest, write_file, write_json, zipped
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import Refused, UserError
 from minne_grader.lms.layouts import without_group
-from minne_grader.lms.model import Student
+from minne_grader.lms.model import Person, Student
 from minne_grader.submissions.entries import CLASS_MARK
 from minne_lab.steps import CORE, STEPS, TASKS
 
@@ -67,6 +67,9 @@ class State:
     erased: list[str] = field(default_factory=list)  # tokens, which name nobody
     due: str | None = None  # minne.toml's, when it was last written to the gradebook
     due_in_gradebook: str = ""  # in UTC; formgrader can change it
+    roster: list[Person] = field(default_factory=list)
+    patterns: list[str] = field(default_factory=list)  # of --students
+    released: list[int] = field(default_factory=list)  # steps whose reference is handed out
 
 
 def is_class_folder(path: Path) -> bool:
@@ -120,18 +123,22 @@ class ClassFolder:
         state, settings = self.state, self.settings
         points, limits = settings.points, settings.limits
         sandbox = state.require_sandbox, state.unconfined
-        return Rules(state.seed, self.steps, points, limits, checks, *sandbox)
+        return Rules(
+            state.seed, self.steps, points, limits, checks, *sandbox, tuple(state.released)
+        )
 
     @property
     def has_old_handout(self) -> bool:
-        return self.state.handout != course.handout_version(self.settings.points)
+        return self.state.handout != course.handout_version(
+            self.settings.points, self.state.released
+        )
 
     def renew_handout(self) -> None:
         if self.has_old_handout:
             self.news.append(f"The earlier starter is kept in {course.shelve_handout(self.root)}.")
             _furnish(self)
 
-    def remarks(self, ids: set[str]) -> Iterator[str]:
+    def remarks(self) -> Iterator[str]:
         yield from dict.fromkeys(self.news)
         due, other = self.settings.due, self.state.due_in_gradebook
         if due and other and due != datetime.fromisoformat(f"{other}+00:00"):
@@ -145,6 +152,9 @@ class ClassFolder:
             yield f"With the private checks in {self.state.checks} (--checks none drops them)."
         if tuple(self.state.steps) != CORE:
             yield f"Steps graded: {', '.join(map(str, self.state.steps))}."
+        if self.state.released:
+            yield f"Released with the starter: lesson {', '.join(map(str, self.state.released))}."
+        ids = {id for record in self.records.values() for id in self.ids_of(record)}
         for id in sorted(self.settings.extensions.keys() - ids):
             yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
 
@@ -177,10 +187,16 @@ class ClassFolder:
     def _marks_of_format_1(self) -> dict[str, Marks]:
         return migration.published_marks(self.own / "marks.json")
 
+    def ids_of(self, record: Record) -> set[str]:
+        """Their own, and those from the roster that are nobody else's own."""
+        others = (id for _, id in record.student.ids if id not in self.records)
+        return {record.student.id, *others}
+
     def find(self, id: str) -> Record:
-        """By id, or else by key or by a name that only one student has."""
+        """By id, or else by key, or by a roster's id or a name that only one student has."""
         records = self.records
-        named = [r for r in records.values() if r.student.name.casefold() == id.casefold()]
+        named = [r for r in records.values() if id in self.ids_of(r)]
+        named = named or [r for r in records.values() if r.student.name.casefold() == id.casefold()]
         keyed = [record for record in records.values() if record.key == id]
         if found := [records[id]] if id in records else keyed or named * (len(named) == 1):
             return found[0]
@@ -194,6 +210,20 @@ class ClassFolder:
         if student.source == "Moodle":
             return digest({}, self.state.seed, student.id.split()[0], without_group(student.name))
         return digest({}, self.state.seed, student.id)
+
+    def tokens(self, student: Student) -> set[str]:
+        others = (Student(id) for kind, id in student.ids if kind != "Moodle")
+        return set(map(self.token, [student, *others]))
+
+    def remove(self, record: Record) -> None:
+        """Its page and its record. Any work must be gone already."""
+        paths = [self.root / "feedback" / f"{record.key}.html"]
+        paths += [home / "students" / f"{record.key}.json" for home in (self.spare, self.own)]
+        for path in paths:
+            path.with_name(f".{path.name}.part").unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
+        self.records.pop(record.student.id, None)
+        self.lost.discard(record.key)
 
     def save(self, record: Record) -> None:
         self._store(f"students/{record.key}.json", record.to_json())
@@ -316,9 +346,9 @@ def _furnish(folder: ClassFolder) -> None:
             write_file(root / name, text.encode())
     write_file(folder.spare / "minne.toml", (root / "minne.toml").read_bytes())
     if not any((root / name).exists() for name in course.HANDOUT):
-        folder.state.handout = course.handout_version(points)
+        folder.state.handout = course.handout_version(points, folder.state.released)
         folder.save_state()
-    course.add_handout(root, points)
+    course.add_handout(root, points, folder.state.released)
 
 
 def new_record(student: Student, records: dict[str, Record]) -> Record:

@@ -20,6 +20,7 @@ from minne_grader.classroom.gradebook_cells import (
     open_gradebook,
 )
 from minne_grader.classroom.gradebook_marks import Marker, utc
+from minne_grader.classroom.groups import Groups
 from minne_grader.classroom.records import Record
 from minne_grader.classroom.totals import Marks
 from minne_grader.engine.model import Rules
@@ -39,7 +40,7 @@ def using_gradebook(folder: ClassFolder) -> Iterator[Any]:
 
 
 def synchronise(
-    folder: ClassFolder, records: list[Record], rules: Rules
+    folder: ClassFolder, records: list[Record], rules: Rules, groups: Groups
 ) -> tuple[dict[str, Marks], dict[str, str]]:
     """It never touches a manual mark or a comment.
 
@@ -49,7 +50,7 @@ def synchronise(
     rows: dict[str, str] = {}
     with using_gradebook(folder) as book:
         add_cells(book)
-        sync = _Synchroniser(folder, rules, book)
+        sync = _Synchroniser(folder, rules, book, groups)
         book.db.commit()
         for start in range(0, len(records) or 1, CHUNK):
             chunk, connection = records[start : start + CHUNK], book.db.connection()
@@ -62,7 +63,8 @@ def synchronise(
     folder.state.due, folder.state.due_in_gradebook = _due(folder), due.isoformat() if due else ""
     for record in sync.marker.changed.values():
         folder.save(record)
-    folder.state.applied = [DUE, *folder.settings.extensions] if folder.settings.due else []
+    extended = (id for id, record in folder.records.items() if record.key in groups.extensions)
+    folder.state.applied = [DUE, *extended] if folder.settings.due else []
     folder.save_state()
     return marks, rows
 
@@ -72,8 +74,8 @@ def _due(folder: ClassFolder) -> str:
 
 
 class _Synchroniser:
-    def __init__(self, folder: ClassFolder, rules: Rules, book: Any) -> None:
-        self.db = book.db
+    def __init__(self, folder: ClassFolder, rules: Rules, book: Any, groups: Groups) -> None:
+        self.db, self.leads = book.db, groups.leads
         self.assignment = book.find_assignment(kit.ASSIGNMENT)
         # A date that was set in formgrader stays, until the one in minne.toml changes.
         due, theirs = utc(folder.settings.due), self.assignment.duedate
@@ -90,7 +92,7 @@ class _Synchroniser:
         for cell in cells:
             cell.max_score = rules.worth(task) if (task := TASK_OF_CELL.get(cell.name)) else 0
         names = {cell.id: cell.name for both in self.cells.values() for own in both for cell in own}
-        self.marker = Marker(folder, names)
+        self.marker = Marker(folder, names, groups)
 
     def students(self, records: list[Record]) -> dict[str, Marks]:
         keys = [record.key for record in records]
@@ -108,7 +110,9 @@ class _Synchroniser:
             for record in records:
                 submission = submissions.get(record.key)
                 # nbgrader exports 0 for any student that it knows, so the ungraded stay out.
+                # So do those whose group's work is marked under another member.
                 is_scored = record.counting.result.scores is not None
+                is_scored = is_scored and record.key not in self.leads
                 if is_new := submission is None and (is_scored or record.marked):
                     submission = self._new_submission(record, known.get(record.key))
                 if submission is not None:

@@ -1,11 +1,13 @@
 """One student in the gradebook: write the scores, and read the instructor's marks."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta, timezone
+from dataclasses import replace
+from datetime import datetime, timedelta, timezone, tzinfo
 from itertools import product
 from typing import Any
 
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.groups import Groups
 from minne_grader.classroom.records import Record
 from minne_grader.classroom.totals import Marks
 from minne_grader.disk import digest
@@ -18,8 +20,21 @@ def utc(moment: datetime | None) -> datetime | None:
     return moment.astimezone(timezone.utc).replace(tzinfo=None) if moment else None
 
 
+def _local(moment: datetime, zone: tzinfo) -> datetime:
+    return moment.replace(tzinfo=timezone.utc).astimezone(zone).replace(tzinfo=None)
+
+
+def _seconds_late(time: datetime | None, due: datetime | None, zone: tzinfo) -> float:
+    """By the clock on the wall, so that the day on which it changes is one day like any other."""
+    if not (time and due) or time <= due:
+        return 0
+    on_the_wall = _local(time, zone) - _local(due, zone)
+    return (on_the_wall if time - due > timedelta(hours=12) else time - due).total_seconds()
+
+
 class Marker:
-    def __init__(self, folder: ClassFolder, names: dict[str, str]) -> None:
+    def __init__(self, folder: ClassFolder, names: dict[str, str], groups: Groups) -> None:
+        self.groups = groups
         self.folder, self.names = folder, names  # of the cells, by id
         self.settings, self.applied = folder.settings, folder.state.applied
         self.changed: dict[str, Record] = {}
@@ -49,9 +64,10 @@ class Marker:
         )
 
     def update(self, record: Record, submission: Any) -> Marks:
-        seconds_late = self._seconds_late(record, submission)
+        due = self._due(record, submission)
+        seconds_late = _seconds_late(submission.timestamp, due, self.settings.zone)
         marked = {name: getattr(row, column) for name, row, column in self._by_hand(submission)}
-        if submission.extension and record.student.id not in self.settings.extensions:
+        if submission.extension and record.key not in self.groups.extensions:
             marked["extension"] = submission.extension.total_seconds()
         marked = {name: value for name, value in marked.items() if value is not None}
         if marked != record.marked:
@@ -74,21 +90,24 @@ class Marker:
             penalty += notebook.late_submission_penalty or 0
             comments += _comments(notebook.comments)
         days = self.settings.late.days(seconds_late)
-        return Marks(manual, tuple(sorted(comments)), round(penalty, 2), days, tuple(sorted(stale)))
-
-    def _seconds_late(self, record: Record, submission: Any) -> float:
-        due, id = submission.assignment.duedate, record.student.id
-        submission.timestamp = utc(
-            record.graded.moment(self.settings.zone) if record.graded else None
+        marks = Marks(
+            manual, tuple(sorted(comments)), round(penalty, 2), days, tuple(sorted(stale))
         )
-        if id in self.settings.extensions:
-            submission.extension = utc(self.settings.extensions[id]) - due
-        elif id in self.applied:
+        return replace(
+            marks, due=f"{_local(due, self.settings.zone):%Y-%m-%d %H:%M}" if due else ""
+        )
+
+    def _due(self, record: Record, submission: Any) -> datetime | None:
+        """An extension that the instructor gave here goes before the LMS's. All are in UTC."""
+        due, graded = submission.assignment.duedate, record.graded
+        submission.timestamp = utc(graded.moment(self.settings.zone) if graded else None)
+        if record.key in self.groups.extensions:
+            submission.extension = utc(self.groups.extensions[record.key]) - due
+        elif record.student.id in self.applied:
             submission.extension = None
-        if not (due and submission.timestamp):
-            return 0
-        due += submission.extension or timedelta()
-        return float(max(0, (submission.timestamp - due).total_seconds()))
+        if due and submission.extension is None:
+            return max(filter(None, (due, utc(self.groups.lms_dues.get(record.key)))))
+        return due + submission.extension if due else None
 
     def _set_grade(self, record: Record, task: str, grade: Any) -> bool:
         """Returns whether a manual mark was given before the work or its points changed."""

@@ -10,7 +10,7 @@ from minne_lab.steps import WRITTEN
 
 
 def parts_of(row: Standing) -> Parts:
-    decision, finding = row.record.decision, row.record.counting
+    decision, finding = row.record.decision, row.work.counting
     return Parts(
         total=row.total,
         max_total=row.max_total,
@@ -25,6 +25,7 @@ def parts_of(row: Standing) -> Parts:
         given_total=decision.total,
         given_verdict=decision.passed,
         withheld=row.withheld,
+        partner=row.work.key if row.lead else "",
     )
 
 
@@ -67,10 +68,16 @@ def _mark(parts: Parts) -> str:
 
 def _reasons(row: Standing, old: Parts, new: Parts) -> Iterator[str]:
     is_other_result = (old.score, old.checks_passed) != (new.score, new.checks_passed)
-    if old.attempt != new.attempt and (attempt := row.record.graded):
+    if old.partner != new.partner:
+        yield f"the work of {row.lead.label} counts" if row.lead else "no other's work counts now"
+    elif old.attempt != new.attempt and (attempt := row.work.graded):
         origin = ORIGINS[attempt.origin].format(attempt.mends)
         yield f"attempt {new.attempt} counts ({origin})"
-    if old.attempt and (is_other_result or old.max_total != new.max_total):
+    if (
+        old.attempt
+        and old.partner == new.partner
+        and (is_other_result or old.max_total != new.max_total)
+    ):
         changes = old.basis.differences(new.basis)
         changes = [c for c in changes if c != "the hand-in" or old.attempt == new.attempt]
         cause = f", after a change of {' and '.join(changes)}" if changes else ""

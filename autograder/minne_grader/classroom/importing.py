@@ -1,25 +1,28 @@
 """Add hand-ins to a class. Originals are kept, and nothing that was added earlier is lost."""
 
+import posixpath
 from dataclasses import replace
 from datetime import datetime, timezone
 
+from minne_grader.classroom.enrolling import as_enrolled
 from minne_grader.classroom.folder import ClassFolder, new_record
 from minne_grader.classroom.records import Origin, Record, Stored, now
 from minne_grader.disk import digest
 from minne_grader.errors import Refused, UserError
 from minne_grader.lms.gradebook_formats import Sheet
-from minne_grader.lms.layouts import without_group
+from minne_grader.lms.layouts import CANVAS, without_group
 from minne_grader.lms.matching import label
-from minne_grader.lms.model import Attempt, HandIn, Student
-from minne_grader.lms.times import hand_in_times
+from minne_grader.lms.model import WITHOUT_IDENTITY, Attempt, HandIn, Student
+from minne_grader.lms.names import own_part
+from minne_grader.lms.times import worksheet_times
 from minne_grader.submissions.source import Source
-
-WITHOUT_IDENTITY = ("folders", "nbgrader")
 
 
 def add_download(folder: ClassFolder, source: Source) -> None:
-    records = folder.records
-    for hand_in in source.download.hand_ins:
+    records, hand_ins = folder.records, list(as_enrolled(folder, source.download.hand_ins))
+    if source.download.kind == "folders":
+        hand_ins = _with_places(folder, source, hand_ins)
+    for hand_in in hand_ins:
         new, known = hand_in.student, records.get(hand_in.student.id)
         sources = {new.source, known.student.source if known else new.source}
         if len(sources) > 1 and sources.isdisjoint(WITHOUT_IDENTITY):
@@ -28,7 +31,7 @@ def add_download(folder: ClassFolder, source: Source) -> None:
                 "people. Grade this download into a class folder of its own."
             )
     erased = 0
-    for hand_in in source.download.hand_ins:
+    for hand_in in hand_ins:
         student = hand_in.student
         is_new = _told_apart(student, records).id not in records
         tokens = {folder.token(student), folder.token(Student(student.id))}
@@ -45,14 +48,36 @@ def add_download(folder: ClassFolder, source: Source) -> None:
     folder.state.unassigned |= {name: [list(pair) for pair in unassigned]} if unassigned else {}
 
 
+def _with_places(folder: ClassFolder, source: Source, hand_ins: list[HandIn]) -> list[HandIn]:
+    """Two sections that are graded in turn may each have a folder of the same name."""
+    known = {id: record.place for id, record in folder.records.items() if record.attempts}
+    again = sum(hand_in.student.id in known for hand_in in hand_ins)
+    is_same_people = again > max(1, len(hand_ins) / 2)
+    placed = []
+    for hand_in in hand_ins:
+        place = hand_in.place or own_part(source.path.resolve().name.partition(".")[0])
+        before, doubts = known.get(hand_in.student.id), hand_in.doubts
+        if before not in (None, place) and not (is_same_people or hand_in.student.ids):
+            doubts += (
+                f'this came in "{place}", and the earlier work in "{before}": if they are two '
+                "people, choose the earlier attempt, and grade this with --student and a new id",
+            ) * bool(before and place)
+        placed.append(replace(hand_in, place=place, doubts=doubts))
+    return placed
+
+
 def add_hand_in(folder: ClassFolder, source: Source, hand_in: HandIn, origin: Origin) -> None:
     records = folder.records
     student = _told_apart(hand_in.student, records)
     record = records.get(student.id) or new_record(student, records)
-    before, attempts = record.to_json(), list(record.attempts)
+    before, times = record.to_json(), [attempt.time for attempt in record.attempts]
+    _order_by_names(record)
     is_lost = not record.attempts and record.key in folder.lost
     given = [_keep(folder, record, source, attempt, origin) for attempt in hand_in.attempts]
-    if record.attempts != attempts:
+    if origin == "download":
+        record.team = hand_in.team
+    if [attempt.time for attempt in record.attempts] != times:
+        record.place = hand_in.place if source.download.kind == "folders" else record.place
         record.doubts = list(hand_in.doubts)
         record.doubts += ["its record was lost; originals/ may hold later work"] * is_lost
         if student.source not in WITHOUT_IDENTITY:
@@ -72,6 +97,15 @@ def add_hand_in(folder: ClassFolder, source: Source, hand_in: HandIn, origin: Or
         folder.save(record)
 
 
+def _order_by_names(record: Record) -> None:
+    """An attempt of format 1 has no number, but the class kept its files' names."""
+    downloaded = [attempt for attempt in record.attempts if attempt.origin == "download"]
+    if record.student.source == "Canvas" and downloaded and not downloaded[-1].order:
+        names = (posixpath.basename(name) for own in record.filed_as for name in own)
+        numbers = (int(m["attachment"] or 0) for m in map(CANVAS.fullmatch, names) if m)
+        record.update(downloaded[-1], order=max(numbers, default=0))
+
+
 def _told_apart(student: Student, records: dict[str, Record]) -> Student:
     """Moodle's groups and other assignments use the same numbers for other people."""
     other, known = f"{student.id} {student.name}", records.get(student.id)
@@ -89,7 +123,7 @@ def _keep(
 ) -> Stored:
     files = source.files(attempt)
     time = attempt.time.isoformat() if attempt.time else None
-    new = Stored("", time, attempt.flagged_late, origin=origin, added=now())
+    new = Stored("", time, attempt.flagged_late, origin=origin, added=now(), order=attempt.order)
     if isinstance(files, Refused):
         new = replace(new, refused=str(files))
     else:
@@ -100,9 +134,9 @@ def _keep(
         record.filed_as.append(names)
     same = [a for a in record.attempts if (a.digest, a.refused) == (new.digest, new.refused)]
     if known := [a for a in same if time in (None, a.time)]:
-        return known[-1]
+        return record.update(known[-1], order=max(known[-1].order, new.order))
     if time and (untimed := [a for a in same if not a.time]):
-        return record.set_time(untimed[-1], time)
+        return record.update(untimed[-1], time=time)
     record.attempts.append(new)
     return new
 
@@ -110,12 +144,16 @@ def _keep(
 def add_times(folder: ClassFolder, worksheet: Sheet) -> None:
     """A worksheet's time is that of the latest hand-in, which the class may not have yet."""
     records = folder.records
-    times, notes = hand_in_times(worksheet, [record.student for record in records.values()])
+    times, notes = worksheet_times(worksheet, [record.student for record in records.values()])
     folder.news += notes
-    for id, time in times.items():
-        record = records[id]
+    for id, own in times.items():
+        record, time = records[id], own.handed_in
+        dues = own.due.isoformat() if own.due else "", own.unread_due
+        if dues != (record.due, record.unread_due):
+            record.due, record.unread_due = dues
+            folder.save(record)
         downloaded = [attempt for attempt in record.attempts if attempt.origin == "download"]
-        if not downloaded or (latest := downloaded[-1]).time == time.isoformat():
+        if not (time and downloaded) or (latest := downloaded[-1]).time == time.isoformat():
             continue
         moment = time.replace(tzinfo=time.tzinfo or folder.settings.zone)
         known = [m for attempt in downloaded if (m := attempt.moment(folder.settings.zone))]
@@ -128,5 +166,5 @@ def add_times(folder: ClassFolder, worksheet: Sheet) -> None:
                 "Grade a new download."
             )
         else:
-            record.set_time(latest, time.isoformat())
+            record.update(latest, time=time.isoformat())
             folder.save(record)

@@ -37,7 +37,9 @@ def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -
     # The calls hold the class's values, and are not stored.
     result = replace(result, failures=tuple(replace(c, calls=()) for c in result.failures))
     secret = {SECRET: files[SECRET]} if SECRET in files else {}
-    together = choose(attempts, set(rules.steps)).files if READ_TOGETHER in result.doubts else {}
+    together = (
+        choose(attempts, set(rules.steps), True).files if READ_TOGETHER in result.doubts else {}
+    )
     graded = Graded(result, notebooks(work, result, rules) | secret, together)
     with suppress(Exception):  # these only help a reader, and must never cost the result
         graded.examples.update(examples(work, result, rules))

@@ -15,8 +15,7 @@ from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.totals import Standing
 from minne_grader.disk import digest
 from minne_grader.errors import UserError
-from minne_grader.lms.gradebook_formats import number
-from minne_grader.lms.table import Table
+from minne_grader.lms.table import number, tables
 from minne_grader.reports.tables import text_cell
 from minne_lab.steps import STEPS, WRITTEN
 
@@ -24,6 +23,7 @@ HEADER = ("code", "mark", "comment", "answer")
 # The sheet's format, whose answer it is, and which. No spreadsheet takes it for a number.
 CODE = re.compile(r"m(\d+)-([0-9a-f]{8})-([0-9a-f]{6})")
 FORMAT = "1"
+WIDTHS = (20, 8, 40, 110)  # of a workbook's columns
 EXCEL_CELL = 32_000  # characters
 
 
@@ -41,29 +41,42 @@ def _code(row: Standing) -> str:
     return f"m{FORMAT}-{who[:8]}-{what[:6]}"
 
 
+def unmarked(rows: Sequence[Standing]) -> list[Standing]:
+    """One for each answer, however many share it."""
+    return list({row.work.key: row.lead or row for row in rows if row.awaits_marking}.values())
+
+
 def sheets(rows: Sequence[Standing], count: int, separator: str) -> list[tuple[int, bytes]]:
-    """The unmarked answers in equal shares. Each sheet comes with its number of answers."""
-    waiting = sorted((row for row in rows if row.awaits_marking), key=_code)
-    if not waiting:
+    """The unmarked answers in equal shares, each with its number. No separator gives workbooks."""
+    if not (waiting := sorted(unmarked(rows), key=_code)):
         raise UserError("No written answer is waiting for a mark.")
-    task = f"Give each a mark from 0 to {waiting[0].rules.worth(WRITTEN.id):g}. Save as CSV."
+    task = f"Give each a mark from 0 to {waiting[0].rules.worth(WRITTEN.id):g}."
     made = []
     for share in (waiting[at::count] for at in range(count)):
-        writer = csv.writer(text := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_ALL)
-        writer.writerows([HEADER, ["rubric", "", "", f"{task}\n\n{brief()}"]])
+        lines = [HEADER, ("rubric", "", "", f"{task}\n\n{brief()}")]
         for row in share:
             if len(answer := text_cell(row.result.written)) > EXCEL_CELL:
                 answer = f"{answer[:EXCEL_CELL]}\n[Cut off here. The rest is in formgrader.]"
-            writer.writerow([_code(row), "", "", answer])
-        made.append((len(share), text.getvalue().encode("utf-8-sig")))
+            lines.append((_code(row), "", "", answer))
+        made.append((len(share), _as_file(lines, separator)))
     return made
 
 
+def _as_file(lines: Sequence[Sequence[str]], separator: str) -> bytes:
+    if not separator:
+        from minne_grader.lms.workbook import new_workbook  # openpyxl is slow to import
+
+        return new_workbook(lines, WIDTHS)
+    csv.writer(text := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_ALL).writerows(lines)
+    return text.getvalue().encode("utf-8-sig")
+
+
 def read_entries(path: Path) -> list[SheetRow]:
-    if (data := path.read_bytes()).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UserError(f"{path} is a workbook. Open it, and save it as CSV.")
-    rows = Table(data).rows
-    for at, header in enumerate(rows):
+    try:
+        found = tables(path.read_bytes())
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    for rows, at, header in ((t.rows, *pair) for t in found for pair in enumerate(t.rows)):
         titles = [cell.casefold() for cell in header.cells()]
         if set(HEADER[:3]) <= set(titles):
             code, mark, comment = map(titles.index, HEADER[:3])
@@ -87,7 +100,7 @@ def write_marks(
     """How many marks now stand as the sheets give them, and why each of the others does not."""
     from minne_grader.classroom.gradebook import using_gradebook
 
-    by_owner = {_code(row).rpartition("-")[0]: row for row in rows}
+    by_owner = {_code(row).rpartition("-")[0]: row.lead or row for row in rows}
     given = defaultdict(set)
     for entry in (entry for entry in entries if entry.mark):
         given[entry.code].add(number(entry.mark))
@@ -116,7 +129,7 @@ def _objections(
     mark, most = number(entry.mark), row.rules.worth(WRITTEN.id)
     if entry.has_slipped:
         yield "it has more cells than the header; put a mark such as 7,5 in quotes"
-    if entry.code != _code(row) or not row.result.written:
+    if entry.code[-6:] != _code(row)[-6:] or not row.result.written:
         yield "the answer has changed since the sheet was made"
     if mark is None or not 0 <= mark <= most or re.search(r"\d\s+\d|[.,].*[.,]", entry.mark):
         yield f'"{entry.mark}" is no mark from 0 to {most:g}'

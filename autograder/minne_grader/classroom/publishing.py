@@ -4,7 +4,7 @@ Each view is stamped with its inputs as they were read, so a later save is seen 
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -13,10 +13,11 @@ from minne_grader.classroom import gradebook_stamps, history
 from minne_grader.classroom.autograded import bring_up_to_date, graded_code
 from minne_grader.classroom.exchange import lay_out_feedback
 from minne_grader.classroom.folder import FORMAT, TABLES, ClassFolder
+from minne_grader.classroom.groups import Groups, groups_of
 from minne_grader.classroom.job import kit_version
 from minne_grader.classroom.records import Record
 from minne_grader.classroom.results import outdated
-from minne_grader.classroom.totals import Marks, Standing, standing
+from minne_grader.classroom.totals import Marks, Standing, shared, standing
 from minne_grader.disk import digest, write_file, write_json
 from minne_grader.engine.model import Rules
 from minne_grader.reports.tables import grades_csv, results_json
@@ -43,12 +44,18 @@ def publish(folder: ClassFolder) -> list[Standing]:
     stored = b""
     with suppress(OSError, ValueError):
         views = _VIEWS.validate_json(stored := path.read_bytes())
-    _update_gradebook(folder, rules, views)
-    zone = folder.settings.zone
-    rows = [
-        standing(r, views.marks.get(r.key, Marks()), rules, outdated(r, rules, zone), records)
-        for r in records.values()
-    ]
+    groups = groups_of(folder)
+    # A mark that was given in formgrader decides whose copy of a group's work counts.
+    while _update_gradebook(folder, rules, views, groups) and groups != (now := groups_of(folder)):
+        groups = now
+    zone, own = folder.settings.zone, {}
+    for record in records.values():
+        key, marks = record.key, views.marks.get(record.key, Marks())
+        own[key] = standing(record, marks, rules, outdated(record, rules, zone), records)
+        if key in groups.doubts:
+            own[key] = replace(own[key], group_doubt=groups.doubts[key])
+    leads = groups.leads
+    rows = [shared(row, own[leads[k].key]) if k in leads else row for k, row in own.items()]
     for row in filter(history.note_changes, rows):
         folder.save(row.record)
     _write_pages(folder, rules, rows, views)
@@ -57,24 +64,26 @@ def publish(folder: ClassFolder) -> list[Standing]:
     return rows
 
 
-def _update_gradebook(folder: ClassFolder, rules: Rules, views: Views) -> None:
+def _update_gradebook(folder: ClassFolder, rules: Rules, views: Views, groups: Groups) -> bool:
     """Only where something has changed, since nbgrader takes seconds to import."""
     records = {record.key: record for record in folder.records.values()}
-    shared = digest({}, folder.settings, rules.steps, kit_version())
+    settings = digest({}, folder.settings, rules.steps, kit_version())
 
     def stamp(key: str, rows: dict[str, str]) -> str:
         own = _finding_of(records[key]) if key in records else None
-        return digest({}, shared, rows.get(CLASS), rows.get(key), own)
+        group = key in groups.leads, groups.extensions.get(key), groups.lms_dues.get(key)
+        return digest({}, settings, rows.get(CLASS), rows.get(key), own, group)
 
     rows = gradebook_stamps.read(folder.gradebook)
     if changed := [key for key in (CLASS, *records) if views.booked.get(key) != stamp(key, rows)]:
         from minne_grader.classroom.gradebook import synchronise
 
         students = [records[key] for key in changed if key != CLASS]
-        marks, rows = synchronise(folder, students, rules)
+        marks, rows = synchronise(folder, students, rules, groups)
         views.marks = {k: m for k, m in views.marks.items() if k in records and k not in changed}
         views.marks |= marks
         views.booked |= {key: stamp(key, rows) for key in changed}
+    return bool(changed)
 
 
 def _finding_of(record: Record) -> object:
@@ -84,7 +93,13 @@ def _finding_of(record: Record) -> object:
 def _write_pages(folder: ClassFolder, rules: Rules, rows: list[Standing], views: Views) -> None:
     def stamp(row: Standing) -> str:
         record = row.record
-        inputs = _finding_of(record), record.student, record.attempts, record.decisions, row.doubts
+        work = (
+            _finding_of(row.work),
+            row.work.student,
+            row.work.attempts,
+            views.booked[row.work.key],
+        )
+        inputs = work, record.student, record.decisions, row.doubts, row.flags
         pages = [folder.root / row.feedback]
         if record.student.source == "nbgrader":
             pages += sorted((folder.root / "feedback" / record.key).glob("*/*.html"))
@@ -105,7 +120,8 @@ def _write_pages(folder: ClassFolder, rules: Rules, rows: list[Standing], views:
     for row in changed:
         write_file(folder.root / row.feedback, page := feedback_page(row))
         lay_out_feedback(folder, row.record, page)
-        bring_up_to_date(folder.copies_of(row.record)[1], row)
+        if not row.lead:
+            bring_up_to_date(folder.copies_of(row.record)[1], row)
         views.written[row.record.key] = stamp(row)
     flagged = (row for row in rows if row.doubts and row.result.scores is not None)
     code = {row.id: graded_code(folder.copies_of(row.record)[1]) for row in flagged}

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from minne_grader.engine.model import Result
 from minne_grader.lms.model import Student
 
+ABSENT = "nothing was handed in"
 Origin = Literal["download", "hand", "mend"]  # the last two are the instructor's doing
 
 
@@ -24,6 +25,7 @@ class Stored:
     mends: int = 0  # the number of the attempt that it is a mend of
     added: str = ""  # when it came to the class
     is_partial: bool = False  # a mend of format 1, whose copy held only some of the cells
+    order: int = 0  # Canvas's highest attachment number
 
     def moment(self, zone: tzinfo) -> datetime | None:
         if self.time is None:
@@ -44,6 +46,7 @@ class Decision:
     accepted: tuple[str, ...] = ()
     looked_at: int = 0  # how many attempts there were
     took: str = ""  # the `Record.offer` that replaces the exported result
+    partner: str = ""  # the key of the student whose work counts, or their own to stand alone
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Basis:
     checks: str = ""
     limits: str = ""
     points: dict[str, float] = field(default_factory=dict)  # of each task of the graded steps
+    released: tuple[int, ...] = ()
 
     @property
     def steps(self) -> tuple[int, ...]:
@@ -67,6 +71,7 @@ class Basis:
             "the private checks": self.checks != other.checks,
             "the steps": self.steps != other.steps,
             "the points": self.steps == other.steps and self.points != other.points,
+            "the released lessons": self.released != other.released,
             "the limits": self.limits != other.limits,
         }
         return [name for name in differ if differ[name]]
@@ -101,6 +106,7 @@ class Parts:
     given_total: float | None = None
     given_verdict: bool | None = None
     withheld: str = ""  # why a newer result does not count
+    partner: str = ""  # the key of the student whose work counts
 
 
 @dataclass(frozen=True)
@@ -132,6 +138,10 @@ class Record:
     parts: Parts = field(default_factory=Parts)  # at the latest line of the history, or since
     history: list[Event] = field(default_factory=list)
     told: int = 0  # how many of its lines a command has printed
+    team: str = ""  # from the download; the roster's group goes before it
+    place: str | None = None  # the download and the section that their folder came in
+    due: str = ""  # their own due date in the LMS, in ISO 8601
+    unread_due: str = ""  # what the LMS says of one, where it cannot be read
 
     @property
     def decision(self) -> Decision:
@@ -141,9 +151,9 @@ class Record:
     def unseen(self) -> list[int]:
         """The attempts that came after a person's decision, but for mends that were taken back."""
         decision = self.decision
-        later = (
-            list(enumerate(self.attempts, 1))[decision.looked_at :] if decision.looked_at else []
-        )
+        is_given = decision.total is not None or decision.passed is not None
+        is_decided = decision.looked_at or is_given or decision.partner not in ("", self.key)
+        later = list(enumerate(self.attempts, 1))[decision.looked_at :] if is_decided else []
         return [n for n, attempt in later if not attempt.mends or n == decision.attempt]
 
     @property
@@ -158,6 +168,8 @@ class Record:
 
     @property
     def counting(self) -> Finding:
+        if not self.attempts:
+            return Finding(Result(None, doubts=(ABSENT,)))
         finding = self.held if self.is_held else self.found
         return finding or Finding(Result(None, doubts=("it is not graded yet",), is_fault=True))
 
@@ -170,12 +182,20 @@ class Record:
     def graded(self) -> Stored | None:
         return self.attempts[number - 1] if (number := self.counting.attempt) else None
 
+    @property
+    def attempts_add_up(self) -> bool:
+        """A Canvas download has only the latest upload, which may be one mended notebook."""
+        theirs = [attempt for attempt in self.attempts if attempt.origin == "download"]
+        return bool(theirs and theirs[-1].order)
+
     def candidates(self, zone: tzinfo) -> list[Stored]:
         """The attempts that may count, newest first. Without times, the last one added."""
         if self.decision.attempt:
             return [self.attempts[self.decision.attempt - 1]]
         theirs = [a for a in self.attempts if a.origin == "download"] or self.attempts
-        if theirs[-1].time is None:
+        if self.attempts_add_up:
+            return sorted(theirs, key=lambda attempt: attempt.order)[::-1]
+        if not theirs or theirs[-1].time is None:
             return theirs[-1:]
         timed = [attempt for attempt in theirs if attempt.time]
         return sorted(timed, key=lambda attempt: str(attempt.moment(zone)))[::-1]
@@ -191,11 +211,12 @@ class Record:
         looked_at = old.looked_at if is_owed else seen or count
         self.decisions.append(replace(old, attempt=number, accepted=(), looked_at=looked_at))
 
-    def set_time(self, attempt: Stored, time: str) -> Stored:
+    def update(self, attempt: Stored, **facts: Any) -> Stored:
+        """Its mends change with it."""
         number = self.attempts.index(attempt) + 1
         for at, other in enumerate(self.attempts):
             if number in (at + 1, other.mends):
-                self.attempts[at] = replace(other, time=time)
+                self.attempts[at] = replace(other, **facts)
         return self.attempts[number - 1]
 
     def attempt_doubts(self) -> list[str]:

@@ -19,11 +19,14 @@ def basis_of(record: Record, rules: Rules, zone: tzinfo) -> Basis:
         checks=digest(rules.private_checks),
         limits=digest({}, *map(float, astuple(rules.limits))),
         points={id: rules.points[id] for id, task in ALL_TASKS.items() if task.step in rules.steps},
+        released=rules.released,
     )
 
 
 def outdated(record: Record, rules: Rules, zone: tzinfo) -> list[str]:
     """Why the checks must run again."""
+    if not record.attempts:
+        return []
     if record.found is None or record.found.result.is_fault:
         return ["not graded yet"]
     reasons = record.found.basis.differences(basis_of(record, rules, zone))

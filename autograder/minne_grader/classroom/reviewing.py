@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.groups import groups_of
 from minne_grader.classroom.mending import add_mend
 from minne_grader.classroom.publishing import publish
 from minne_grader.classroom.records import Record
@@ -22,6 +23,7 @@ class Answer:
     total: float | Literal["none"] | None = None
     passed: bool | None = None
     comment: str | None = None
+    partner: str | None = None  # an id, or "none"
     undo: bool = False
 
 
@@ -59,6 +61,11 @@ def _refuse_if_wrong(row: Standing, answer: Answer) -> None:
         raise UserError("Give --undo by itself.")
     if answer.undo and not record.decisions:
         raise UserError(f"There is no decision about {row.label} to take back.")
+    is_about_work = answer.take_new or answer.attempt is not None or answer.version
+    if row.lead and (is_about_work or (answer.accept and not record.unseen)):
+        raise UserError(f"The work that counts is that of {row.lead.label}. Decide on it there.")
+    if is_about_work and not record.attempts:
+        raise UserError(f"{row.label} has handed in nothing. Give --total, or --with a partner.")
     if answer.take_new and not record.is_held:
         raise UserError(f"{row.label} has no new result that is held back.")
     if isinstance(answer.total, float) and not 0 <= answer.total <= row.max_total:
@@ -81,6 +88,10 @@ def _undo(folder: ClassFolder, record: Record) -> list[Standing]:
 def _decide(folder: ClassFolder, row: Standing, answer: Answer) -> list[Standing]:
     record, earlier = row.record, len(row.record.decisions)
     # These come first, since what is accepted below is the result that they give.
+    if answer.partner:
+        partner, count = _partner(folder, record, answer.partner), len(record.attempts)
+        record.decisions.append(replace(record.decision, partner=partner, looked_at=count))
+        row = row_of(record, publish(folder))
     if answer.take_new:
         record.decisions.append(replace(record.decision, took=record.offer))
         row = row_of(record, publish(folder))
@@ -102,6 +113,22 @@ def _decide(folder: ClassFolder, row: Standing, answer: Answer) -> list[Standing
         record.decisions[earlier:] = [decision]  # one command is one step to undo
         folder.save(record)
     return publish(folder)
+
+
+def _partner(folder: ClassFolder, record: Record, id: str) -> str:
+    if id == "none":
+        return record.key
+    leads, other = groups_of(folder).leads, folder.find(id)
+    if not other.attempts:
+        other = leads.get(other.key, other)
+    if other is record or not other.attempts:
+        raise UserError("--with names another student, who has handed in the work that counts.")
+    if other.decision.partner not in ("", other.key):
+        raise UserError(f"You have let another's work count for {id}. Name that student.")
+    for one in (r for r in folder.records.values() if r is not record):
+        if one.decision.partner == record.key:
+            raise UserError(f"This work counts for {one.student.id} too. Change that first.")
+    return other.key
 
 
 def _choose(folder: ClassFolder, record: Record, answer: Answer) -> None:

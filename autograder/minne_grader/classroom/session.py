@@ -7,8 +7,9 @@ from pathlib import Path
 
 from minne_grader.classroom import course
 from minne_grader.classroom.batch import grade_records, needs_grading
+from minne_grader.classroom.enrolling import enrol, keep_roster
 from minne_grader.classroom.executors import cores
-from minne_grader.classroom.folder import ClassFolder, State, private_checks
+from minne_grader.classroom.folder import ClassFolder, private_checks
 from minne_grader.classroom.importing import add_download, add_times
 from minne_grader.classroom.mending import take_in, take_in_all
 from minne_grader.classroom.publishing import publish
@@ -18,20 +19,23 @@ from minne_grader.classroom.totals import GradingRun, Standing
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import UserError
 from minne_grader.lms.gradebook_formats import Sheet
+from minne_grader.lms.model import Person
 from minne_grader.sandbox.launcher import launcher
 from minne_grader.submissions.source import Source
-from minne_lab.steps import CORE, STEPS, TASKS
+from minne_lab.steps import CORE, STEPS, TASKS, built_on
 
 
 @dataclass(frozen=True)
 class Options:
-    """The class remembers the first five. None or False leaves one as it is."""
+    """The class remembers the first seven. None or False leaves one as it is."""
 
     steps: tuple[int, ...] | None = None
     checks: str | None = None  # a folder, or "none"
     workers: int | None = None
     require_sandbox: bool = False
     unconfined: bool = False
+    roster: list[Person] | None = None
+    patterns: tuple[str, ...] = ()  # of --students
     scheduler: str | None = None  # it gets the seed, and its address may be another's next time
     again: bool = False  # also what is unchanged
     worksheet: Sheet | None = None  # Moodle's, for its hand-in times
@@ -47,10 +51,10 @@ def grade_class(folder: ClassFolder, source: Source | None, options: Options) ->
     state = folder.state
     if folder.records and state.course != course.course_version():
         folder.news += course.changes(state.tasks)
-    _remember(state, options)
+    remember(folder, options)
     if checks := folder.rules().private_checks:
         refuse_faulty(checks)
-    _take_in(folder, source, options.worksheet)
+    _take_in(folder, source, options.worksheet, is_enrolling=True)
     folder.save_state()
     tried: dict[str, Basis] = {}
     # Again only if a person saves something meanwhile that changes a result.
@@ -72,7 +76,11 @@ def grade_student(folder: ClassFolder, record: Record) -> list[Standing]:
     return publish(folder)
 
 
-def _remember(state: State, options: Options) -> None:
+def remember(folder: ClassFolder, options: Options) -> None:
+    state = folder.state
+    if options.roster is not None:
+        keep_roster(folder, options.roster)
+    state.patterns = list(options.patterns) or state.patterns
     if options.checks and options.checks != "none":
         private_checks(Path(options.checks))
     if options.checks:
@@ -84,12 +92,33 @@ def _remember(state: State, options: Options) -> None:
     known = {int(id.split(".")[0]) for id in state.tasks} - (STEPS.keys() - CORE)
     steps = options.steps or (CORE if known == set(state.steps) else state.steps)
     state.steps = [number for number in steps if number in STEPS]
+    for number in sorted(set(state.released) & set(state.steps)):
+        state.released.remove(number)
+        folder.news.append(
+            f"Lesson {number} is graded now, so it is no longer released. "
+            "A starter that you have handed out holds its reference."
+        )
 
 
-def _take_in(folder: ClassFolder, source: Source | None, worksheet: Sheet | None) -> None:
+def release(folder: ClassFolder, steps: tuple[int, ...]) -> None:
+    """Only what a graded step builds on, and is not graded itself."""
+    allowed = {number for step in folder.steps for number in built_on(step)} - set(folder.steps)
+    if wrong := sorted(set(steps) - allowed):
+        raise UserError(
+            f"Lesson {wrong[0]} cannot be released: the class must grade a lesson that builds on "
+            "it, and not the lesson itself. Name both, as in --steps 4-5 --release 3."
+        )
+    folder.state.released = list(steps)
+
+
+def _take_in(
+    folder: ClassFolder, source: Source | None, worksheet: Sheet | None, is_enrolling: bool = False
+) -> None:
     take_in_all(folder)
     if source:
         add_download(folder, source)
+    if is_enrolling:
+        enrol(folder)
     if worksheet:
         add_times(folder, worksheet)
     records = folder.records.values()
@@ -114,7 +143,11 @@ def _untried(
     todo = []
     for id, record in sorted(folder.records.items()):
         basis = basis_of(record, rules, folder.settings.zone)
-        if tried.get(id) != basis and (again or needs_grading(folder, record, rules)):
+        if (
+            record.attempts
+            and tried.get(id) != basis
+            and (again or needs_grading(folder, record, rules))
+        ):
             tried[id] = basis
             todo.append(record)
     return todo

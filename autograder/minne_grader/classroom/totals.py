@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from minne_grader.classroom.records import Record
+from minne_grader.classroom.records import ABSENT, Record
 from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.model import Result, Rules
 from minne_grader.reports.wording import in_words
@@ -23,6 +23,7 @@ class Marks:
     late_penalty: float = 0
     days_late: int = 0
     stale: tuple[str, ...] = ()  # tasks that have changed since they were marked
+    due: str = ""  # the date that holds for this work, in the class's time zone
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,17 @@ class Standing:
     rules: Rules  # as they were when the result was found
     outdated: tuple[str, ...] = ()  # what has changed since then
     handle: str = ""  # names this student and no other in a command, and is safe in a shell
+    lead: "Standing | None" = None  # the member of their group whose work counts
+    group_doubt: str = ""
+
+    @property
+    def work(self) -> Record:
+        """The record that holds the work."""
+        return self.lead.record if self.lead else self.record
+
+    @property
+    def is_absent(self) -> bool:
+        return not self.work.attempts
 
     @property
     def id(self) -> str:
@@ -52,8 +64,19 @@ class Standing:
     @cached_property
     def flags(self) -> list[str]:
         """Every reason for a person to look, whether or not one has."""
-        stale = map(self._stale, self.marks.stale)
-        flags = [self.withheld, *self.record.attempt_doubts(), *self.result.doubts, *stale]
+        if self.lead:
+            is_open = self.lead.record.unseen or {*self.lead.flags} - {*self.work.decision.accepted}
+            return [f"the work that counts is that of {self.lead.label}: review it there"] * bool(
+                is_open
+            )
+        found = () if self.is_absent else self.result.doubts
+        flags = [self.withheld, self.group_doubt, *self.record.attempt_doubts(), *found]
+        flags += map(self._stale, self.marks.stale)
+        if self.marks.late_penalty and self.record.unread_due:
+            flags.append(
+                f'it is late, but the LMS may give it longer: "{self.record.unread_due}" cannot be '
+                "read. Put any extension in minne.toml"
+            )
         return list(dict.fromkeys(filter(None, flags)))
 
     @cached_property
@@ -91,7 +114,9 @@ class Standing:
 
     @property
     def notes(self) -> list[str]:
-        notes, attempt = list(self.result.notes), self.record.graded
+        if self.lead:
+            return [f"it shares the work of {self.lead.label}", *self.lead.notes]
+        notes, attempt = [*self.result.notes, *[ABSENT] * self.is_absent], self.record.graded
         if attempt and attempt.mends:
             notes.append("the instructor's change to the hand-in was graded")
         elif self.record.decision.attempt and len(self.record.attempts) > 1:
@@ -105,6 +130,9 @@ class Standing:
     @property
     def attempt_in_words(self) -> str:
         """For the student, where it is not plain which of their work counts."""
+        if self.lead:
+            who = self.work.student.name or self.work.student.id
+            return f"This is your group's work, as {who} handed it in."
         attempts, graded = self.record.attempts, self.record.graded
         if not graded or len(attempts) == 1:
             return ""
@@ -155,7 +183,8 @@ class Standing:
     def awaits_marking(self) -> bool:
         if self.result.scores is None or self.record.decision.total is not None:
             return False
-        is_stale = WRITTEN.id in self.marks.stale and self._stale(WRITTEN.id) in self.doubts
+        doubts = self.lead.doubts if self.lead else self.doubts
+        is_stale = WRITTEN.id in self.marks.stale and self._stale(WRITTEN.id) in doubts
         return self.written is None or (is_stale and bool(self.result.written))
 
     @cached_property
@@ -252,3 +281,8 @@ def standing(
     handle = shlex.quote(id) if record.key != id and record.key in ids else record.key
     rules = replace(rules, steps=steps, points=points)
     return Standing(record, result, marks, rules, tuple(outdated), handle)
+
+
+def shared(own: Standing, lead: Standing) -> Standing:
+    """The work, its marks and its lateness are the lead's. Totals and verdicts stay personal."""
+    return replace(lead, record=own.record, handle=own.handle, lead=lead)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from minne_grader.cli.group import PATH, main, say
+from minne_grader.cli.group import PATH, main, parse_steps, say, steps_option
 from minne_grader.errors import UserError
 from minne_grader.reports.wording import printable
 
@@ -41,12 +41,25 @@ def _total(context: Any, option: Any, text: str | None) -> float | str | None:
 
 @main.command()
 @click.argument("folder", type=PATH, metavar="DIR")
-def init(folder: Path) -> None:
+@steps_option
+@click.option(
+    "--release",
+    "released",
+    callback=lambda c, o, text: () if text == "none" else parse_steps(c, o, text),
+    metavar="3|none",
+    help="Hand out the reference for these earlier lessons, which the class does not grade.",
+)
+def init(folder: Path, steps: tuple[int, ...] | None, released: tuple[int, ...] | None) -> None:
     """Make a class folder, with settings and a starter to hand out, or renew its starter."""
     from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import look
+    from minne_grader.classroom.session import Options, look, release, remember
 
     with open_class(folder, create=True) as opened:
+        if steps:
+            remember(opened, Options(steps))
+        if released is not None:
+            release(opened, released)
+        opened.save_state()
         opened.renew_handout()
         _conclude(opened, look(opened), folder)
     say(
@@ -69,6 +82,7 @@ def init(folder: Path) -> None:
 )
 @click.option("--passed", type=bool, metavar="yes|no", help="Decide whether they have passed.")
 @click.option("--comment", help="Add this to the student's feedback.")
+@click.option("--with", "partner", metavar="OTHER|none", help="Let this student's work count.")
 @click.option("--undo", is_flag=True, help="Take back the latest decision.")
 def review(folder: Path, id: str | None, **given: Any) -> None:
     """List what needs your decision, or record one about the student ID."""
@@ -117,6 +131,7 @@ def explain(folder: Path, id: str, task: str | None) -> None:
 @click.option("--for", "names", multiple=True, metavar="NAME", help="An assistant; give each.")
 @click.option("--out", type=PATH, default="sheets", show_default=True, metavar="DIR")
 @click.option("--semicolons", is_flag=True, help="For an Excel that writes 7,5 for 7.5.")
+@click.option("--xlsx", is_flag=True, help="Write workbooks, and not CSV.")
 @click.option("--replace", "overwrite", is_flag=True, help="Let a sheet replace an earlier mark.")
 def sheets(
     folder: Path,
@@ -124,6 +139,7 @@ def sheets(
     names: tuple[str, ...],
     out: Path,
     semicolons: bool,
+    xlsx: bool,
     overwrite: bool,
 ) -> None:
     """Share the written answers among assistants, or read their marked SHEETs back."""
@@ -134,7 +150,7 @@ def sheets(
 
     if bool(marked) == bool(names):
         raise UserError("Give either --for NAME to write sheets, or the marked sheets to read.")
-    paths = [out / f"{name}.csv" for name in dict.fromkeys(names)]
+    paths = [out / f"{name}.{'xlsx' if xlsx else 'csv'}" for name in dict.fromkeys(names)]
     if taken := [path for path in paths if path.exists()]:
         raise UserError(f"{taken[0]} is there already, and may hold marks. Give another --out.")
     entries = [entry for path in marked for entry in marking.read_entries(path)]
@@ -142,14 +158,14 @@ def sheets(
         rows = look(opened)
         if paths:
             _conclude(opened, rows, folder)
-            made = marking.sheets(rows, len(paths), ";" if semicolons else ",")
+            made = marking.sheets(rows, len(paths), "" if xlsx else ";" if semicolons else ",")
             for path, (answers, data) in zip(paths, made, strict=True):
                 write_file(path, data)
                 say(f"Wrote {path}. Answers in it: {answers}.")
             return
         written, refused = marking.write_marks(opened, rows, entries, overwrite)
         _conclude(opened, rows := look(opened), folder)
-        left = sum(row.awaits_marking for row in rows)
+        left = len(marking.unmarked(rows))
         say(*refused, f"Marks read: {written}. Answers left to mark: {left}.")
     if refused:
         raise UserError(f"Rows that were not written: {len(refused)}. Mend them and read again.")
@@ -162,6 +178,12 @@ def sheets(
 @click.option("--column", help="The column to fill, where there are several.")
 @click.option("--provisional", is_flag=True, help="Also write the marks that are not settled.")
 @click.option("--scale/--no-scale", default=None, help="Rescale totals to the column's maximum.")
+@click.option(
+    "--out-of",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    metavar="POINTS",
+    help="Rescale them to this, where the file gives no maximum.",
+)
 @click.option("--as", "form", type=click.Choice(["points", "passed"]), help="What it takes.")
 @click.option("--pass-as", metavar="VALUE", help="Write this for those who passed.")
 @click.option("--fail-as", metavar="VALUE", help="Write this for those who did not.")
@@ -185,7 +207,7 @@ def export(
     from minne_grader.classroom.session import look
     from minne_grader.lms.gradebook_formats import read_sheet
     from minne_grader.reports.review import outdated_lines
-    from minne_grader.reports.terminal import waiting_lines
+    from minne_grader.reports.terminal import late_lines, waiting_lines
 
     words = choices.pop("fail_as"), choices.pop("pass_as")
     if not (into or feedback):
@@ -204,8 +226,8 @@ def export(
         if not rows:
             raise UserError(f"{folder} has no hand-ins yet. Run `minne grade` first.")
         announce(opened, rows)
-        say(*opened.remarks({row.id for row in rows}), *outdated_lines(rows, str(folder)))
-        say(*waiting_lines(rows, provisional))
+        say(*opened.remarks(), *outdated_lines(rows, str(folder)))
+        say(*late_lines(rows), *waiting_lines(rows, provisional))
         if into and sheet:
             ending = ".csv" if sheet.lms == "Canvas" else into.suffix
             out = out or into.with_name(f"{into.stem}-filled{ending}")
@@ -229,6 +251,8 @@ def erase(folder: Path, id: str, yes: bool) -> None:
 
     with open_class(folder) as opened:
         who = printable(label((record := opened.find(id)).student))
+        if not opened.lost:
+            erasing.refuse_if_shared(record, look(opened))
         if not yes:
             click.confirm(f"Erase all work, marks and feedback of {who}, for good?", abort=True)
         erasing.erase(opened, record)

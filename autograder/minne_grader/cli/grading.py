@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 @steps_option
 @click.option("--checks", metavar="DIR", help="Add private checks; kept until `--checks none`.")
 @click.option("--student", metavar="ID", help="Take all of PATH as this student's work.")
+@click.option(
+    "--roster", metavar="FILE|none", help="A gradebook export, or a list of ids and names."
+)
+@click.option(
+    "--students", "patterns", multiple=True, metavar="PATTERN", help="Where each one is: 'in/*/*'."
+)
 @click.option("--workers", type=click.IntRange(min=1), help="Processes; one a core by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
 @click.option(
@@ -38,13 +44,14 @@ def grade(
     out: Path | None,
     student: str | None,
     times: Path | None,
+    roster: str | None,
     dry_run: bool,
     **chosen: Any,
 ) -> None:
     """Grade an LMS download, a folder for each student, or one student's work.
 
     With a class folder as PATH, grade again what has changed in it. A class remembers
-    --steps, --checks, --workers, and --unconfined or --require-sandbox.
+    --steps, --roster, --students, --checks, --workers, and --unconfined or --require-sandbox.
     One's own work without --out gets a report here, and no file is written.
     """
     from concurrent.futures import ThreadPoolExecutor
@@ -56,14 +63,21 @@ def grade(
     must_confine = chosen["require_sandbox"] and not chosen["scheduler"]
     with ThreadPoolExecutor() as meanwhile:  # it takes as long to start as these imports
         started = meanwhile.submit(launcher) if must_confine else None
-        from minne_grader.classroom.folder import is_class_folder
+        from minne_grader.classroom.folder import ClassFolder, is_class_folder
         from minne_grader.classroom.session import Options
         from minne_grader.lms.gradebook_formats import read_sheet
+        from minne_grader.lms.roster import read_roster
+        from minne_grader.submissions.owners import Hints
         from minne_grader.submissions.source import open_source
 
     options = Options(**chosen, worksheet=read_sheet(times.read_bytes())[1] if times else None)
     if options.worksheet and options.worksheet.handed_in is None:
         raise UserError(f"{times} has no hand-in times. Give Moodle's offline grading worksheet.")
+    if student and options.patterns:
+        raise UserError("Give --student for one student's work, or --students, and not both.")
+    if roster:
+        people, sheet = ([], None) if roster == "none" else read_roster(Path(roster).read_bytes())
+        options = replace(options, roster=people, worksheet=options.worksheet or sheet)
     if started and (gaps := started.result().unconfined):
         raise UserError(f"--require-sandbox: this system does not confine {'; '.join(gaps)}.")
     home = path.resolve().parent if path.resolve().name == "submitted" else path
@@ -72,7 +86,12 @@ def grade(
         return
     if out and out.resolve() == path.resolve():
         raise UserError("--out must be another folder than the one that holds the hand-ins.")
-    with open_source(path / "submitted" if is_class_folder(path) else path, student) as source:
+    hints = Hints(options.roster or [], options.patterns, may_be_own=out is None)
+    if out and is_class_folder(out):
+        state = ClassFolder(out).state
+        hints = Hints(hints.roster if roster else state.roster, hints.patterns, (*state.patterns,))
+    hand_ins = path / "submitted" if is_class_folder(path) else path
+    with open_source(hand_ins, student, hints) as source:
         if out is None:
             _grade_own(source, options)
         else:

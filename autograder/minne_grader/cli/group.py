@@ -29,7 +29,8 @@ class Commands(click.Group):
         try:
             return super().invoke(context)
         except (UserError, GraderFault) as error:
-            raise click.ClickException(printable(str(error))) from None
+            lines = (printable(str(line)) for line in error.args)
+            raise click.ClickException("\n".join(lines)) from None
         except CourseError as error:
             raise click.ClickException(
                 "\n  ".join(["The course is incomplete.", *error.args])

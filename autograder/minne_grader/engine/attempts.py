@@ -11,7 +11,7 @@ from minne_lab.notebooks.documents import TooLarge
 from minne_lab.notebooks.work import Work, read_work
 
 MAX_NAMED = 10
-READ_TOGETHER = "no attempt has every step, so several were read together"
+READ_TOGETHER = "the newest attempt lacks a step, so it was read together with earlier ones"
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class Choice:
     doubts: tuple[str, ...] = ()
 
 
-def choose(attempts: Sequence[Files | Refused], steps: set[int]) -> Choice:
-    """The newest one with the most steps. They come newest first. Raises if none can be read."""
+def choose(attempts: Sequence[Files | Refused], steps: set[int], add_up: bool = False) -> Choice:
+    """The newest one with the most steps. They come newest first. Raises if none can be read.
+
+    With `add_up`, each step comes from the newest one that has it, even if an earlier one has all.
+    """
     readable: list[Choice] = []
     refusals: list[Refused] = []
     for index, attempt in enumerate(attempts):
@@ -41,13 +44,21 @@ def choose(attempts: Sequence[Files | Refused], steps: set[int]) -> Choice:
     found: set[int] = set()
     for one in readable:
         if new := (one.work.answers.keys() & steps) - found:
-            files |= {f"attempt {len(attempts) - one.index}/{n}": d for n, d in one.files.items()}
+            own = _without(one, found)
+            files |= {f"attempt {len(attempts) - one.index}/{n}": d for n, d in own.items()}
             found |= new
-    if found - best.work.answers.keys():
+    if found - (readable[0] if add_up else best).work.answers.keys():
         return Choice(readable[0].index, files, read(files), (READ_TOGETHER,))
     why = refusals[0] if readable[0].index else "it lacks a step"
     doubt = f"an earlier attempt was graded, not the newest: {why}"
     return Choice(best.index, best.files, best.work, (doubt,) if best.index else ())
+
+
+def _without(one: Choice, replaced: set[int]) -> Files:
+    """Its files, but for those that hold only steps that a newer attempt has."""
+    homes = {step: answer.code.document.name for step, answer in one.work.answers.items()}
+    stale = {*homes.values()} - {name for step, name in homes.items() if step not in replaced}
+    return {name: data for name, data in unpack(one.files)[0].items() if name not in stale}
 
 
 def read(attempt: Files) -> Work:

@@ -28,7 +28,7 @@ def grade_attempts(attempts: Sequence[Files | Refused], rules: Rules) -> tuple[R
     try:
         with _one_at_a_time:
             patience, started = Patience(rules.limits), time.thread_time()
-            choice = choose(attempts, set(rules.steps))
+            choice = choose(attempts, set(rules.steps), rules.attempts_add_up)
             patience.spent = time.thread_time() - started  # reading counts against its time
             result, work = best_reading(choice.work, rules, patience)
     except Refused as reason:

@@ -20,6 +20,8 @@ class Rules:
     private_checks: Files = field(default_factory=dict)
     require_sandbox: bool = False  # even where MINNE_SANDBOX=off says otherwise
     may_be_unconfined: bool = False  # then the portable runtime is never used
+    released: tuple[int, ...] = ()  # steps that are not graded, and whose reference students have
+    attempts_add_up: bool = False  # as on Canvas, where a download has only the latest upload
 
     def worth(self, task_id: str) -> float:
         """A task's points, or 0 if its step is not graded."""

@@ -7,7 +7,7 @@ from minne_grader.engine.flags import NEWER
 from minne_grader.engine.model import CheckResult, Result, Rules
 from minne_grader.engine.moments import moments, what_matters
 from minne_grader.engine.runner import Run, run_checks
-from minne_grader.engine.scoring import result_of, share_of
+from minne_grader.engine.scoring import reference_work, result_of, share_of
 from minne_grader.errors import GraderFault, UserError
 from minne_grader.sandbox.launcher import Launcher, launcher, portable
 from minne_grader.sandbox.patience import Patience
@@ -18,6 +18,7 @@ from minne_lab.steps import TASKS
 
 MOVED = "scores higher on the code as it stood at another point of the notebook, and that counts"
 ON_NEWER = "it needs a newer Python than the grader's, and was graded on that of the site"
+ON_RELEASED = "it was graded on the released reference for lesson {}, which serves it better"
 UNTRIED = "it hung too often for its code to be tried as it stood at other moments, too"
 
 
@@ -26,17 +27,33 @@ def best_reading(work: Work, rules: Rules, patience: Patience) -> tuple[Result, 
     starter = launcher(rules.may_be_unconfined)
     if starter.unconfined and rules.require_sandbox:
         raise GraderFault(f"this machine does not confine {'; '.join(starter.unconfined)}")
-    result, as_run = _best_version(work, rules, patience, starter)
+    result, as_run = _best_base(work, rules, patience, starter)
     doubts = tuple(doubt for doubt in result.doubts if not doubt.startswith(NEWER))
     if doubts == result.doubts or starter.unconfined or rules.may_be_unconfined:
         return result, as_run
     try:
-        newer, as_run_there = _best_version(work, rules, Patience(rules.limits), portable())
+        newer, as_run_there = _best_base(work, rules, Patience(rules.limits), portable())
     except (UserError, OSError):  # it cannot be fetched, so the flag stays
         return result, as_run
     if (newer.score or 0) > (result.score or 0):
         return replace(newer, notes=(*newer.notes, ON_NEWER)), as_run_there
     return replace(result, doubts=doubts), as_run
+
+
+def _best_base(
+    work: Work, rules: Rules, patience: Patience, starter: Launcher
+) -> tuple[Result, Work]:
+    """The student's own earlier steps, or the reference for the first ones that were released."""
+    result, as_run = _best_version(work, rules, patience, starter)
+    released = sorted(set(rules.released) - set(rules.steps))
+    for steps in (released[:end] for end in range(len(released), 0, -1)):
+        if result.failures or result.doubts:
+            based = work.based_on(reference_work(), steps)
+            tried, tried_as = _best_version(based, rules, Patience(rules.limits), starter)
+            if (tried.score, -len(tried.doubts)) > (result.score, -len(result.doubts)):
+                note = ON_RELEASED.format(" and ".join(map(str, steps)))
+                result, as_run = replace(tried, notes=(*tried.notes, note)), tried_as
+    return result, as_run
 
 
 def _best_version(

@@ -14,6 +14,7 @@ KINDS = {
     ".docx .doc .odt .pages .rtf": "a word processor's document",
     ".txt .md .rmd .qmd": "a text file",
     ".ipynb": "a notebook that holds no step of the course",
+    ".icloud": "an iCloud placeholder: download the file itself, and grade again",
     ".pyc": "compiled Python",
     ".url .webloc .lnk": "a link, and not the file itself",
 }

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from minne_grader.errors import UserError
-from minne_grader.lms.gradebook_formats import Column, Sheet, number
+from minne_grader.lms.gradebook_formats import OURS, Column, Sheet
+from minne_grader.lms.table import number
 
 Words = tuple[str, str]  # for not passed, and for passed
 
-OURS = re.compile(r"(?i)(?<![^\W\d_])minne(s?lab\w*)?(?![^\W\d_])")
 PAIRS = [
     pair.split("/")
     for pair in (
@@ -26,8 +26,8 @@ def choose_column(sheet: Sheet, wanted: str | None) -> Column:
     columns, header = sheet.columns, sheet.header
     if not columns:
         raise UserError(
-            f"The {sheet.lms} gradebook has no column for points, so --column cannot name one; "
-            "add an assignment that is graded in points, and export again."
+            "The gradebook has no column for points, so --column cannot name one; add an "
+            "assignment that is graded in points, or a column with Minne in its title."
         )
     if wanted is None:
         fits = [c for c in columns if len(columns) == 1 or OURS.search(c.title)]

@@ -3,7 +3,7 @@
 import html
 import re
 
-from minne_grader.lms.gradebook_formats import Column, Sheet
+from minne_grader.lms.gradebook_formats import ANY_LMS, Column, Sheet
 from minne_grader.lms.table import Row, Table
 
 # In plain characters, which are still there when an LMS has taken out the tags.
@@ -17,7 +17,7 @@ def add_comment(table: Table, sheet: Sheet, column: Column, row: Row, text: str)
     form = column.comment + 1
     if sheet.header[form].casefold() == "feedback format" and not row[form]:
         table.set(row, form, "SMART_TEXT")
-    if row[form] == "PLAIN_TEXT":
+    if row[form] == "PLAIN_TEXT" or sheet.lms == ANY_LMS:
         line_break = " "
     else:
         text = html.escape(text, quote=False)

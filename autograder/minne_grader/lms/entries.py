@@ -1,5 +1,6 @@
 """Single files whose owner is known, and how they add up to hand-ins."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,8 @@ class OwnedFile:
     late: bool = False
     doubt: str = ""
     telling: bool = True  # False where an ordinary file could have this name by chance
+    order: int = 0
+    team: str = ""
 
 
 def hand_ins(entries: Sequence[OwnedFile]) -> tuple[HandIn, ...]:
@@ -41,15 +44,15 @@ def hand_ins(entries: Sequence[OwnedFile]) -> tuple[HandIn, ...]:
             doubts.append(f"the download has the id {id_} under more than one name")
         if len(attempts) > 1 and any(attempt.time is None for attempt in attempts):
             doubts.append("the order of the attempts is unknown")
-        result.append(HandIn(student, attempts, tuple(dict.fromkeys(doubts))))
+        result.append(HandIn(student, attempts, tuple(dict.fromkeys(doubts)), own[0].team))
     return tuple(result)
 
 
 def _attempts(entries: list[OwnedFile]) -> tuple[Attempt, ...]:
     attempts: dict[str, Attempt] = {}
-    late = any(entry.late for entry in entries)
+    late, order = any(entry.late for entry in entries), max(entry.order for entry in entries)
     for entry in entries:
-        files = attempts.setdefault(entry.attempt, Attempt({}, entry.time, late)).files
+        files = attempts.setdefault(entry.attempt, Attempt({}, entry.time, late, order)).files
         files[entry.path if entry.file in files else entry.file] = entry.path
     return tuple(sorted(attempts.values(), key=lambda a: (a.time is not None, a.time or 0)))
 
@@ -63,7 +66,8 @@ def read_text(read: Read, path: str) -> str:
 
 
 def aware_time(text: str) -> datetime | None:
-    """Read a time as nbgrader and Gradescope write it. Both mean UTC by no zone."""
+    """Read a time as nbgrader, Gradescope and Sakai write it. All mean UTC by no zone."""
+    text = re.sub(r"^\s*(\d{8})(\d{6})\d{3}\s*$", r"\1T\2", text)
 
     def zone(name: str | None, offset: int | None) -> tzinfo | None:
         return tz.gettz(name or "UTC") if offset is None else tz.tzoffset(name, offset)

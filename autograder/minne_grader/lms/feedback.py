@@ -21,6 +21,7 @@ UPLOAD = {
 }
 NO_UPLOAD = "It holds a page for each student, to send on: only {} take such a zip."
 NO_NAMES = "the class does not have the download's names; grade the download again to add them"
+NO_OWN_FILE = "they uploaded nothing to answer, though a group in the LMS shares its feedback"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Feedback:
     text: str  # the page in plain words
     filed_as: Sequence[Sequence[str]] = ()  # for each attempt, its files' names in the download
     is_settled: bool = True  # else it is left out
+    has_own_work: bool = True
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,8 @@ def feedback_zip(everyone: Sequence[Feedback], gradebook: Sheet | None = None) -
     kinds = sorted({student.source for student in students} & UPLOAD.keys())
     numbers = None
     if gradebook and "Moodle" in gradebook.ids:
-        owners = match_rows(students, gradebook)[0].items()
-        numbers = {
-            students[owner]: gradebook.id(gradebook.rows[at], "Moodle") for at, owner in owners
-        }
+        owners = match_rows(students, people := gradebook.people)[0].items()
+        numbers = {students[owner]: people[at].ids["Moodle"] for at, owner in owners}
         kinds = ["Moodle"]
     if len(kinds) > 1:
         raise UserError(f"The class has hand-ins from {' and '.join(kinds)}; a zip fits only one.")
@@ -107,13 +107,13 @@ def _brightspace(feedback: Feedback) -> str:
     for names in reversed(feedback.filed_as):
         for match in _matches(BRIGHTSPACE, names):
             return match.string[: match.end("when")]
-    raise Unreachable(NO_NAMES)
+    raise Unreachable(NO_NAMES if feedback.has_own_work else NO_OWN_FILE)
 
 
 def _canvas(feedback: Feedback) -> tuple[str, bytes]:
     """Canvas shows the file under the name of the student's own, so it must be of that type."""
     if not feedback.filed_as:
-        raise Unreachable(NO_NAMES)
+        raise Unreachable(NO_NAMES if feedback.has_own_work else NO_OWN_FILE)
     attempts = [
         [m for m in _matches(CANVAS, list(map(posixpath.basename, names))) if m["attachment"]]
         for names in feedback.filed_as

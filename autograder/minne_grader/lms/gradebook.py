@@ -1,17 +1,18 @@
 """Fill marks into a copy of the gradebook that the instructor exported."""
 
-import os
+import csv
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from minne_grader.errors import UserError
-from minne_grader.lms.columns import OURS, Words, choose_column, words_for
+from minne_grader.lms.columns import Words, choose_column, words_for
 from minne_grader.lms.comments import add_comment
-from minne_grader.lms.gradebook_formats import Column, Sheet, number, read_sheet
+from minne_grader.lms.gradebook_formats import ANY_LMS, OURS, Column, Sheet, read_sheet
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import Student
-from minne_grader.lms.table import Row, Table
+from minne_grader.lms.table import Row, Table, number
 
 EXEMPT = ("ex", "excused", "exempt", "n/a")
 NO_GRADE = ("", "-", "Needs Grading", "In Progress")
@@ -23,7 +24,9 @@ OVER_MAXIMUM = {
     "Moodle": "Moodle skips a higher mark",
     "Blackboard": "Blackboard counts a higher mark as extra credit",
     "Brightspace": "Brightspace caps a higher mark unless the item allows more",
+    ANY_LMS: "your LMS may refuse a higher mark",
 }
+MOODLES_MAXIMUM = 100  # of any item, unless the site has raised it
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Grade:
     passed: bool | None = None  # None where it was not measured
     comment: str = ""
     is_settled: bool = True  # else its cells are left as they are
+    is_absent: bool = False  # nothing was handed in
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ def fill_in(
     *,
     column: str | None = None,
     scale: bool = False,
+    out_of: float | None = None,  # the column's maximum, where the file does not give it
     form: str | None = None,  # "points" or "passed", where the file does not show which
     words: Words | None = None,
     prefix: str = "",  # of folders' names, which the gradebook does not have
@@ -65,10 +70,16 @@ def fill_in(
     target = choose_column(sheet, column)
     title = sheet.header[target.index]
     words = words_for(sheet, target, form, words)
+    if out_of and target.maximum not in (None, out_of):
+        raise UserError(f'"{target.title}" is out of {target.maximum:g}; give --scale for that.')
+    if out_of:
+        target, scale = replace(target, maximum=out_of), True
     if scale and not words and not target.maximum:
-        raise UserError(f'The gradebook gives no maximum for "{target.title}"; leave out --scale.')
+        raise UserError(
+            f'The gradebook gives no maximum for "{target.title}"; give it as --out-of.'
+        )
     students = [replace(m.student, id=m.student.id.removeprefix(prefix)) for m in marks]
-    owners, unsure = match_rows(students, sheet)
+    owners, unsure = match_rows(students, sheet.people)
     if words:
         notes = [f'"{title}" got {words[1]} for passed and {words[0]} for not passed.', *unsure]
     else:
@@ -86,6 +97,9 @@ def fill_in(
         total = mark.total
         if scale and target.maximum and mark.max_total:
             total *= target.maximum / mark.max_total
+        if not words and (reason := _why_it_may_abort(sheet, target, total)):
+            notes.append(f"{who} was left out: {reason}.")
+            continue
         new = words[bool(mark.passed)] if words else f"{total:.2f}".replace(".", decimal_mark)
         if old == new or (number(old) is not None and number(old) == number(new)):
             confirmed += 1
@@ -112,12 +126,12 @@ def fill_in(
             f'The only grade column, "{title}", looks like another assignment\'s. Export one that '
             f'is named Minne, or give --column "{title}" if it is the right one.'
         )
-    ungraded = (label(mark.student) for mark in marks if mark.total is None and mark.is_settled)
-    notes += [f"{who} is not graded, so no mark was written." for who in ungraded]
-    notes += [] if owners else _prefix_notes(students)
-    notes += _fit_for_upload(table, sheet)
-    lines = tuple(" ".join(note.splitlines()) for note in notes)
-    return Filled(table.to_bytes(), sheet.lms, title, tuple(written), lines, skipped)
+    for mark in (mark for mark in marks if mark.total is None and mark.is_settled):
+        why = "has handed in nothing" if mark.is_absent else "is not graded"
+        notes.append(f"{label(mark.student)} {why}, so no mark was written.")
+    lines = tuple(" ".join(note.splitlines()) for note in notes + _upload_notes(table, sheet))
+    filled = _for_canvas(table, sheet, target) if sheet.lms == "Canvas" else table.to_bytes()
+    return Filled(filled, sheet.lms, title, tuple(written), lines, skipped)
 
 
 def _is_chosen(old: str, column: Column, words: Words) -> bool:
@@ -150,25 +164,36 @@ def _why_skipped(sheet: Sheet, column: Column, row: Row, new: str) -> str:
     return ""
 
 
-def _prefix_notes(students: Sequence[Student]) -> list[str]:
-    shared = os.path.commonprefix([student.id for student in students])
-    if prefix := re.match(r".+[-_ ]", shared):
-        return [f'Every id starts with "{prefix[0]}"; --drop-prefix "{prefix[0]}" leaves that out.']
-    return []
+def _why_it_may_abort(sheet: Sheet, column: Column, total: float) -> str:
+    most = column.maximum or MOODLES_MAXIMUM
+    if sheet.lms != "Moodle" or "Moodle" in sheet.ids or round(total, 2) <= most:
+        return ""
+    why = f"{total:g} is above {most:g}, and one mark above the maximum aborts Moodle's import"
+    return why if column.maximum else f"{why}; give the maximum, as in --out-of 100"
 
 
-def _fit_for_upload(table: Table, sheet: Sheet) -> list[str]:
-    if sheet.lms == "Canvas" and table.separator == "\t":
-        table.with_commas(sheet.header)
-        return ["Canvas takes no tabs, so the copy has commas."]
+def _for_canvas(table: Table, sheet: Sheet, column: Column) -> bytes:
+    """Canvas reads UTF-8 only, and would undo newer marks in any other column."""
+    order = [title.casefold() for title in sheet.header.cells()]
+    ids = ("id", "sis user id", "sis login id", "integration id", "root account", "section")
+    kept = [*sorted(sheet.names), *(order.index(id) for id in ids if id in order), column.index]
+    rows = (row for row in table.rows[table.rows.index(sheet.header) :] if any(row.cells()))
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerows(cells for row in rows if any(cells := [row[at] for at in kept]))
+    return text.getvalue().encode()
+
+
+def _upload_notes(table: Table, sheet: Sheet) -> list[str]:
     notes = []
+    if table.is_workbook and sheet.lms != "Canvas":
+        notes.append("The copy is a workbook. If the LMS takes only CSV, save it as that.")
     if sheet.lms == "Moodle" and (table.separator != "," or table.encoding != "utf-8"):
         separator = {",": "comma", ";": "semicolon", "\t": "tab"}[table.separator]
         encoding = (
             table.encoding.replace("cp", "windows-").replace("-le", "le").replace("-be", "be")
         )
         notes.append(f"In Moodle's upload form, choose {separator} and {encoding.upper()}.")
-    if table.rows[0] is not sheet.header:
+    if table.rows[0] is not sheet.header and sheet.lms not in ("Canvas", ANY_LMS):
         notes.append(f"The lines above the header were kept; delete them if {sheet.lms} objects.")
     return notes
 
@@ -177,7 +202,10 @@ def _maximum_notes(lms: str, column: Column, marks: Sequence[Grade], scale: bool
     notes = []
     for ours in sorted({m.max_total for m in marks if m.total is not None} - {column.maximum}):
         if column.maximum is None:
-            notes.append(f"The gradebook gives no maximum; check that it is {ours:g} in {lms}.")
+            notes.append(
+                f"The marks are out of {ours:g}, and the gradebook gives no maximum. "
+                f"If it is another in {lms}, give that, as in --out-of 100."
+            )
         elif scale:
             notes.append(f"Marks out of {ours:g} were rescaled to {column.maximum:g}.")
         else:
@@ -192,6 +220,8 @@ def _maximum_notes(lms: str, column: Column, marks: Sequence[Grade], scale: bool
 
 def _decimal_mark(table: Table, sheet: Sheet) -> str:
     """The mark that the file's own numbers use, or else the one that goes with its separator."""
+    if sheet.lms == "Canvas":
+        return "."
     first = min(column.index for column in sheet.columns)
     for row in table.rows:
         for cell in row.cells()[first:]:

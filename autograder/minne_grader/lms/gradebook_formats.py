@@ -2,17 +2,26 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 from minne_grader.errors import UserError
-from minne_grader.lms.table import Row, Table
+from minne_grader.lms.model import Person
+from minne_grader.lms.table import Row, Table, number, tables
 
 ID_HEADERS = {
-    "login": ("sis login id", "username"),
+    "login": ("sis login id", "username", "login", "login id"),
     "school": ("sis user id", "student id", "orgdefinedid", "org defined id", "id number"),
     "email": ("email", "email address"),
 }
 NAME_HEADERS = ("student", "full name", "first name", "last name", "surname")
+ANY_ID = (
+    r"(.*[ _.-])?(\w*id|number|\w*nummer|nr|no|login|user ?name|användarnamn|e-?mail|e-?post)\.?"
+)
+ANY_NAME = r"(?!.*(?:user|användar|group|grupp|team|file))(.*(name|namn|navn|naam|nimi)|students?)"
+NO_PERSONS = r"(?i)group|grupp|team|pair|section|course|phone|telefon|^(no|nr)\.?$"
+OURS = re.compile(r"(?i)(?<![^\W\d_])minne(s?lab\w*)?(?![^\W\d_])")
+ANY_LMS = "your LMS"
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 WORKSHEET_HEADERS = (
     "grade can be changed",
@@ -50,32 +59,40 @@ class Sheet:
     handed_in: int | None = None
     marked: int | None = None
 
-    def id(self, row: Row, kind: str) -> str:
-        cell = row[self.ids[kind]].removeprefix("#").casefold()
-        return re.sub(r"^\D+", "", cell) if kind == "Moodle" else cell
+    @property
+    def people(self) -> list[Person]:
+        return [self._person(row) for row in self.rows]
 
-    def name(self, row: Row) -> str:
-        return " ".join(row[column] for column in self.names).strip()
+    def _person(self, row: Row) -> Person:
+        ids = {kind: row[at].removeprefix("#") for kind, at in self.ids.items()}
+        blind_name = ""
+        if participant := PARTICIPANT.fullmatch(ids.get("Moodle", "")):
+            blind_name, ids["Moodle"] = participant.groups()
+        name = " ".join(filter(None, (row[column] for column in self.names)))
+        return Person({kind: id for kind, id in ids.items() if id}, name, blind_name=blind_name)
+
+
+class NoHeader(UserError):
+    pass
 
 
 def read_sheet(data: bytes) -> tuple[Table, Sheet]:
-    table = Table(data)
-    rows = [row for row in table.rows if any(row.cells())]
-    for at, header in enumerate(rows[:10]):  # past a title or a sep= line
-        for layout in (_canvas, _brightspace, _blackboard, _worksheet, _moodle_export):
-            if sum(map(bool, header.cells())) > 1 and (sheet := layout(header, rows[at + 1 :])):
-                _check_intact(table, sheet)
-                return table, sheet
-    raise UserError(
-        "The gradebook has no header that Canvas, Moodle, Blackboard or Brightspace writes, "
-        "or is damaged; export it from the LMS as CSV, with its id columns."
+    found = tables(data)
+    for layouts in (
+        (_canvas, _brightspace, _blackboard, _worksheet, _moodle_export),
+        (_any_table,),
+    ):
+        for table in found:
+            rows = [row for row in table.rows if any(row.cells())]
+            # Past a title or a sep= line.
+            for (at, header), layout in product(enumerate(rows[:10]), layouts):
+                if sum(map(bool, header.cells())) > 1 and (sheet := layout(header, rows[at + 1 :])):
+                    _check_intact(table, sheet)
+                    return table, sheet
+    raise NoHeader(
+        "The gradebook has no header for an id, such as Username or Student ID, or is damaged; "
+        "export it from the LMS as CSV, with its id columns."
     )
-
-
-def number(text: str) -> float | None:
-    """Read 87.5, 87,5 or 1,000.00: the last mark is the decimal one."""
-    digits = re.sub(r"\s|[.,](?=.*[.,])", "", text).replace(",", ".")
-    return float(digits) if re.fullmatch(r"-?\d*\.?\d+", digits) else None
 
 
 def _check_intact(table: Table, sheet: Sheet) -> None:
@@ -115,7 +132,7 @@ def _titled(header: Row, pattern: str) -> list[tuple[int, re.Match[str]]]:
 def _canvas(header: Row, rows: list[Row]) -> Sheet | None:
     id_at, section = _find(header, "id"), _find(header, "section")
     names = _find(header, *NAME_HEADERS)
-    if not (id_at and section and names):
+    if not (id_at and section and names) or _find(header, "display id"):
         return None
     points = next((row for row in rows if "points possible" in row[min(names)].lower()), None)
     students = [
@@ -236,6 +253,9 @@ def _moodle_export(header: Row, rows: list[Row]) -> Sheet | None:
     graded = _titled(header, r"([^:]+: )?(.+) \(([^()]+)\)")
     if not ids or not (graded or _find(header, "email address", "id number")):
         return None
+    titles = [header[at] for at, _ in graded]
+    if any(map(OURS.search, header.cells())) and titles and not any(map(OURS.search, titles)):
+        return None
     if _find(header, "identifier"):
         raise UserError("The Moodle worksheet has no participants or no grades; export it again.")
     if graded and not names and min(graded[0][0], *ids.values()) > 1:
@@ -255,3 +275,27 @@ def _moodle_export(header: Row, rows: list[Row]) -> Sheet | None:
             takes = "nothing"
         columns.append(Column(at, match[2], None, takes, comment=comments.get(match.group(1, 2))))
     return Sheet("Moodle", header, rows, ids, names, columns)
+
+
+def _any_table(header: Row, rows: list[Row]) -> Sheet | None:
+    """Any table with an id, such as Sakai's two. A maximum may follow a title, as in [110]."""
+    ids = _ids(header, rows)
+    others = (at for at, m in _titled(header, ANY_ID) if not re.search(NO_PERSONS, m[0]))
+    for at in (at for at in others if at not in ids.values()):
+        if len(set(cells := [row[at] for row in rows if row[at]])) > len(cells) / 2:
+            ids[f"other {sum(kind.startswith('other') for kind in ids)}"] = at
+    names = [at for at, _ in _titled(header, ANY_NAME) if at not in ids.values()]
+    if not ids and not (names and any(map(OURS.search, header.cells()))):
+        return None
+    names.sort(key=lambda at: not re.match(r"(?i)first|given|för|vor", header[at]))
+    titled = _titled(header, r"([^*#].*?)(?: *[\[(/] *(?:max:? *)?([\d.,]+) *[\])]?)?")
+    titled = [(at, match) for at, match in titled if at not in (*ids.values(), *names)]
+    marks = rf"(?i){OURS.pattern.removeprefix('(?i)')}|^(grade|mark|points|score|betyg|poäng)$"
+    columns = [
+        Column(at, match[1], number(match[2] or ""), comment=next(iter(comments), None))
+        for at, match in titled
+        if (match[2] or re.search(marks, match[1]))
+        and not re.search(f"{FEEDBACK}|[ck]om+ent", match[1])
+        for comments in [_find(header, f"* {match[1]}")]
+    ]
+    return Sheet(ANY_LMS, header, rows, ids, names, columns)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -14,8 +15,8 @@ from minne_grader.lms.model import Student
 Matches = dict[str, re.Match[str]]  # by name in the download
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
-GROUP_NAME = re.compile(r"^(team|group|grupp)|(team|group|grupp)[\s_\d]*$", re.IGNORECASE)
-GROUP_DOUBT = "this looks like a group's hand-in, and the download does not list the members"
+GROUP_NAME = re.compile(r"(?i)^(team|group|grupp|(pair|par)[ _-]?\d)|(team|group|grupp)[\s_\d]*$")
+GROUP_DOUBT = "this looks like a group's hand-in: name the members with --roster, or --with"
 TIME_DOUBT = "the hand-in time could not be read"
 
 CANVAS = re.compile(
@@ -73,14 +74,16 @@ def canvas(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
             and not DATE_LIKE.fullmatch(f"{student.id}_{match['attachment']}")
         )
         late = bool(match["late"] or match["late_anon"])
-        yield OwnedFile(path, match["file"], student, late=late, doubt=doubt, telling=telling)
+        file = OwnedFile(path, match["file"], student, late=late, doubt=doubt, telling=telling)
+        yield replace(file, order=int(match["attachment"] or 0))
 
 
 def moodle(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
     for path, match in matches.items():
         student = Student(match["id"] or match["name"], match["name"], "Moodle")
         doubt = GROUP_DOUBT if not match["id"] or is_group(student.name) else ""
-        yield OwnedFile(path, match["file"], student, doubt=doubt)
+        team = student.name.removesuffix(without_group(student.name)).rstrip("-")
+        yield OwnedFile(path, match["file"], student, doubt=doubt, team=team)
 
 
 def blackboard(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
@@ -134,15 +137,16 @@ def gradescope(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
         time = aware_time(_field(record, ":created_at"))
         people = record.get(":submitters") if isinstance(record, dict) else None
         telling = bool(text) or len(match["number"]) > 3
-        for person in people if people and isinstance(people, list) else [None]:
+        people = people if people and isinstance(people, list) else [None]
+        team = folder * (len(people) > 1)
+        for person in people:
             name, email, sid = (_field(person, key) for key in (":name", ":email", ":sid"))
             student = Student(email.lower() or sid or folder, name, "Gradescope", email, sid)
             doubt = "" if time else TIME_DOUBT
             if student.id == folder:
                 doubt = f"{GRADESCOPE_METADATA} gives no email or student id for {folder}"
-            yield OwnedFile(
-                path, match["file"], student, folder, time, doubt=doubt, telling=telling
-            )
+            file = OwnedFile(path, match["file"], student, folder, time, doubt=doubt, team=team)
+            yield replace(file, telling=telling)
 
 
 def _yaml(text: str) -> dict[str, Any]:

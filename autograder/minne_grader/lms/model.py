@@ -3,6 +3,18 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+WITHOUT_IDENTITY = ("folders", "nbgrader")  # sources whose ids are only what someone named a folder
+
+
+@dataclass(frozen=True)
+class Person:
+    """A row of a roster or a gradebook."""
+
+    ids: dict[str, str]  # by kind: Canvas, Moodle, login, school, email, or "other 0" and so on
+    name: str = ""
+    group: str = ""
+    blind_name: str = ""  # what Moodle calls everyone when marking is anonymous
+
 
 @dataclass(frozen=True)
 class Student:
@@ -11,6 +23,8 @@ class Student:
     source: str = "folders"  # the kind of download, which says what sort of id this is
     email: str = ""
     school_id: str = ""
+    ids: tuple[tuple[str, str], ...] = ()  # from the roster, as is the group
+    group: str = ""
 
 
 @dataclass(frozen=True)
@@ -18,6 +32,7 @@ class Attempt:
     files: dict[str, str]  # the student's own file name -> its name in the download
     time: datetime | None = None  # without a zone where the download gives none
     flagged_late: bool = False
+    order: int = 0  # Canvas gives no time, but a later upload has a higher number
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,8 @@ class HandIn:
     student: Student
     attempts: tuple[Attempt, ...]  # oldest first
     doubts: tuple[str, ...] = ()  # what a person should decide
+    team: str = ""  # the group that the download shows them in
+    place: str = ""  # the section that their folder lay in
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """nbgrader's submitted/<student>/<assignment>/ folders."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from minne_grader.lms.entries import WORK, OwnedFile, Read, aware_time, hand_ins, read_text
@@ -19,7 +19,11 @@ def recognise_submitted(names: Sequence[str], read: Read) -> tuple[str, Download
         for name in names:
             if name.startswith(root) and len(parts := name[len(root) :].split("/", 2)) > 1:
                 tree[parts[0]][parts[1] if len(parts) == 3 else ""].append(parts[-1])
-        if _is_submitted(tree, root) and (entries := list(_entries(tree, root, read))):
+        loose = (name for name in names if "/" not in name.removeprefix(root))
+        has_loose_work = any(name.lower().endswith(WORK) for name in loose)
+        if _is_submitted(tree, root, has_loose_work) and (
+            entries := list(_entries(tree, root, read))
+        ):
             taken = {entry.path for entry in entries}
             why = f"not in {root}<student>/{ASSIGNMENT}/"
             rest = tuple((name, why) for name in names if name not in taken)
@@ -34,16 +38,24 @@ def _roots(names: Sequence[str]) -> list[str]:
     return [wrapper + "submitted/" for wrapper in wrappers] + wrappers
 
 
-def _is_submitted(tree: Tree, root: str) -> bool:
+def _is_submitted(tree: Tree, root: str, has_loose_work: bool) -> bool:
     stamped = sum(any(STAMP in own[title] for title in own if title) for own in tree.values())
-    if 2 * stamped > len(tree):
+    # Sakai stamps too, but there no two folders have a title in common.
+    titles = Counter(title for own in tree.values() for title in own if title)
+    is_shared = ASSIGNMENT in titles or max(titles.values(), default=0) > 1
+    if 2 * stamped > len(tree) and (is_shared or f"/{root}".endswith("/submitted/")):
         return True
     if any(file.lower().endswith(WORK) for own in tree.values() for file in own.get("", ())):
         return False  # plain folders, where one may happen to hold a folder named minne
     if f"/{root}".endswith("/submitted/"):
         return True
-    return (not root or len(tree) > 1) and all(
-        any(file.endswith(".ipynb") for file in own.get(ASSIGNMENT, ())) for own in tree.values()
+    return (
+        not has_loose_work
+        and (not root or len(tree) > 1)
+        and all(
+            any(file.endswith(".ipynb") for file in own.get(ASSIGNMENT, ()))
+            for own in tree.values()
+        )
     )
 
 

@@ -25,14 +25,11 @@ class Row:
 
 
 class Table:
+    is_workbook = False
+
     def __init__(self, data: bytes) -> None:
         from clevercsv import Detector  # slow to import
 
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise UserError(
-                "The gradebook is a workbook (.xlsx, .xls or .ods) or a zip; "
-                "export it from the LMS as CSV."
-            )
         found = decoded(data)
         self.encoding, self.bom = found.codec, "\ufeff" * found.has_bom
         dialect = Detector().detect(found.text[:SAMPLE], delimiters=list(",;\t"))
@@ -52,15 +49,23 @@ class Table:
         quoted = '"' in row.raw[column] or set(value) & {self.separator, *'"\r\n'}
         row.raw[column] = '"' + value.replace('"', '""') + '"' if quoted else value
 
-    def with_commas(self, first: Row) -> None:
-        """Make it a comma-separated UTF-8 file that starts at `first`."""
-        self.separator, self.encoding, self.bom = ",", "utf-8", ""
-        del self.rows[: self.rows.index(first)]
-        for row in self.rows:
-            for column, value in enumerate(row.cells()):
-                if "," in value or '"' in value:
-                    self.set(row, column, value)
-
     def to_bytes(self) -> bytes:
         text = "".join(self.separator.join(row.raw) + row.end for row in self.rows)
         return (self.bom + text).encode(self.encoding, "xmlcharrefreplace")  # comments are HTML
+
+
+def tables(data: bytes) -> list[Table]:
+    """A text file's one table, or a workbook's sheets."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UserError("It is an old .xls, or has a password. Save it as .xlsx or CSV.")
+    if not data.startswith(b"PK\x03\x04"):
+        return [Table(data)]
+    from minne_grader.lms.workbook import worksheets  # openpyxl is slow to import
+
+    return worksheets(data)
+
+
+def number(text: str) -> float | None:
+    """Read 87.5, 87,5 or 1,000.00: the last mark is the decimal one."""
+    digits = re.sub(r"\s|[.,](?=.*[.,])", "", text).replace(",", ".")
+    return float(digits) if re.fullmatch(r"-?\d*\.?\d+", digits) else None

@@ -1,29 +1,66 @@
-"""Hand-in times from Moodle's grading worksheet, since its download has none."""
+"""Hand-in times and personal due dates from Moodle's grading worksheet. Its download has none."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from minne_grader.lms.dates import local_time
 from minne_grader.lms.gradebook_formats import Sheet
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import Student
+from minne_grader.lms.table import Row
+
+YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)|\d/\d\d?/\d")
+DUE = re.compile(r"(?i)due date|förfallodatum|fälligkeitsdatum")
 
 
-def hand_in_times(
+@dataclass(frozen=True)
+class Times:
+    handed_in: datetime | None
+    due: datetime | None  # an extension, or else the student's own due date
+    unread_due: str = ""
+
+
+def worksheet_times(
     sheet: Sheet, students: Sequence[Student]
-) -> tuple[dict[str, datetime], list[str]]:
-    """The times by student id, and a note on each that cannot be read."""
-    times: dict[str, datetime] = {}
+) -> tuple[dict[str, Times], list[str]]:
+    """By student id, with a note on each hand-in time that cannot be read."""
+    times: dict[str, Times] = {}
     notes: list[str] = []
     if sheet.handed_in is None:
         return times, notes
-    for at, owner in match_rows(students, sheet)[0].items():
-        student, cell = students[owner], sheet.rows[at][sheet.handed_in]
-        if time := local_time(cell):
-            times[student.id] = time
-        elif cell.strip("-"):
+    # Between the student and the grade stand the status, and with overrides three dates.
+    between = set(range(sheet.columns[0].index)) - {*sheet.ids.values(), *sheet.names}
+    dates = [at for at in sorted(between) if all(_is_date_or_blank(r[at]) for r in sheet.rows)]
+    titled = [at for at in between if DUE.fullmatch(sheet.header[at])]
+    due = titled or (dates[len(dates) // 2 :][:1] if len(dates) in (1, 3) else [])
+    for at, owner in match_rows(students, sheet.people)[0].items():
+        student, row = students[owner], sheet.rows[at]
+        if not (time := local_time(cell := row[sheet.handed_in])) and cell.strip("-"):
             notes.append(
                 f'{label(student)} has the hand-in time "{cell}", which cannot be read for sure; '
                 "use the worksheet as Moodle wrote it, or write it as 2027-03-04 13:05."
             )
+        text = next(iter(_dated(row, [*sorted(between - {*dates, *due})[:1], *due])), "")
+        own = _time_at_end(text)
+        times[student.id] = Times(time, own, "" if own else text)
     return times, notes
+
+
+def _dated(row: Row, columns: list[int]) -> list[str]:
+    """A status ends in its extension, as in "Graded - Extension granted until: Monday, ..."."""
+    parts = (part for at in columns for part in re.split(r" - |\n", row[at]))
+    return [part.strip() for part in parts if YEAR.search(part)]
+
+
+@cache
+def _is_date_or_blank(cell: str) -> bool:
+    return not cell.strip("-") or bool(YEAR.search(cell) and local_time(cell))
+
+
+@cache
+def _time_at_end(text: str) -> datetime | None:
+    words = text.split()
+    return next(filter(None, (local_time(" ".join(words[at:])) for at in range(len(words)))), None)

@@ -20,7 +20,7 @@ class Likeness:
 def likenesses(rows: list[Standing]) -> list[Likeness]:
     by_shape: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, row in enumerate(rows):
-        for step_and_shape in row.result.shapes.items():
+        for step_and_shape in () if row.lead else row.result.shapes.items():
             by_shape[step_and_shape].append(number)
     groups: dict[tuple[bool, tuple[int, ...]], list[str]] = defaultdict(list)
     for (step, shape), members in sorted(by_shape.items()):

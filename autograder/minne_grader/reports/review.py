@@ -15,12 +15,14 @@ ORIGINS = {"download": "handed in", "hand": "added by hand", "mend": "your chang
 
 
 def attempt_lines(row: Standing) -> Iterator[str]:
+    if row.lead or row.is_absent:
+        yield row.notes[0]
     for number, attempt in enumerate(row.record.attempts, 1):
         facts = [ORIGINS[attempt.origin].format(attempt.mends)]
         facts += [attempt.time[:16].replace("T", " ")] if attempt.time else []
         facts += ["marked late"] * attempt.flagged_late
         facts += [attempt.refused or f"originals/{row.record.key}/{attempt.digest}.zip"]
-        yield f"attempt {number}{' (counts)' * (attempt == row.record.graded)}: {', '.join(facts)}"
+        yield f"attempt {number}{' (counts)' * (attempt is row.work.graded)}: {', '.join(facts)}"
 
 
 def decision_lines(row: Standing) -> Iterator[str]:
@@ -40,11 +42,14 @@ def commands(row: Standing, folder: str) -> Iterator[tuple[str, str]]:
     record = row.record
     start = f"minne review {shlex.quote(folder)} {row.handle}"
     is_scored = row.total is not None
-    yield f"{start} --accept", "keep it as it is" if is_scored else "leave it without a mark"
+    if row.lead or row.group_doubt:
+        yield f"{start} --with OTHER", "let another student's work count, or none"
+    if not row.lead or record.unseen:
+        yield f"{start} --accept", "keep it as it is" if is_scored else "leave it without a mark"
     if record.is_held:
         yield f"{start} --take-new", "take the new result"
     for number, attempt in enumerate(record.attempts, 1):
-        if attempt != record.graded and not attempt.refused:
+        if attempt != record.graded and not (attempt.refused or row.lead):
             yield f"{start} --attempt {number}", f"grade attempt {number}"
     for name in filter(str.isprintable, record.counting.versions):
         yield f"{start} --version={shlex.quote(name)}", "grade this version"

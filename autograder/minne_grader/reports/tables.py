@@ -50,7 +50,7 @@ def unconfined(rows: list[Standing]) -> list[str]:
 
 
 def _student(row: Standing) -> dict[str, Any]:
-    result, attempt, attempts = row.result, row.record.graded, row.record.attempts
+    result, attempt, attempts = row.result, row.work.graded, row.work.attempts
     steps = {step: row.step_score(step) for step in row.rules.steps}
     return {
         "id": row.id,
@@ -80,6 +80,7 @@ def _student(row: Standing) -> dict[str, Any]:
         "passed_by_hand": row.record.decision.passed,
         "comments": row.comments,
         "waits_for": row.waits_for,
+        "work_of": row.work.student.id if row.lead else None,
         "attempts": len(attempts),
         "attempt": attempts.index(attempt) + 1 if attempt in attempts else None,
     }

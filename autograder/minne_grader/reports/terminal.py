@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
 KINDS = {
-    "folders": "a folder for each student",
+    "folders": "a folder or a file for each student",
     "nbgrader": "nbgrader's submitted/",
     ONE_STUDENT: "one student's work",
 }
@@ -51,31 +51,45 @@ def download_lines(download: Download) -> Iterator[str]:
 
 
 def class_lines(outcome: GradingRun, folder: ClassFolder, shown: Path) -> Iterator[str]:
-    rows = outcome.rows
+    absent = [row for row in outcome.rows if row.is_absent and not row.doubts]
+    rows = [row for row in outcome.rows if not row.is_absent or row.doubts]
     for row in rows:
         if len(rows) <= SMALL_CLASS or row.doubts:
             score = "-" if row.result.score is None else f"{row.result.score:g}"
             verdict = VERDICTS[row.passed]
             status = f"{row.status}: {row.doubts[0]}" if row.doubts else ""
             status = status or (f"total {row.total:g}, by hand" if row.adjustment else "")
+            status = status or (f"with {row.lead.label}" if row.lead else "")
             yield f"  {row.label:<24} {score:>5} / {row.max_score:g}  {verdict:<11}{status}"
     statuses = Counter(row.status for row in rows)
     yield (
         f"{count(len(rows), 'hand-in')}: {statuses['graded']} graded, "
         f"{statuses['needs_review']} to review, {statuses['not_graded']} not graded. "
-        f"{len(rows) - outcome.graded_now} were unchanged."
+        f"{sum(bool(row.record.attempts) for row in rows) - outcome.graded_now} were unchanged."
     )
+    if absent:
+        yield f"Handed in nothing: {', '.join(row.label for row in absent)}."
+        yield "`minne review` can give them a mark with --total, or a partner's with --with."
     if any(row.doubts for row in rows):
         yield f"To decide them: minne review {shlex.quote(str(shown))}"
-    if late := sum(row.marks.days_late > 0 for row in rows):
-        yield f"Late: {late}."
-    if waiting := sum(row.awaits_marking for row in rows):
+    yield from late_lines(rows)
+    if waiting := len({row.work.key for row in rows if row.awaits_marking}):
         yield f"Written answers to mark in formgrader: {waiting}."
-    yield from folder.remarks({row.id for row in rows})
+    yield from folder.remarks()
     yield from outdated_lines(rows, str(shown))
     yield from sandbox_lines(unconfined(rows))
     yield f"Report: {shown / 'report.html'}"
     yield f"Marks: {shown / 'grades.csv'}    Feedback: {shown / 'feedback'}"
+
+
+def late_lines(rows: list[Standing]) -> Iterator[str]:
+    if late := [row for row in rows if row.marks.days_late]:
+        yield f"Late: {len(late)}."
+    for row in (row for row in late if row.marks.late_penalty):
+        cost = f"costs {row.marks.late_penalty:g}"
+        cost += ", but the total that you gave counts" * (row.record.decision.total is not None)
+        days = count(row.marks.days_late, "day")
+        yield f"  {row.label} is {days} past {row.marks.due}, which {cost}"
 
 
 def waiting_lines(rows: list[Standing], is_provisional: bool) -> Iterator[str]:
@@ -125,7 +139,7 @@ def feedback_lines(row: Standing) -> Iterator[str]:
         for check in (check for check in failures if not check.blocked_by):
             yield from failure_lines([check])
             yield from (
-                f"        {printable(t)}" for t in row.record.counting.examples.get(check.name, ())
+                f"        {printable(t)}" for t in row.work.counting.examples.get(check.name, ())
             )
         yield from failure_lines([check for check in failures if check.blocked_by])
 

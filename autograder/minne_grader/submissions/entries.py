@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import stat
 import unicodedata
 import zipfile
@@ -42,7 +43,7 @@ def zip_entries(archive: zipfile.ZipFile) -> dict[str, Entry]:
 
 
 def archive_entries(members: list[tuple[str, Entry]]) -> dict[str, Entry]:
-    named = [(name.replace("\\", "/").removeprefix("./"), entry) for name, entry in members]
+    named = [(_shown(name.replace("\\", "/").removeprefix("./")), e) for name, e in members]
     environments = tuple(
         name.removesuffix("pyvenv.cfg") for name, _ in named if name.endswith("/pyvenv.cfg")
     )
@@ -53,6 +54,11 @@ def archive_entries(members: list[tuple[str, Entry]]) -> dict[str, Entry]:
         for name, entry in kept
         if not (name.endswith("/") and name.rstrip("/") in parents)
     )
+
+
+def _shown(name: str) -> str:
+    """iCloud leaves a hidden stand-in for a file that it has not fetched."""
+    return re.sub(r"(^|/)\.([^./][^/]*\.icloud)$", r"\1\2", name)
 
 
 def _if_inside(name: str, entry: Entry) -> Entry:
@@ -82,7 +88,7 @@ def _walk(folder: Path, root: Path, depth: int) -> Iterator[tuple[str, Entry]]:
         return
     if depth and {child.name for child in children} & {*ENVIRONMENT_MARKS, CLASS_MARK}:
         return
-    children = [child for child in children if not is_clutter(child.name)]
+    children = [child for child in children if not is_clutter(_shown(child.name))]
     if depth > MAX_FOLDER_DEPTH + 5:  # room for the folders around a hand-in
         yield "...", Entry(problem=f"is more than {MAX_FOLDER_DEPTH} folders deep")
         return
@@ -98,7 +104,7 @@ def _walk(folder: Path, root: Path, depth: int) -> Iterator[tuple[str, Entry]]:
             for name, entry in _walk(path, root, depth + 1):
                 yield f"{child.name}/{name}", entry
         elif child.is_file():  # not a pipe or a device, which could block for ever
-            yield child.name, Entry(child.stat().st_size, path.read_bytes)
+            yield _shown(child.name), Entry(child.stat().st_size, path.read_bytes)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:

@@ -1,29 +1,25 @@
-"""Tell whose files are whose: an LMS download, a folder for each student, or one student's work."""
+"""Open a download: an LMS's own, any other tree of hand-ins, or one student's work."""
 
-import re
+import io
 import zipfile
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from minne_grader.errors import Refused, UserError
+from minne_grader.limits import MAX_FILE
 from minne_grader.lms.downloads import recognise
 from minne_grader.lms.model import Attempt, Download, HandIn, Student
 from minne_grader.submissions.entries import Entry, file_entry, folder_entries, zip_entries
+from minne_grader.submissions.levels import holds_several
+from minne_grader.submissions.owners import Hints, names_several, read_tree
 from minne_grader.submissions.tars import is_tar, tar_entries
+from minne_grader.submissions.tree import WORK, tree_of
 from minne_grader.submissions.unpacking import is_zip, try_gather
-from minne_lab.notebooks.files import HAND_IN_ZIP, TAR_ENDINGS
-from minne_lab.steps import STEPS
+from minne_lab.notebooks.files import HAND_IN_ZIP
 
 ONE_STUDENT = "one student"
-ARCHIVE = re.compile(rf"(?i)({'|'.join(map(re.escape, ('.zip', *TAR_ENDINGS)))})$")
-WORK = re.compile(rf"{ARCHIVE.pattern}|\.(ipynb(\.\w+)?|py(\.txt)?)$")
-STEP = "|".join(map(str, STEPS))
-PART_OF_COURSE = re.compile(
-    rf"(?i)(step|steg|lab+|lesson|part|del|week|vecka)\W?_?0?({STEP})\b|0({STEP})_[a-z]"
-)
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,10 @@ class Source:
 
 
 @contextmanager
-def open_source(path: Path, student: str | None = None) -> Iterator[Source]:
+def open_source(
+    path: Path, student: str | None = None, hints: Hints | None = None
+) -> Iterator[Source]:
+    hints = hints or Hints()
     with ExitStack() as stack:
         entries = _entries(path, stack)
 
@@ -46,14 +45,17 @@ def open_source(path: Path, student: str | None = None) -> Iterator[Source]:
             files = try_gather({name: name}, entries)
             return b"" if isinstance(files, Refused) else files.get(name, b"")
 
-        names = list(entries)
-        label = student or (path.resolve().name if path.is_dir() else path.name.partition(".")[0])
-        download = None if student else recognise(names, read) or _by_folder(names)
+        download = None if student or hints.patterns else recognise(list(entries), read)
+        if not (student or download):
+            opened = _with_sections_unpacked(entries, hints)
+            if download := read_tree(tree_of(opened), hints):
+                entries, download = opened, _with_outsiders(download, opened)
         if download is None:
-            if path.is_dir() and not any(WORK.search(name) for name in names):
+            if path.is_dir() and not any(WORK.search(name) for name in entries):
                 raise UserError(f"{path} holds no notebook, .py file or zip.")
-            attempt = Attempt({name: name for name in names})
-            download = Download(ONE_STUDENT, (HandIn(Student(label), (attempt,)),))
+            name = path.resolve().name if path.is_dir() else path.name.partition(".")[0]
+            attempt = Attempt({name: name for name in entries})
+            download = Download(ONE_STUDENT, (HandIn(Student(student or name), (attempt,)),))
         yield Source(path, download, entries, by_hand=bool(student))
 
 
@@ -77,39 +79,20 @@ def _entries(path: Path, stack: ExitStack) -> dict[str, Entry]:
         raise UserError(f"{path} is not a whole archive. Download it again.") from None
 
 
-def _by_folder(names: Sequence[str], prefix: str = "") -> Download | None:
-    """One folder or zip for each student. None if it is all one student's."""
-    groups: dict[str, dict[str, str]] = defaultdict(dict)
-    loose = []
-    for name in names:
-        top, slash, rest = name.removeprefix(prefix).partition("/")
-        if slash and top not in ("", ".."):
-            groups[top][rest] = name
-        elif ARCHIVE.search(top) and top != HAND_IN_ZIP:
-            groups[ARCHIVE.sub("", top)][top] = name
-        else:
-            loose.append(name)
-    with_work = [top for top, files in groups.items() if any(map(WORK.search, files))]
-    beside = [name for name in loose if WORK.search(name)]
-    is_course = sum(bool(PART_OF_COURSE.match(n.removeprefix(prefix))) for n in beside) > 1
-    if not groups or (beside and len(with_work) < 2) or (is_course and len(with_work) < 4):
-        return None
-    if not with_work and not any(n.lower().endswith((".pdf", ".html")) for n in names):
-        return None
-    parts = {re.sub(r"\D", "", part[0]) for part in map(PART_OF_COURSE.match, with_work) if part}
-    if len(parts) == len(with_work) > 1:  # step1/ and step2/, but not lab1-alva/ and lab1-bo/
-        return None
-    unassigned = tuple((name, "it is in no student's folder") for name in loose)
-    # A wrapper around the class, or sections: folders that each hold other students.
-    inner = [
-        _by_folder(list(files.values()), f"{prefix}{top}/")
-        if all(name.startswith(f"{prefix}{top}/") for name in files.values())
-        else None
-        for top, files in groups.items()
-    ]
-    sections = [section for section in inner if section and len(section.hand_ins) > 1]
-    everyone = tuple(hand_in for section in sections for hand_in in section.hand_ins)
-    if len(sections) == len(groups) and len({h.student for h in everyone}) == len(everyone):
-        return Download("folders", everyone, sum((s.unassigned for s in sections), unassigned))
-    hand_ins = (HandIn(Student(top), (Attempt(files),)) for top, files in sorted(groups.items()))
-    return Download("folders", tuple(hand_ins), unassigned)
+def _with_sections_unpacked(entries: dict[str, Entry], hints: Hints) -> dict[str, Entry]:
+    """A zip that holds several people's work is read as a folder."""
+    opened = dict(entries)
+    for name, entry in entries.items():
+        if name.lower().endswith(".zip") and HAND_IN_ZIP not in name and entry.size <= MAX_FILE:
+            with suppress(Exception):  # a damaged one is its owner's, who is told so
+                inside = zip_entries(zipfile.ZipFile(io.BytesIO(entry.read())))
+                if holds_several(root := tree_of(inside)) or names_several(root, hints.roster):
+                    del opened[name]
+                    opened |= {f"{name}/{inner}": one for inner, one in inside.items()}
+    return opened
+
+
+def _with_outsiders(download: Download, entries: dict[str, Entry]) -> Download:
+    outside = [name for name in entries if name.startswith(("/", "../"))]
+    listed = tuple((name, "it points outside the download") for name in outside)
+    return replace(download, unassigned=download.unassigned + listed)

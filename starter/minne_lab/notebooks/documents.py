@@ -59,7 +59,7 @@ class Document:
 
 def looks_like_notebook(name: str, head: bytes) -> bool:
     if ".ipynb" in name.lower():
-        return True
+        return not name.endswith(".icloud")
     start = decode(head[:4096])[0].lstrip()
     has_keys = re.search(r'"(cells|nbformat|kernelspec|colab)"\s*:', start)
     return start.startswith("{") and has_keys is not None

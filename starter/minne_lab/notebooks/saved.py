@@ -19,6 +19,7 @@ from minne_lab.notebooks.loader import (
 from minne_lab.notebooks.work import Work, read_work
 from minne_lab.steps import STEPS, built_on
 
+RELEASED = Path(__file__).parents[1] / "released"  # finished lessons, from the instructor
 IN_BROWSER = sys.platform == "emscripten"
 HOW_TO_COPY = (
     "Your work stays in the browser where you did it. Download the notebook there, "
@@ -58,7 +59,7 @@ def saved_files(folder: Path) -> dict[str, bytes]:
 def build_on(step: int, reference: bool = False) -> Any:
     """The class from an earlier step, as last saved. Its helpers come into the notebook too.
 
-    `reference=True` takes the reference solution's instead, for a learner who has the kit.
+    `reference=True` takes the reference solution's instead, if it is released or the kit is here.
     """
     if step not in STEPS or not (name := STEPS[step].offers):
         raise ValueError(f"there is no step {step} with a class to build on")
@@ -121,12 +122,22 @@ def _saved(step: int) -> dict[str, Any]:
         if remark.needs_review and (remark.step or step) <= step and remark.step in work.answers:
             print(f"Look at {remark}.")
     namespace, problems = load_step(work, step)
+    if step in released().answers:
+        print(f"Lesson {step} is released: build_on({step}, reference=True) goes on from that.")
     if not absent:
         print("\n".join(problems) or "After a change there, save it and run this notebook again.")
     return namespace if step in work.answers else {}
 
 
+def released() -> Work:
+    return read_work({path.name: path.read_bytes() for path in RELEASED.glob("*.ipynb")})
+
+
 def _reference(step: int) -> dict[str, Any]:
+    if step in (reference := released()).answers:
+        print(f"Going on from lesson {step} as your instructor released it, in minne_lab/released.")
+        work = read_work(saved_files(Path())).based_on(reference, reference.answers)
+        return load_step(work, step, allow_reference=False)[0]
     namespace: dict[str, Any] = {}
     try:
         for number in [*built_on(step), step]:

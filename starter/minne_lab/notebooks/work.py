@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -63,6 +63,13 @@ class Work:
         remarks = [remark for remark in self.remarks if remark.step != step] + reading.remarks
         remarks.sort(key=lambda remark: remark.step or 0)
         return replace(self, answers=self.answers | {step: reading.answer}, remarks=remarks)
+
+    def based_on(self, reference: "Work", steps: Collection[int]) -> "Work":
+        """With the reference's answers for these steps."""
+        answers = self.answers | {step: reference.answers[step] for step in steps}
+        others = {step: own for step, own in self.others.items() if step not in steps}
+        remarks = [remark for remark in self.remarks if remark.step not in steps]
+        return replace(self, answers=dict(sorted(answers.items())), others=others, remarks=remarks)
 
 
 def read_work(files: Mapping[str, bytes]) -> Work:
@@ -246,7 +253,7 @@ def _notes(answer: Answer, step: Step) -> list[str]:
     if re.search(r"(?m)^[ \t]*!\w", text):
         notes.append("lines that start with ! were not run")
     if answer.on_reference:
-        notes.append("it asks to build on the reference, but marks come from one's own steps")
+        notes.append("it asks to build on the reference, which counts only where that is released")
     return notes
 
 

@@ -10,7 +10,7 @@ from minne_grader.errors import UserError
 from minne_grader.lms.gradebook import Grade, fill_in
 from minne_grader.lms.gradebook_formats import read_sheet
 from minne_grader.lms.model import Student
-from minne_grader.lms.times import hand_in_times
+from minne_grader.lms.times import worksheet_times
 
 CIA, DAN = Student("71", "Cia Prov", "Moodle"), Student("72", "Dan Prov", "Moodle")
 MARKS = [Grade(CIA, 99, 110, passed=True), Grade(DAN, 22, 110, passed=False)]
@@ -87,7 +87,7 @@ def test_the_instructor_can_say_what_the_file_does_not():
 
 
 def test_a_canvas_column_without_points_is_complete_or_not():
-    data = gradebook("Canvas", "Minne (5)\n  Points Possible,,,0.00")
+    data = gradebook("Canvas", "Minne (5)\nPoints Possible,,,0.00")
     assert cells(fill_in(data, MARKS)) == ["complete", "incomplete"]
     assert cells(fill_in(data, MARKS, form="points")) == ["99.00", "22.00"]
     unmeasured = fill_in(data, [Grade(CIA, 50, 110)])
@@ -174,11 +174,11 @@ def test_half_a_double_name_is_no_group():
     assert cells(fill_in(gradebook("Moodle", "Minne (Real)"), marks)) == ["", "99.00"]
 
 
-def test_a_prefix_is_pointed_out_and_can_be_dropped():
+def test_a_prefix_can_be_dropped():
     data = gradebook("Blackboard", "Minne |7")
-    marks = [Grade(Student(f"lab-1-{login}"), 99, 110) for login in ("cia", "dan")]
-    assert '--drop-prefix "lab-1-"' in fill_in(data, marks).notes[-1]
-    assert fill_in(data, marks, prefix="lab-1-").written == 2
+    marks = [Grade(Student(f"hp-1-{login}"), 99, 110) for login in ("cia", "dan")]
+    assert fill_in(data, marks).written == 0
+    assert fill_in(data, marks, prefix="hp-1-").written == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -191,6 +191,6 @@ def test_canvas_gets_commas_for_tabs(encoding):
 @pytest.mark.parametrize("header", [ENGLISH, SWEDISH])
 def test_hand_in_times(header):
     data = worksheet(header, cia=',{},Ja,"tisdag, 2 mars 2027, 09:05",-,', dan=",{},Ja,2/3/27 9:05")
-    times, (note,) = hand_in_times(read_sheet(data)[1], [CIA, DAN])
-    assert times == {"71": datetime(2027, 3, 2, 9, 5)}
+    times, (note,) = worksheet_times(read_sheet(data)[1], [CIA, DAN])
+    assert [own.handed_in for own in times.values()] == [datetime(2027, 3, 2, 9, 5), None]
     assert note.startswith("Dan Prov (72)") and "2/3/27" in note

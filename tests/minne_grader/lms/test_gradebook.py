@@ -6,12 +6,12 @@ from minne_grader.lms.model import Student
 
 # In each sheet, {a} is Alva's grade and {b} is Bo's.
 CANVAS = """\
-Student,ID,SIS User ID,SIS Login ID,Section,Memory Lab (9042),Current Score
-,,,,,Manual Posting,
-    Points Possible,,,,,100.00,(read only)
-"Sample, Alva",4101,00417,alva,Höst,{a},
-"Sample, Bo",4102,4101,bo,Höst,{b},
-"Student, Test",4999,,f00,Höst,,
+Student,ID,SIS User ID,SIS Login ID,Section,Memory Lab (9042)
+,,,,,Manual Posting
+Points Possible,,,,,100.00
+"Sample, Alva",4101,00417,alva,Höst,{a}
+"Sample, Bo",4102,4101,bo,Höst,{b}
+"Student, Test",4999,,f00,Höst,
 """
 WORKSHEET = """\
 Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (grade)
@@ -101,7 +101,7 @@ def test_nothing_is_guessed(template, students, words):
 
 
 def test_numbered_folders_keep_to_one_kind_of_id():
-    template = CANVAS.replace("4102,4101", "4102,900") + '"Sample, Cia",4103,901,cia,Höst,,\n'
+    template = CANVAS.replace("4102,4101", "4102,900") + '"Sample, Cia",4103,901,cia,Höst,\n'
     filled = fill(sheet(template), Student("900"), Student("901"), Student("4101"))
     assert filled.written == 2
     assert "4101 has a hand-in and no row." in filled.notes
@@ -128,19 +128,19 @@ def test_existing_grades(old, total, new, words):
     [("\ufeff", "utf-8"), ("sep=;\n", "cp1252"), ("\ufeff", "utf-16-le"), ("", "utf-16-be")],
 )
 def test_a_file_from_excel_keeps_its_form(start, encoding, end):
-    text = start + CANVAS.replace(",", ";").replace("100.00", "100,00") + ";;;;;;\n\n"
+    text = start + SWEDISH_WORKSHEET.replace(",", ";").replace("100.00", "100,00") + ";;;;;;\n\n"
     before, after = (text.format(a=a, b="").replace("\n", end) for a in ("", "87,50"))
-    assert fill(before.encode(encoding), ALVA).data == after.encode(encoding)
+    assert fill(before.encode(encoding), GRADESCOPE_ALVA).data == after.encode(encoding)
 
 
 def test_a_decimal_comma_between_commas_is_quoted():
-    template = CANVAS.replace("100.00", '"100,00"')
-    assert fill(sheet(template), ALVA).data == sheet(template, '"87,50"')
+    template = WORKSHEET.replace("100.00", '"100,00"')
+    assert fill(sheet(template), GRADESCOPE_ALVA).data == sheet(template, '"87,50"')
 
 
 def test_a_short_row_is_made_long_enough():
-    start = b"Student,ID,Section,Lab\nAlva Sample,4101"
-    assert fill(start, ALVA).data == start + b",,87.50"
+    start = b"Username,Name,Room,Minne\nalva,Alva Sample"
+    assert fill(start, Student("alva")).data == start + b",,87.50"
 
 
 def test_another_maximum_is_reported_or_scaled_to():
@@ -157,7 +157,6 @@ def test_another_maximum_is_reported_or_scaled_to():
 @pytest.mark.parametrize(
     "template",
     [
-        "Section,Lab (1),SIS Login ID,ID,Student,Remarks\nA,{a},alva,4101,Alva Sample,\n",
         "ASSIGNMENT: LAB (REAL),COURSE TOTAL (REAL),USERNAME,Remarks\n{a},,alva,\n",
         "Email address,Username,Lab,Lab feedback\nalva@example.edu,alva,{a},\n",
     ],
@@ -166,9 +165,15 @@ def test_moved_and_added_columns_are_not_taken_for_the_grade(template):
     assert fill(sheet(template), Student("alva")).data == sheet(template, "87.50")
 
 
+def test_canvas_gets_its_columns_in_its_own_order():
+    data = b"Section,Lab (1),SIS Login ID,ID,Student,Current Score\nA,,alva,4101,Alva Sample,3\n"
+    wanted = b"Student,ID,SIS Login ID,Section,Lab (1)\nAlva Sample,4101,alva,A,87.50\n"
+    assert fill(data, ALVA).data == wanted
+
+
 def test_the_column_is_named_or_asked_for():
     data = b"Student,ID,Section,Lab 1 (1),Lab 10 (2)\nAlva Sample,4101,A,,\n"
-    assert fill(data, ALVA, column="lab 1").data.endswith(b"A,87.50,\n")
+    assert fill(data, ALVA, column="lab 1").data.endswith(b"A,87.50\n")
     assert fill(data.replace(b"Lab 10", b"Minne"), ALVA).column == "Minne (2)"
     for column in (None, "Lab", "ID"):
         with pytest.raises(UserError, match=r'--column one of "Lab 1 \(1\)", "Lab 10 \(2\)"'):
@@ -189,3 +194,28 @@ def test_the_column_is_named_or_asked_for():
 def test_an_unusable_file_names_the_cause(data, cause):
     with pytest.raises(UserError, match=cause):
         fill(data, ALVA)
+
+
+def test_no_mark_that_may_abort_moodles_import_is_written():
+    data, options = sheet(MOODLE_EXPORT), {"total": 104.5, "out_of": 110}
+    filled = fill(data, GRADESCOPE_ALVA, **options)
+    assert filled.data == data and "aborts" in filled.notes[-1]
+    for most, cell in ((100, "95.00"), (110, "104.50")):
+        filled = fill_in(data, [Grade(GRADESCOPE_ALVA, 104.5, 110)], out_of=most)
+        assert filled.data == sheet(MOODLE_EXPORT, cell)
+    with pytest.raises(UserError, match="is out of 100"):
+        fill_in(sheet(WORKSHEET), [], out_of=110)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '"Lab","SCORE"\n""\n"Display ID","ID","Last Name","First Name","grade","Late submission"\n'
+        '"alva","alva","Sample","Alva","{a}","On time"\n',
+        'Student ID,Name,Quiz [5],Minne [100],* Minne\nalva,"Sample, Alva",4,{a},\n',
+        "Användarnamn,Namn (tilltal),Minne,Tenta\nalva,Alva,{a},7\n",
+        "Name,Minne\nAlva Sample,{a}\n",
+    ],
+)
+def test_any_table_with_an_id_and_a_column_for_us(template):
+    assert fill(sheet(template), Student("Sample, Alva(alva)")).data == sheet(template, "87.50")

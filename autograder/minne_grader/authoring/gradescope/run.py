@@ -25,9 +25,8 @@ def main(root: Path) -> None:
     checks = kit.files_under(root / "source" / "private_checks")
     limits = Limits(**stored["limits"])
     rules = Rules(stored["seed"], tuple(stored["steps"]), stored["points"], limits, checks)
-    rules = replace(
-        rules, may_be_unconfined=True
-    )  # the container holds nothing of the instructor's
+    # The container holds nothing of the instructor's.
+    rules = replace(rules, may_be_unconfined=True, released=tuple(stored["released"]))
     if not native().hides_the_kit:
         sys.exit("Student code could read the checks: let the user nobody read Python's files.")
     entries = folder_entries(root / "submission")
