@@ -13,6 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+import click
 import psutil
 from playwright.sync_api import Browser, BrowserContext, Page, sync_playwright
 
@@ -99,17 +100,22 @@ def visit(host: Host, browser: Browser) -> dict[str, float]:
     }
 
 
-def main() -> None:
+@click.command(help=__doc__)
+@click.option("--against", type=Path, help="Another build of the site, to visit in turn with it.")
+def main(against: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         size = write_site(Path(folder), kit.files_under(kit.STARTER))
         print(f"The site is {size / 1e6:.1f} MB. The median of {VISITS} first visits, on loopback:")
-        visits = []
-        for _ in range(VISITS):
+        visits: dict[Path, list[dict[str, float]]] = {
+            site: [] for site in (Path(folder), against) if site
+        }
+        for site in [*visits] * VISITS:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            with hosting(Path(folder)) as host, browser:
-                visits.append(visit(host, browser))
-    for what in visits[0]:
-        print(f"{statistics.median(one[what] for one in visits):6.1f}  {what}")
+            with hosting(site) as host, browser:
+                visits[site].append(visit(host, browser))
+    for what in visits[Path(folder)][0]:
+        ours, *other = (statistics.median(one[what] for one in own) for own in visits.values())
+        print(f"{ours:6.1f}  {what}", *(f"({ours / o:.2f} of the other's {o:.1f})" for o in other))
 
 
 if __name__ == "__main__":

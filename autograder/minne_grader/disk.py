@@ -64,14 +64,14 @@ def remove_folder(folder: Path) -> None:
     shutil.rmtree(folder)
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, bytes], level: int = 1) -> bytes:
     """A file that starts with #! is executable in the zip."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
             info = zipfile.ZipInfo(name)
             info.external_attr = (stat.S_IFREG | (0o755 if data[:2] == b"#!" else 0o644)) << 16
-            archive.writestr(info, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED, compresslevel=level)
     return buffer.getvalue()
 
 

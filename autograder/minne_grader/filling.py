@@ -6,7 +6,9 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import minne_lab
 from minne_grader import kit
+from minne_lab.display.language import in_markdown
 from minne_lab.notebooks.documents import NOTEBOOK_FORMAT
 from minne_lab.notebooks.statements import Statement, statements_in
 from minne_lab.steps import ALL_TASKS, CORE, STEPS, WRITTEN, Step, tasks_of
@@ -61,6 +63,10 @@ def filled_notebook(
             )
         elif cell["cell_type"] == "markdown":
             cell["source"] = _with_points(cell["source"], points)
+            if cell["id"] != WRITTEN.cell_id:
+                cell["source"] = in_markdown(cell["source"])
+        else:
+            cell["source"] = _with_imports(cell["source"])
         task = next((id for id, task in ALL_TASKS.items() if task.cell_id == cell["id"]), "")
         if metadata := nbgrader_metadata(cell["id"], points.get(task)):
             cell["metadata"]["nbgrader"] = metadata
@@ -77,6 +83,14 @@ def worth(step: Step, points: Points) -> str:
     parts += [f"{points[task.id]:g} for a stretch task" for task in extra if task.stretch]
     parts += [f"{points[task.id]:g} for a written answer" for task in extra if task.by_hand]
     return ", and ".join(parts)
+
+
+def _with_imports(source: str) -> str:
+    """So that the cell can say what to do, even if it is the first to run after a restart."""
+    used = [n for n in (*minne_lab.__all__, "pictures") if re.search(rf"(?m)^(# )?{n}[(.]", source)]
+    if missing := [name for name in used if not re.search(rf"import .*\b{name}\b", source)]:
+        return f"from minne_lab import {', '.join(missing)}\n\n{source}"
+    return source
 
 
 def _with_points(prose: str, points: Points) -> str:

@@ -1,4 +1,4 @@
-"""The reference solution: one module for each step of the course."""
+"""The reference solution: one module for each lesson of the course."""
 
 from minne.evaluation import evaluate
 from minne.forgetting import Memory, test_forget

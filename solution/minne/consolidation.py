@@ -1,4 +1,4 @@
-"""Step 4: Swedish consolidation."""
+"""Lesson 4: Swedish consolidation."""
 
 import re
 from typing import Any

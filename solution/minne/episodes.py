@@ -1,4 +1,4 @@
-"""Step 3: episodic memory."""
+"""Lesson 3: episodic memory."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Step 6: long-term evaluation."""
+"""Lesson 6: long-term evaluation."""
 
 import re
 from collections.abc import Callable

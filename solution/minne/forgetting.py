@@ -1,4 +1,4 @@
-"""Step 5: forget."""
+"""Lesson 5: forget."""
 
 from collections.abc import Callable
 

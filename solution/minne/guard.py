@@ -1,4 +1,4 @@
-"""Step 2: the missing-key guard."""
+"""Lesson 2: the missing-key guard."""
 
 from typing import Any
 

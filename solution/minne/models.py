@@ -1,4 +1,4 @@
-"""Step 8: memory for a language model."""
+"""Lesson 8: memory for a language model."""
 
 import json
 import re

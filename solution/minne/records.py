@@ -1,4 +1,4 @@
-"""Step 1: records and recall."""
+"""Lesson 1: records and recall."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Step 7: a memory that lasts."""
+"""Lesson 7: a memory that lasts."""
 
 import sqlite3
 import unicodedata

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from minne_lab.forgotten import explain_lost_names
+
 if TYPE_CHECKING:
     from minne_lab.agent import Agent
     from minne_lab.checking.runner import check, try_out
@@ -25,6 +27,9 @@ _MODULE_OF = {
     "progress": "notebooks.handin",
     "try_out": "checking.runner",
 }
+
+
+explain_lost_names()
 
 
 def __getattr__(name: str) -> Any:

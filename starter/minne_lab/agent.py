@@ -1,19 +1,20 @@
 """A small agent around the learner's Memory: it plans, acts and observes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from minne_lab.checking.guarded import explain, time_limit
 from minne_lab.checking.plain_data import plain
 from minne_lab.checking.transcript import show
+from minne_lab.translating import in_swedish
 
 QUESTION_WORDS = ("vad ", "var ", "vilken ", "vilket ")
 # Just enough to notice a message that no row of lesson 4's table can fit.
 QUESTION = r"^(vad|vilken|vilket) är |^(vad heter|vad gillar|var bor) jag\W*$"
 STATEMENT = r"\w är \w|\bjag (heter|gillar|bor (inte )?i) \w|\bbor jag i \w"
-NO_PATTERN = "This fits none of lesson 4's Swedish patterns, so"
+NO_PATTERN = "This fits none of the patterns, so"
 ANSWERED = "answer(...) gave "
 MARKER = "zzyzx"
 
@@ -25,8 +26,13 @@ def print_step(label: str, text: str) -> None:
 class Agent:
     """Keeps one memory for each user. With `long_term=False` it drops it after every session."""
 
-    def __init__(self, make_memory: Callable[[], Any], long_term: bool = True) -> None:
-        self.make_memory, self.long_term = make_memory, long_term
+    def __init__(
+        self,
+        make_memory: Callable[[], Any],
+        long_term: bool = True,
+        patterns: Mapping[str, str] | None = None,
+    ) -> None:
+        self.make_memory, self.long_term, self.patterns = make_memory, long_term, patterns or {}
         self.memories: dict[str, Any] = {}
         self.sessions: dict[str, int] = {}
         self.report: Callable[[str, str], None] = print_step
@@ -35,6 +41,8 @@ class Agent:
         """One turn: decide what the message calls for, do that, and report what came of it."""
         session = self.sessions.setdefault(user, 1)
         self.report("", f"{user}, session {session}: {message}")
+        if (swedish := in_swedish(message, self.patterns)) != message:
+            self.report("read", f"read as {show(message := swedish)}")
         tidy = " ".join(message.lower().split())
         with explained(self.report):
             if tidy.endswith("?") or tidy.startswith(QUESTION_WORDS):

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -11,10 +12,11 @@ from minne_grader import kit
 from minne_grader.disk import write_file
 from minne_grader.errors import UserError
 from minne_grader.filling import filled_notebook
+from minne_lab.notebooks.documents import Document
 from minne_lab.notebooks.files import BACKUPS
 from minne_lab.notebooks.saved import saved_files
 from minne_lab.notebooks.work import read_work
-from minne_lab.steps import STEPS, WRITTEN
+from minne_lab.steps import STEPS, WRITTEN, Step
 
 DEFAULT_FOLDER = Path("minne-course")
 
@@ -24,7 +26,8 @@ def copy_starter(folder: Path) -> int:
     if folder.is_file():
         raise UserError(f"{folder} is a file. Name a folder for the course.")
     # A notebook that the learner has renamed is not missing.
-    there = {f"{STEPS[step].notebook}.ipynb" for step in read_work(saved_files(folder)).answers}
+    documents = read_work(saved_files(folder)).documents
+    there = {f"{step.notebook}.ipynb" for step in STEPS.values() if _renamed(documents, step)}
     missing = {
         name: data
         for name, data in kit.files_under(kit.STARTER).items()
@@ -33,6 +36,16 @@ def copy_starter(folder: Path) -> int:
     for name, data in missing.items():
         write_file(folder / name, data)
     return len(missing)
+
+
+def _notebooks(documents: list[Document], step: Step) -> list[str]:
+    return [one.name for one in documents if one.step == step.number and not one.is_script]
+
+
+def _renamed(documents: list[Document], step: Step) -> list[str]:
+    """A copy, such as 07_disk-Copy1.ipynb, is not the lesson's own file."""
+    names = _notebooks(documents, step)
+    return [name for name in names if not re.search(rf"(?i){step.notebook}.*(copy|\d)", name[:-6])]
 
 
 def open_jupyterlab(folder: Path) -> int:
@@ -58,19 +71,19 @@ def solution_of(step: int) -> str:
     return "\n".join(line for line in source.split("\n") if not line.endswith(" SOLUTION"))
 
 
-def reset(step: int, folder: Path | None) -> Path | None:
-    """Returns the backup, if there was a notebook."""
+def reset(step: int, folder: Path | None) -> tuple[Path | None, list[str]]:
+    """Returns the backup, if there was a notebook, and the other files that hold the lesson."""
     folder = folder or (Path() if Path("minne_lab").is_dir() else DEFAULT_FOLDER)
     if not (folder / "minne_lab").is_dir():
         raise UserError(f"{folder} is no course folder. Name yours: minne reset {step} DIR")
     name = f"{STEPS[step].notebook}.ipynb"
-    answer = read_work(saved_files(folder)).answers.get(step)
-    is_renamed = answer and answer.code.document.step == step and not answer.code.document.is_script
-    path = folder / (answer.code.document.name if answer and is_renamed else name)
+    documents = read_work(saved_files(folder)).documents
+    renamed = [] if (folder / name).exists() else _renamed(documents, STEPS[step])
+    path = folder / (renamed[0] if renamed else name)
     backup = None
     if path.exists():
         backups = (folder / BACKUPS / f"{path.stem}-{n}.ipynb" for n in itertools.count(1))
         backup = next(candidate for candidate in backups if not candidate.exists())
         write_file(backup, path.read_bytes())
     write_file(path, (kit.STARTER / name).read_bytes())
-    return backup
+    return backup, [other for other in _notebooks(documents, STEPS[step]) if other != path.name]

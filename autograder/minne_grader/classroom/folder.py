@@ -151,7 +151,7 @@ class ClassFolder:
         if self.state.checks:
             yield f"With the private checks in {self.state.checks} (--checks none drops them)."
         if tuple(self.state.steps) != CORE:
-            yield f"Steps graded: {', '.join(map(str, self.state.steps))}."
+            yield f"Lessons graded: {', '.join(map(str, self.state.steps))}."
         if self.state.released:
             yield f"Released with the starter: lesson {', '.join(map(str, self.state.released))}."
         ids = {id for record in self.records.values() for id in self.ids_of(record)}

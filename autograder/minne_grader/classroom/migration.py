@@ -1,6 +1,7 @@
 """Read what a class folder of format 1 holds."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import tzinfo
@@ -15,7 +16,9 @@ from minne_grader.classroom.records import Event, Record, now
 from minne_grader.classroom.results import basis_of
 from minne_grader.classroom.totals import Marks, standing
 from minne_grader.disk import digest
+from minne_grader.engine.attempts import READ_TOGETHER
 from minne_grader.engine.model import Files, Rules
+from minne_grader.lms.layouts import GROUP_DOUBT
 from minne_grader.reports.wording import in_words
 from minne_lab.notebooks.documents import Unreadable, read_documents
 from minne_lab.notebooks.written import unwrapped
@@ -35,13 +38,17 @@ def upgraded(stored: dict[str, Any], rules: Rules, zone: tzinfo, marks: dict[str
     """The result keeps its verdict, which the accuracy alone decided, until it is graded again."""
     for decision in stored.get("decisions", []):
         decision["comments"] = list(filter(None, [decision["comment"]]))
+        decision["accepted"] = list(map(_reworded, decision.get("accepted", [])))
     result, graded = stored.get("result"), stored.get("graded")
     number = stored["attempts"].index(graded) + 1 if graded else 0
+    stored["doubts"] = list(map(_reworded, stored.get("doubts", [])))
     for attempt in stored["attempts"]:
         attempt["is_partial"] = attempt.get("origin") == "mend"
     record = Record.from_json(stored)
     if not (result and graded):
         return record
+    for key in ("doubts", "notes"):
+        result[key] = list(map(_reworded, result[key]))
     if result["rates"]:
         result["shortfalls"] = shortfalls(result["rates"]["accuracy_with_memory"], 1, ())
     basis = replace(basis_of(record, rules, zone), kit="1")
@@ -59,6 +66,14 @@ def upgraded(stored: dict[str, Any], rules: Rules, zone: tzinfo, marks: dict[str
     mark = in_words(parts.total, parts.max_total, parts.passed)
     record.history, record.told = [Event(now(), "", mark, UNKNOWN, is_export=True)], 1
     return record
+
+
+def _reworded(flag: str) -> str:
+    """A flag that a person accepted is known by its words."""
+    flag = flag.replace("no attempt has every step, so several were read together", READ_TOGETHER)
+    if flag.startswith("this looks like a group's hand-in"):
+        return GROUP_DOUBT
+    return re.sub(r"^step(?= \d)|(?<=this )step|(?<=lacks a )step|(?<=no )step", "lesson", flag)
 
 
 def reseal(copy: Path, stored: dict[str, Any], seed: str, sign: str) -> None:

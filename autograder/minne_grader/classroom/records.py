@@ -69,7 +69,7 @@ class Basis:
             "the hand-in": self.attempts != other.attempts,
             "the kit": self.kit != other.kit,
             "the private checks": self.checks != other.checks,
-            "the steps": self.steps != other.steps,
+            "the graded lessons": self.steps != other.steps,
             "the points": self.steps == other.steps and self.points != other.points,
             "the released lessons": self.released != other.released,
             "the limits": self.limits != other.limits,

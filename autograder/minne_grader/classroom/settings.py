@@ -46,7 +46,7 @@ format = 1
 [extensions]  # a student's id, as in grades.csv, and their own due date
 # "sample-student" = 2027-03-08 23:59:00
 
-[points]  # of a whole step, or of one task; 0 drops it. Then `minne init` renews the starter.
+[points]  # of a whole lesson, or of one task; 0 drops it. Then `minne init` renews the starter.
 {POINT_LINES}
 
 [limits]

@@ -24,24 +24,25 @@ def learn(folder: Path, no_open: bool) -> None:
 
 
 @main.command()
-@click.argument("step", type=STEP)
+@click.argument("step", type=STEP, metavar="LESSON")
 def solution(step: int) -> None:
-    """Show the reference solution of a step."""
+    """Show the reference solution of a lesson."""
     from minne_grader.authoring import learning
 
     click.echo(learning.solution_of(step))
 
 
 @main.command()
-@click.argument("step", type=STEP)
+@click.argument("step", type=STEP, metavar="LESSON")
 @click.argument("folder", type=PATH, metavar="[DIR]", required=False)
 def reset(step: int, folder: Path | None) -> None:
-    """Start a step again. Your notebook is kept as a backup."""
+    """Start a lesson again. Your notebook is kept as a backup."""
     from minne_grader.authoring import learning
 
-    backup = learning.reset(step, folder)
+    backup, copies = learning.reset(step, folder)
     say(*[f"Your version is kept as {backup}."] if backup else ())
-    say(f"Step {step} is as new. If it is open in an editor, close it without saving.")
+    say(f"Lesson {step} is as new. If it is open in an editor, close it without saving.")
+    say(*(f"{name} holds this lesson too, and may count. Move it away if not." for name in copies))
 
 
 @main.command()
@@ -50,7 +51,7 @@ def reset(step: int, folder: Path | None) -> None:
 def site(folder: Path, of_class: Path | None) -> None:
     """Write the course as a static site, where Python runs in the student's browser.
 
-    It needs npm and the extra minne[site]. Run again, it replaces only the files that it wrote.
+    It needs the extra minne[site]. Run again, it replaces only the files that it wrote.
     """
     from minne_grader.authoring.website.building import class_starter, write_site
 

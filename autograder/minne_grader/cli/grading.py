@@ -90,6 +90,8 @@ def grade(
     if out and is_class_folder(out):
         state = ClassFolder(out).state
         hints = Hints(hints.roster if roster else state.roster, hints.patterns, (*state.patterns,))
+    if out is None and (path / "minne_lab").is_dir():
+        student = student or path.resolve().name
     hand_ins = path / "submitted" if is_class_folder(path) else path
     with open_source(hand_ins, student, hints) as source:
         if out is None:
@@ -136,6 +138,9 @@ def _grade_own(source: "Source", options: "Options") -> None:
     from minne_grader.reports.terminal import learner_lines
     from minne_grader.sandbox.launcher import launcher
     from minne_grader.sandbox.portable.fetching import is_fetched
+    from minne_lab.notebooks.handin import to_hand_in
+    from minne_lab.notebooks.saved import saved_files
+    from minne_lab.notebooks.work import read_work
 
     if len(hand_ins := source.download.hand_ins) > 1:
         raise UserError(f"{source.path} holds {len(hand_ins)} hand-ins: add --out CLASS_FOLDER.")
@@ -144,11 +149,15 @@ def _grade_own(source: "Source", options: "Options") -> None:
     # A learner's folder has the lab in it. Anything else may be someone else's work.
     is_own = (source.path / "minne_lab").is_dir() and not is_fetched()
     trusted = options.unconfined or (is_own and not options.require_sandbox)
-    rules = Rules(
-        "own work", options.steps or CORE, private_checks=checks, may_be_unconfined=trusted
-    )
+    attempts, steps = [source.files(a) for a in hand_ins[0].attempts[::-1]], CORE
+    if (source.path / "minne_lab").is_dir():  # then it is what `hand_in()` would pack
+        files = saved_files(source.path)
+        work = read_work(files)
+        attempts, steps = [to_hand_in(work, files)], (*CORE, *work.begun - {*CORE})
+    steps = options.steps or tuple(sorted(steps))
+    rules = Rules("own work", steps, private_checks=checks, may_be_unconfined=trusted)
     launcher(trusted)
-    result, _ = grade_attempts([source.files(a) for a in hand_ins[0].attempts[::-1]], rules)
+    result, _ = grade_attempts(attempts, rules)
     if result.scores is None:
         raise UserError(f"{source.path} was not graded: {result.doubts[0]}.")
     say(*learner_lines(result, rules))
@@ -161,7 +170,7 @@ def _grade_own(source: "Source", options: "Options") -> None:
 def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) -> None:
     """Write an autograder zip for Gradescope.
 
-    With a class folder, it has that class's seed, steps, points, limits and private checks.
+    With a class folder, it has that class's seed, lessons, points, limits and private checks.
     """
     from minne_grader.authoring.gradescope.bundle import autograder_zip
     from minne_grader.classroom.folder import open_class

@@ -53,7 +53,7 @@ def parse_steps(context: Any, option: Any, text: str | None) -> tuple[int, ...] 
     ranges = [range(int(s[1]), int(s[2] or s[1]) + 1) if s else range(0) for s in spans]
     if not all(steps and set(steps) <= STEPS.keys() for steps in ranges):
         raise click.BadParameter(
-            f"use steps from {min(STEPS)} to {max(STEPS)}, as in 1-3, 4 or 1,2,5."
+            f"use lessons from {min(STEPS)} to {max(STEPS)}, as in 1-3, 4 or 1,2,5."
         )
     return tuple(sorted({step for steps in ranges for step in steps}))
 
@@ -62,8 +62,8 @@ steps_option = click.option(
     "--steps",
     callback=parse_steps,
     metavar="1-3",
-    help=f"Grade only these steps. The usual are {min(CORE)}-{max(CORE)}: the optional ones after "
-    f"them count only when named, as in {min(STEPS)}-{max(STEPS)}.",
+    help=f"Grade only these lessons. The usual are {min(CORE)}-{max(CORE)}: the optional ones "
+    f"after them count only when named, as in {min(STEPS)}-{max(STEPS)}.",
 )
 
 

@@ -11,7 +11,7 @@ from minne_lab.notebooks.documents import TooLarge
 from minne_lab.notebooks.work import Work, read_work
 
 MAX_NAMED = 10
-READ_TOGETHER = "the newest attempt lacks a step, so it was read together with earlier ones"
+READ_TOGETHER = "the newest attempt lacks a lesson, so it was read together with earlier ones"
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def choose(attempts: Sequence[Files | Refused], steps: set[int], add_up: bool = 
             found |= new
     if found - (readable[0] if add_up else best).work.answers.keys():
         return Choice(readable[0].index, files, read(files), (READ_TOGETHER,))
-    why = refusals[0] if readable[0].index else "it lacks a step"
+    why = refusals[0] if readable[0].index else "it lacks a lesson"
     doubt = f"an earlier attempt was graded, not the newest: {why}"
     return Choice(best.index, best.files, best.work, (doubt,) if best.index else ())
 

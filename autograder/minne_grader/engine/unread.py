@@ -13,7 +13,7 @@ KINDS = {
     ".rar .7z .zst .dmg": "an archive of a kind that Minne cannot open: ask for a zip",
     ".docx .doc .odt .pages .rtf": "a word processor's document",
     ".txt .md .rmd .qmd": "a text file",
-    ".ipynb": "a notebook that holds no step of the course",
+    ".ipynb": "a notebook that holds no lesson of the course",
     ".icloud": "an iCloud placeholder: download the file itself, and grade again",
     ".pyc": "compiled Python",
     ".url .webloc .lnk": "a link, and not the file itself",

@@ -282,7 +282,7 @@ def _any_table(header: Row, rows: list[Row]) -> Sheet | None:
     ids = _ids(header, rows)
     others = (at for at, m in _titled(header, ANY_ID) if not re.search(NO_PERSONS, m[0]))
     for at in (at for at in others if at not in ids.values()):
-        if len(set(cells := [row[at] for row in rows if row[at]])) > len(cells) / 2:
+        if len(set(cells := [row[at] for row in rows if row[at]])) >= len(cells) / 2:
             ids[f"other {sum(kind.startswith('other') for kind in ids)}"] = at
     names = [at for at, _ in _titled(header, ANY_NAME) if at not in ids.values()]
     if not ids and not (names and any(map(OURS.search, header.cells()))):

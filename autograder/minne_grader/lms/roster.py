@@ -15,6 +15,8 @@ GROUP = re.compile(
 )
 SECTION = re.compile(r"(?i)sections?|sektion")
 NO_GROUP = re.compile(r"(?i)\W*|default group|standardgrupp|no groups?|none|n/a")
+ID = re.compile(r"[A-Za-z0-9][\w.@+-]*")
+NAME = r"[A-Z][^\d@.]*[^\WA-Z\d][^\d@.]*"  # Alva, McLeod, Ann-Sofie
 ID_AND_NAME = re.compile(r"(\S*[\d@]\S*|[a-z._-]+)\s+(.+)")
 
 
@@ -57,10 +59,12 @@ def _without_header(data: bytes) -> list[Person]:
     rows = [cells for row in tables(data)[0].rows if any(cells := row.cells())]
     if all(len(row) == 1 for row in rows):
         rows = [[*m.groups()] if (m := ID_AND_NAME.fullmatch(row[0])) else row for row in rows]
-    people = []
+    widths = [sum(map(bool, row)) for row in rows]
+    is_list_of_pairs, people = 2 * widths.count(1) <= len(rows), list[Person]()
     for number, row in enumerate(rows, 1):
-        ids = [cell for cell in row if re.fullmatch(r"[\w.@+-]+", cell) and not cell.istitle()]
-        ids += [cell for cell in row if re.fullmatch(r"[A-Z]\d+", cell)]
+        if is_list_of_pairs and not people and widths[number - 1] == 1:  # a title
+            continue
+        ids = [cell for cell in row if ID.fullmatch(cell) and not re.fullmatch(NAME, cell)]
         name = " ".join(cell for cell in row if cell and cell not in ids)
         if len(row) > 4 or len(name) > 100 or re.search(r"[\0{}<>=]", name):
             raise UserError(f"Line {number} of the roster is no id and name. Give it headers.")

@@ -32,7 +32,7 @@ class Table:
 
         found = decoded(data)
         self.encoding, self.bom = found.codec, "\ufeff" * found.has_bom
-        dialect = Detector().detect(found.text[:SAMPLE], delimiters=list(",;\t"))
+        dialect = Detector().detect(found.text[:SAMPLE].replace("\0", ""), delimiters=list(",;\t"))
         self.separator = separator = (dialect and dialect.delimiter) or ","
         self.rows: list[Row] = []
         # The csv module forgets which cells were quoted, and how each line ended.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import shlex
 import statistics
 from collections import defaultdict
@@ -18,6 +19,7 @@ from minne_grader.reports.likeness import likenesses
 from minne_grader.reports.markdown import rendered
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import printable, split_failures
+from minne_lab.display.language import with_quotes_marked
 from minne_lab.steps import STEPS, TASKS, WRITTEN
 from minne_lab.tasks import PASS_RULE, pass_advice
 
@@ -101,6 +103,7 @@ def _environment() -> jinja2.Environment:
     environment.filters["percent"] = lambda share: f"{share:.1%}".replace(".0%", "%")
     environment.filters["printable"] = printable
     environment.filters["markdown"] = rendered
+    environment.filters["swedish"] = lambda text: with_quotes_marked(html.escape(text))
     environment.filters["quoted"] = shlex.quote
     environment.globals.update(
         review=review, split_failures=split_failures, pass_advice=pass_advice

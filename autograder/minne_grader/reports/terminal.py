@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -146,11 +147,15 @@ def feedback_lines(row: Standing) -> Iterator[str]:
 
 def learner_lines(result: Result, rules: Rules) -> Iterator[str]:
     for step in (STEPS[number] for number in rules.steps):
-        yield f"Step {step.number}  {step.title}"
+        yield f"Lesson {step.number}  {step.title}"
         for task in (task for task in tasks_of(step.number) if rules.worth(task.id)):
             failures = [check for check in result.failures if check.task == task.id]
             points = f"{(result.scores or {})[task.id]:g} / {rules.worth(task.id):g}"
             heading = f"  {task.id}  {task.title + ' (stretch)' * task.stretch:<34}{points:>9}"
+            causes = [c.blocked_by for c in failures if not c.blocked_by.startswith(f"{task.id} ")]
+            if causes and all(causes):
+                yield f"{heading}  blocked by {' and '.join(dict.fromkeys(causes))}"
+                continue
             if failures and all(check.not_started for check in failures):
                 yield f"{heading}  not started"
                 continue
@@ -162,4 +167,5 @@ def learner_lines(result: Result, rules: Rules) -> Iterator[str]:
     if WRITTEN.step in rules.steps:
         state = "an instructor marks it" if result.written else "not started"
         yield f"  {WRITTEN.id}  {WRITTEN.title:<45}{state}"
-    yield from summary_lines(result, rules)
+    # How the files were read matters to a learner only if it may have cost something.
+    yield from summary_lines(result if result.failures else replace(result, notes=()), rules)

@@ -158,7 +158,7 @@ def explain(error: BaseException) -> list[str]:
         trace = trace.tb_next
     if isinstance(error, NotImplementedError):
         if code is None:
-            return ["An earlier step is missing: see what the set-up cell printed."]
+            return ["An earlier lesson is missing: see what the set-up cell printed."]
         if is_stub(code):
             return [f"{code.co_name} is not written yet."]
         return [f"{code.co_name} still reaches `raise NotImplementedError()`. Remove that line."]

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from minne_lab.checking.kernel import in_kernel
 from minne_lab.checking.transcript import Mismatch, as_told, show
 from minne_lab.checking.trial import Trial
 from minne_lab.display import cards
+from minne_lab.forgotten import RUN_ABOVE, not_known
 from minne_lab.tasks import Check, Task
 
 State = Literal["passed", "failed", "not started", "not run", "blocked"]
@@ -38,6 +39,7 @@ class Outcome:
     title: str = ""
     advice: tuple[str, ...] = ()
     failure: Failure | None = None
+    cause: str = ""  # the task that blocks it
 
 
 def check(task_id: str) -> None:
@@ -99,7 +101,7 @@ def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
             notebook = steps.STEPS[steps.TASKS[cause].step].notebook
             advice = f"Mend it in {notebook}.ipynb, save, then run this notebook from the top."
         reason = f"This leans on task {cause} ({steps.TASKS[cause].title}), which does not pass."
-        return _outcome(task_id, task.title, "blocked", [reason, advice])
+        return replace(_outcome(task_id, task.title, "blocked", [reason, advice]), cause=cause)
     # The task can be solved without its helper, whose absence counts only until a check passes.
     at_first_check = failure.check is task.checks[0]
     if task.helpers and at_first_check and not _is_written(task.helpers[0], namespace):
@@ -117,9 +119,7 @@ def _not_run(task: Task, namespace: Mapping[str, Any]) -> Outcome | None:
     name = task.names.split()[0].partition(".")[0]
     if name in namespace:
         return None
-    reason = f"Python does not know {name} yet. It forgets all code when the kernel restarts."
-    advice = "Choose Run > Run All Above Selected Cell, then run this cell again."
-    return _outcome(task.id, task.title, "not run", [reason, advice])
+    return _outcome(task.id, task.title, "not run", [not_known(name), RUN_ABOVE])
 
 
 def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
@@ -179,7 +179,7 @@ def _card(task: Task, outcome: Outcome, namespace: Mapping[str, Any]) -> str:
     if outcome.state == "passed" or outcome.failure:
         held = _rules_held(task, outcome.failure, namespace)
         heading.append(f'<span style="white-space:nowrap">({held})</span>')
-    parts = [cards.row(*heading)]
+    parts = [cards.headline(*heading)]
     if failure := outcome.failure:
         if failure.crash is None:
             parts.append(cards.row("First rule to mend:", f"<i>{escape(outcome.title)}</i>"))

@@ -10,6 +10,8 @@ import sys
 from collections.abc import Iterable
 from html import escape
 
+from minne_lab.display.language import with_quotes_marked
+
 GREEN, RED, AMBER, GREY, BLUE = "27,122,62", "192,44,36", "150,94,0", "100,108,120", "32,104,184"
 LOOKS = {
     "passed": ("✓", GREEN),
@@ -59,8 +61,14 @@ def row(*parts: str) -> str:
     return f'<div style="margin:3px 0">{" ".join(parts)}</div>'
 
 
+def headline(*parts: str) -> str:
+    """A screen reader reads it out as it appears."""
+    return f'<div role="alert">{row(*parts)}</div>'
+
+
 def prose(*lines: str) -> str:
-    return "".join(row(re.sub("`(.+?)`", r"<code>\1</code>", escape(line))) for line in lines)
+    html = (with_quotes_marked(escape(line)) for line in lines)
+    return "".join(row(re.sub("`(.+?)`", r"<code>\1</code>", line)) for line in html)
 
 
 def bold(text: str) -> str:
@@ -70,7 +78,8 @@ def bold(text: str) -> str:
 def transcript(lines: Iterable[str]) -> str:
     """Calls and results. A long line wraps, and hangs under its own start."""
     style = f"{MONOSPACE};padding-left:2em;text-indent:-2em"
-    return row(*(f'<div style="{style}">{escape(line)}</div>' for line in lines))
+    html = (with_quotes_marked(escape(line)) for line in lines)
+    return row(*(f'<div style="{style}">{line}</div>' for line in html))
 
 
 def folded(summary: str, html: str, is_open: bool = False) -> str:

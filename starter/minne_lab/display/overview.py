@@ -1,6 +1,7 @@
 """Word a standing, as plain text and as a card."""
 
 from html import escape
+from textwrap import shorten
 
 from minne_lab.display import cards
 from minne_lab.notebooks.progress import Lesson, Progress, TaskState
@@ -28,7 +29,7 @@ def as_card(standing: Progress, is_folded: bool = False) -> str:
     verdict = cards.row(cards.badge("passed"), cards.bold(PASSED)) * standing.has_passed
     points = f'<b style="font-size:18px">{_points(standing.core)}</b> so far'
     current = 0 if is_folded or not standing.lacking else standing.lacking[0].step
-    parts = [verdict, cards.row(points), cards.prose(_tally(standing), *_advice(standing))]
+    parts = [verdict, cards.headline(points), cards.prose(_tally(standing), *_advice(standing))]
     parts += [_details(lesson, lesson.step.number == current) for lesson in standing.core]
     if standing.optional:
         parts.append(cards.prose(f"{PART_TWO}: {_points(standing.optional)}"))
@@ -58,6 +59,8 @@ def _tally(standing: Progress) -> str:
 
 def _advice(standing: Progress) -> list[str]:
     lines = [f"Next: {_next(standing)}"]
+    if standing.written:
+        lines.insert(0, f"The marker will read: {shorten(standing.written, 100, placeholder=' …')}")
     return (
         [*lines, SOLUTIONS] if standing.has_passed else [pass_advice(standing.shortfalls), *lines]
     )
@@ -80,14 +83,21 @@ def _title(mark: TaskState) -> str:
     return mark.task.title + " (stretch)" * mark.task.stretch
 
 
+def _cause(mark: TaskState) -> str:
+    return f" by task {mark.cause}" if mark.cause else ""
+
+
 def _absence(lesson: Lesson) -> str:
     return "" if lesson.file else f"  ({lesson.step.notebook}.ipynb is not here)"
 
 
 def _lines(lesson: Lesson) -> list[str]:
     return [
-        f"Step {lesson.step.number}  {lesson.step.title}{_absence(lesson)}",
-        *(f"  {mark.task.id}  {_title(mark):<33} {mark.state}" for mark in lesson.marks),
+        f"Lesson {lesson.step.number}  {lesson.step.title}{_absence(lesson)}",
+        *(
+            f"  {mark.task.id}  {_title(mark):<33} {mark.state}{_cause(mark)}"
+            for mark in lesson.marks
+        ),
         *(f"  {problem}" for problem in lesson.problems),
     ]
 
@@ -95,6 +105,11 @@ def _lines(lesson: Lesson) -> list[str]:
 def _details(lesson: Lesson, is_open: bool) -> str:
     signs = " ".join(cards.badge(mark.state, mark.task.id) for mark in lesson.marks)
     title = escape(f"{lesson.step.number}. {lesson.step.title}{_absence(lesson)}")
-    rows = [cards.row(cards.badge(m.state), m.task.id, escape(_title(m))) for m in lesson.marks]
+    rows = [
+        cards.row(
+            cards.badge(mark.state, mark.state + _cause(mark)), mark.task.id, escape(_title(mark))
+        )
+        for mark in lesson.marks
+    ]
     inside = f'<div style="margin:0 0 8px 16px">{"".join(rows)}{cards.transcript(lesson.problems)}'
     return cards.folded(f"{signs} {title}", f"{inside}</div>", is_open or bool(lesson.problems))

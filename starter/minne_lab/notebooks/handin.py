@@ -3,7 +3,6 @@
 import os
 import zipfile
 from pathlib import Path
-from textwrap import shorten
 
 from minne_lab.display import cards, overview
 from minne_lab.notebooks.documents import TooLarge
@@ -13,7 +12,7 @@ from minne_lab.notebooks.progress import Progress, load_quietly, progress_of
 from minne_lab.notebooks.saved import IN_BROWSER, saved_files
 from minne_lab.notebooks.work import Work, read_work
 from minne_lab.notebooks.written import in_its_place
-from minne_lab.steps import CORE, STEPS
+from minne_lab.steps import CORE, STEPS, built_on
 
 KEEP_A_COPY = "Your work lives in this browser only, so keep the zip as your copy."
 
@@ -35,8 +34,6 @@ def hand_in() -> None:
     standing = progress_of(work)
     lines = [f"Wrote {HAND_IN_ZIP} with {_write_zip(work)} files."]
     lines += ["It holds what was saved: after another change, save and run this again."]
-    if standing.written:
-        lines += [f"The marker will read: {shorten(standing.written, 100, placeholder=' …')}"]
     lines += [KEEP_A_COPY] * IN_BROWSER
     lines += [
         f"The grader will note: {remark}"
@@ -48,7 +45,7 @@ def hand_in() -> None:
     link = f'<a href="{HAND_IN_ZIP}" download="{HAND_IN_ZIP}">Download {HAND_IN_ZIP}</a>'
     box = cards.card(
         cards.AMBER if standing.unsaved or standing.lacking else cards.GREEN,
-        cards.row(cards.bold(verdict)),
+        cards.headline(cards.bold(verdict)),
         cards.row(f'<b style="font-size:18px">{link}</b>'),
         cards.prose(*lines, "You can also right-click the zip in the file list, and download it."),
     )
@@ -60,7 +57,7 @@ def export(path: str = "memory.py") -> None:
     """Write the saved answers as one module, which can be imported or handed in."""
     if not (work := saved_work()):
         return
-    if Path(path).exists() and not _is_export(Path(path)):
+    if Path(path).is_dir() or (Path(path).exists() and not _is_export(Path(path).read_bytes())):
         print(f'{path} is a file of your own, so it was left alone. Try export("my_memory.py").')
         return
     problems = [problem for step in STEPS for problem in load_quietly(work, step)[1]]
@@ -69,9 +66,13 @@ def export(path: str = "memory.py") -> None:
         return
     Path(path).write_text(as_module(work), encoding="utf-8")
     print(f"Wrote {path}. Use it with: from {Path(path).stem} import Memory")
+    needed = {*CORE, *(n for step in work.begun for n in (*built_on(step), step))}
+    for step in sorted(needed):
+        if names := work.unwritten.get(step, STEPS[step].marks):
+            print(f"Lesson {step} lacks {', '.join(names)}, so whatever needs that will not run.")
     packages = " ".join(packages_for(work))
     print(f"It needs: pip install {packages}" if packages else "It needs no package.")
-    if own := [name for name in work.beside.used if not _is_export(Path(name))]:
+    if own := [name for name in work.beside.used if name != path]:
         print(f"Keep it beside what it imports of {', '.join(own)}.")
 
 
@@ -87,19 +88,23 @@ def saved_work() -> Work | None:
     return work
 
 
-def _is_export(path: Path) -> bool:
-    return path.is_file() and path.read_bytes().startswith(HEADER.partition(",")[0].encode())
+def _is_export(data: bytes) -> bool:
+    return data.startswith(HEADER.partition(",")[0].encode())
+
+
+def to_hand_in(work: Work, files: dict[str, bytes]) -> dict[str, bytes]:
+    used = {answer.code.document.name for answer in work.answers.values()}
+    used |= {passage.file for passage in in_its_place(work)}
+    used |= {name for name in work.beside.used if name in files and not _is_export(files[name])}
+    return {name: files[name] for name in sorted(used)}
 
 
 def _write_zip(work: Work) -> int:
-    files = saved_files(Path())
-    used = {answer.code.document.name for answer in work.answers.values()}
-    used |= {passage.file for passage in in_its_place(work)}
-    used |= {name for name in work.beside.used if name in files and not _is_export(Path(name))}
+    files = to_hand_in(work, saved_files(Path()))
     with zipfile.ZipFile(HAND_IN_ZIP, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in sorted(used):
-            archive.writestr(name, files[name])
-    return len(used)
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return len(files)
 
 
 def _verdict(standing: Progress) -> str:

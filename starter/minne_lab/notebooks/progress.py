@@ -23,6 +23,7 @@ class TaskState:
     task: Task
     state: str
     worth: float
+    cause: str = ""  # the earlier task that blocks it
 
     @property
     def done(self) -> bool:
@@ -80,9 +81,10 @@ def progress_of(work: Work) -> Progress:
             if task.decides_pass:
                 rates = _rates(task, names)
             if worth := points.get(task.id, task.points):
-                state = "written" if written else "not started"
-                state = state if task.by_hand else _state(task, work, names, bool(problems))
-                marks.append(TaskState(task, state, worth))
+                state, cause = "written" if written else "not started", ""
+                if not task.by_hand:
+                    state, cause = _state(task, work, names, bool(problems))
+                marks.append(TaskState(task, state, worth, cause))
         if not step.optional and _is_at_zero(marks, names):
             at_zero.append(step.number)
         file = answer.code.document.name if answer else ""
@@ -118,11 +120,11 @@ def load_quietly(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:
         return load_step(work, step, allow_reference=False)
 
 
-def _state(task: Task, work: Work, names: dict[str, Any], is_broken: bool) -> str:
-    state = run_task(task.id, names).state
-    if is_broken and state == "not started" and _stands_in_the_text(task, work):
-        return "blocked"
-    return word_for(task, state)
+def _state(task: Task, work: Work, names: dict[str, Any], is_broken: bool) -> tuple[str, str]:
+    outcome = run_task(task.id, names)
+    if is_broken and outcome.state == "not started" and _stands_in_the_text(task, work):
+        return "blocked", ""
+    return word_for(task, outcome.state), outcome.cause
 
 
 def _stands_in_the_text(task: Task, work: Work) -> bool:

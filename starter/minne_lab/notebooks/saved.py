@@ -36,7 +36,7 @@ class Missing:
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
             raise AttributeError(name)
-        raise NotImplementedError(f"{name} comes from an earlier step: see the set-up cell")
+        raise NotImplementedError(f"{name} comes from an earlier lesson: see the set-up cell")
 
 
 def saved_files(folder: Path) -> dict[str, bytes]:
@@ -62,7 +62,7 @@ def build_on(step: int, reference: bool = False) -> Any:
     `reference=True` takes the reference solution's instead, if it is released or the kit is here.
     """
     if step not in STEPS or not (name := STEPS[step].offers):
-        raise ValueError(f"there is no step {step} with a class to build on")
+        raise ValueError(f"there is no lesson {step} with a class to build on")
     namespace = _reference(step) if reference else _saved(step)
     notebook = sys._getframe(1).f_globals
     brought = notebook.setdefault("__built_on__", {})
@@ -106,7 +106,7 @@ def _saved(step: int) -> dict[str, Any]:
         if answer := work.answers.get(number):
             path = Path(answer.code.document.name)
             when = datetime.fromtimestamp(path.stat().st_mtime)
-            print(f"Step {number}: read {path}, saved {when:%d %b at %H:%M:%S}.")
+            print(f"Lesson {number}: read {path}, saved {when:%d %b at %H:%M:%S}.")
             methods = (m for p in answer.definitions for m in p.statement.methods().items())
             if unwritten := [name for name, is_written in methods if not is_written]:
                 print(f"  Not written there yet: {', '.join(unwritten)}. Did you save it?")
@@ -115,7 +115,7 @@ def _saved(step: int) -> dict[str, Any]:
         else:
             absent = True
             print(
-                f"Step {number}: no readable {STEPS[number].notebook}.ipynb is in this folder. "
+                f"Lesson {number}: no readable {STEPS[number].notebook}.ipynb is in this folder. "
                 f"Copy it here and run this cell again.\n  {HOW_TO_COPY}"
             )
     for remark in work.remarks:
@@ -145,7 +145,7 @@ def _reference(step: int) -> dict[str, Any]:
     except ImportError:
         print("The reference comes with the Minne kit, which is not installed here.")
         return {}
-    print(f"Going on from the reference for step {step}. Marks come from your own version.")
+    print(f"Going on from the reference for lesson {step}. Marks come from your own version.")
     return namespace
 
 

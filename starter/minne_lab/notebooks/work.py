@@ -39,7 +39,7 @@ class Remark:
     may_cost: bool = False  # it needs review only if something was lost
 
     def __str__(self) -> str:
-        return f"step {self.step}: {self.text}" if self.step else self.text
+        return f"lesson {self.step}: {self.text}" if self.step else self.text
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,16 @@ class Work:
     others: dict[int, list[Reading]] = field(default_factory=dict)  # other files' versions
     documents: list[Document] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # the text files, by name
+
+    @property
+    def begun(self) -> set[int]:
+        return {n for n, answer in self.answers.items() if any(_marks(answer, STEPS[n]).values())}
+
+    @property
+    def unwritten(self) -> dict[int, list[str]]:
+        """What is still a stub, or is missing, in each step that it has."""
+        marks = {number: _marks(answer, STEPS[number]) for number, answer in self.answers.items()}
+        return {n: [m for m in STEPS[n].marks if not own.get(m)] for n, own in marks.items()}
 
     def using(self, step: int, reading: Reading) -> "Work":
         remarks = [remark for remark in self.remarks if remark.step != step] + reading.remarks
@@ -124,13 +134,25 @@ def _assign(work: Work, step: Step, codes: list[Code], context: Context) -> None
     imported = {name for placed in notebooks for name in _imports(placed.statement.node)}
     ranked = [claim for code in codes if (claim := _worth(code, step, imported, context))]
     if not ranked:
-        work.remarks.append(Remark(step.number, "no readable file holds this step", True))
+        work.remarks.append(Remark(step.number, "no readable file holds this lesson", True))
         return
+    # The notebook is the work, even when it is blank. An export of it is only a copy.
+    if any(a.code.document.step == step.number and not _is_export(a) for _, a in ranked):
+        exports = [(rank, answer) for rank, answer in ranked if _is_export(answer)]
+        ranked = [claim for claim in ranked if claim not in exports]
+        if not any(rank[0] for rank, _ in ranked):
+            for name in (answer.code.document.name for rank, answer in exports if rank[0]):
+                text = f"its notebook is blank, and the export {name} does not stand in for it"
+                work.remarks.append(Remark(step.number, text, True))
     ranked.sort(key=lambda pair: pair[0], reverse=True)
     versions = [ranked[0], *(pair for pair in ranked if _are_versions(ranked[0], pair, step))]
     first, *others = (_reading(pair, ranked, step) for pair in versions[:MAX_VERSIONS])
     work.answers[step.number], work.others[step.number] = first.answer, others
     work.remarks += first.remarks
+
+
+def _is_export(answer: Answer) -> bool:
+    return answer.code.document.is_script and answer.code.document.step is not None
 
 
 def _reading(chosen: Claim, ranked: list[Claim], step: Step) -> Reading:

@@ -1,23 +1,24 @@
 """Put the starter, JupyterLite and a welcome page together, and write them to a folder."""
 
-import hashlib
 import json
+import re
 import sys
 import tempfile
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
 from minne_grader import kit
+from minne_grader.authoring.website.python import INSTALLED, python_files
 from minne_grader.disk import write_files, write_json
 from minne_grader.errors import UserError
-from minne_grader.sandbox.portable.fetching import LOCK, fetched, run_tool
+from minne_grader.sandbox.portable.fetching import from_npm, run_tool
 from minne_lab.steps import STEPS
 
 MANIFEST = "minne-site.json"  # the files that a later build may replace
+APPS = ["notebooks", "tree", "edit"]
 # The others that are installed beside the kit, such as nbgrader's, need a server.
 EXTENSIONS = ("@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager")
 
@@ -69,24 +70,24 @@ def _replace(folder: Path, ours: set[str], files: dict[str, bytes]) -> None:
 
 
 def _jupyterlite(starter: dict[str, bytes]) -> dict[str, bytes]:
-    runtime = {n: data for n, data in kit.files_under(fetched()).items() if n[:6] != "tzdata"}
-    runtime[LOCK] = _lock(runtime)
-    # The kernel would load a package on seeing its import in a cell, but `build_on` hides those.
-    preload = {"packages": list(json.loads(runtime[LOCK])["packages"])}
+    runtime, packages = python_files(starter)
+    preload = {"packages": packages}
     kernel = {"disablePyPIFallback": True, "loadPyodideOptions": preload}
     page = {
         "appName": "Minne",
         "appUrl": "./tree",
         # JupyterLite does not ship the icons that this one asks for.
         "disabledExtensions": ["@jupyter-notebook/notebook-extension:tab-icon"],
-        "exposeAppInBrowser": True,  # for the browser test and the benchmark
-        "settingsOverrides": {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 5}},
+        "exposeAppInBrowser": True,  # for minne.js
+        "settingsOverrides": {
+            "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 3},
+            "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
+        },
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
-    installed = Path(sys.prefix, "share", "jupyter", "labextensions")
     build = {
-        "apps": ["notebooks", "tree", "edit"],
-        "federated_extensions": [str(installed / name) for name in EXTENSIONS],
+        "apps": APPS,
+        "federated_extensions": [str(INSTALLED / name) for name in EXTENSIONS],
         "ignore_sys_prefix": True,
         "no_sourcemaps": True,
         "no_unused_shared_packages": True,
@@ -99,26 +100,23 @@ def _jupyterlite(starter: dict[str, bytes]) -> dict[str, bytes]:
         write_json(root / "jupyter-lite.json", {"jupyter-config-data": page})
         write_json(root / "jupyter_lite_config.json", {"LiteBuildConfig": build})
         run_tool("build JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], root)
-        return kit.files_under(root / "_output")
+        files = kit.files_under(root / "_output")
+    files |= {name: _with_our_script(files[name]) for name in (f"{a}/index.html" for a in APPS)}
+    files["fflate.js"] = (from_npm("fflate@0.8.2", "esm/browser.js") / "browser.js").read_bytes()
+    return files | kit.files_under(Path(__file__).parent, "minne.*")
 
 
-def _lock(files: dict[str, bytes]) -> bytes:
-    """Pyodide's own list names packages that are not here, and other builds of those that are."""
-    packages: dict[str, Any] = {}
-    for file in (name for name in files if name.endswith(".whl")):
-        name, version, *_ = file.lower().split("-")
-        name = name.replace("_", "-")
-        packages[name] = {
-            "name": name,
-            "version": version,
-            "file_name": file,
-            "sha256": hashlib.sha256(files[file]).hexdigest(),
-            "package_type": "package",
-            "install_dir": "site",
-            "imports": [],
-            "depends": [],
-        }
-    return json.dumps({"info": json.loads(files[LOCK])["info"], "packages": packages}).encode()
+def _with_our_script(page: bytes) -> bytes:
+    """`minne.js` decides when JupyterLite starts."""
+    lessons = json.dumps([f"{step.notebook}.ipynb" for step in STEPS.values()])
+    start = rf'(await import("../minne.js")).start({lessons}, () => \1)'
+    text, found = re.subn(r"await (import\(\s*'../config-utils.js[^)]*\))", start, page.decode())
+    if found != 1:
+        raise UserError(
+            "This JupyterLite is not the one that minne[site] names. Install that again."
+        )
+    text = text.replace("</head>", '<link rel="stylesheet" href="../minne.css"></head>')
+    return text.replace("<html>", '<html lang="en">').encode()
 
 
 def _welcome_page() -> bytes:

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from minne_grader.disk import digest, remove_folder
@@ -74,12 +74,22 @@ def run_tool(what: str, command: list[str], folder: Path, **variables: str) -> N
         raise UserError(f"Could not {what}, so nothing was written: {said}")
 
 
-def _fetch(folder: Path) -> None:
+def from_npm(package: str, *names: str) -> Path:
+    """A folder with these files of a package, such as "fflate@0.8.2"."""
+    name = f"npm-{digest({}, package, names)}"
+    return cached(name, f"Fetching {package}", lambda folder: _npm(package, names, folder))
+
+
+def _npm(package: str, names: Sequence[str], folder: Path) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        command = [deno(), "cache", "--no-config", "--no-lock", f"npm:pyodide@{PYODIDE}"]
-        run_tool("fetch Pyodide", command, Path(temporary), DENO_DIR=temporary)
-        for name in (*PROGRAM, LOCK):
-            found = next(Path(temporary).rglob(f"pyodide/{PYODIDE}/{name}"))
-            (folder / name).write_bytes(found.read_bytes())
+        command = [deno(), "cache", "--no-config", "--no-lock", f"npm:{package}"]
+        run_tool(f"fetch {package}", command, Path(temporary), DENO_DIR=temporary)
+        for name in names:
+            found = next(Path(temporary).rglob(f"{package.replace('@', '/')}/{name}"))
+            (folder / found.name).write_bytes(found.read_bytes())
+
+
+def _fetch(folder: Path) -> None:
+    _npm(f"pyodide@{PYODIDE}", (*PROGRAM, LOCK), folder)
     options = f"-m pip download --no-deps --only-binary=:all: {PLATFORM} --requirement"
     run_tool("fetch the wheels with pip", [sys.executable, *options.split(), str(WHEELS)], folder)

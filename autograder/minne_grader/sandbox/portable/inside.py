@@ -1,9 +1,10 @@
-"""The three jobs of inside.mjs. This file runs in Pyodide."""
+"""The jobs of inside.mjs. This file runs in Pyodide."""
 
 import compileall
 import os
 import random
 import re
+import site
 import sys
 import zipfile
 from importlib import import_module
@@ -20,10 +21,19 @@ def compile() -> None:
     compileall.compile_dir("/own/site-packages", rx=seldom, quiet=2, invalidation_mode=UNCHECKED)
     with zipfile.ZipFile(library := "/own/python_stdlib.zip") as archive:
         archive.extractall("/tmp/library")
-    compileall.compile_dir("/tmp/library", legacy=True, quiet=2, invalidation_mode=UNCHECKED)
+    _compile("/tmp/library", shown=str(Path(os.__file__).parent))
     with zipfile.ZipFile(library, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in Path("/tmp/library").rglob("*.pyc"):
             archive.write(path, path.relative_to("/tmp/library"))
+
+
+def bytecode() -> None:
+    _compile("/own", shown=site.getsitepackages()[0])
+
+
+def _compile(folder: str, shown: str) -> None:
+    """`shown` is where tracebacks place the files, which tells a library from a learner's code."""
+    compileall.compile_dir(folder, ddir=shown, legacy=True, quiet=2, invalidation_mode=UNCHECKED)
 
 
 def snapshot() -> None:

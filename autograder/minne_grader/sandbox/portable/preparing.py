@@ -16,12 +16,21 @@ CLOSED = """run --no-prompt --no-config --no-lock --no-remote --no-npm --cached-
     --deny-import""".split()
 
 
+def compiled_python() -> Path:
+    download, scripts = fetched(), kit.files_under(HERE, "inside*")
+    name = f"python-{digest(scripts, download.name)}"
+    return cached(name, "Compiling Pyodide's Python", partial(_make_python, download))
+
+
+def compile_in_place(folder: Path) -> None:
+    """Put Pyodide's bytecode beside each .py file."""
+    _run("bytecode", compiled_python(), folder)
+
+
 @cache
 def runtime() -> tuple[Path, Path]:
     """Two folders: Python with its packages, and this kit's guest."""
-    download, scripts = fetched(), kit.files_under(HERE, "inside*")
-    name = f"python-{digest(scripts, download.name)}"
-    python = cached(name, "Preparing Python for the sandbox", partial(_make_python, download))
+    python = compiled_python()
     sandbox = kit.files_under(HERE.parent, "*.py")
     files = {f"minne_grader/sandbox/{name}.py": sandbox[f"{name}.py"] for name in GUEST}
     files |= {f"minne_lab/{name}": data for name, data in kit.files_under(kit.LAB).items()}

@@ -1,31 +1,75 @@
-"""The course from its link to a mark: in Chromium, under a sub-path, with no other host."""
+"""The course from its link to a mark, in three sittings: under a sub-path, with no other host."""
 
+import json
 import os
 import re
+import shutil
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 import pytest
 
-from benchmarks.website import PATIENCE_MS, hosting, wait_for_python
+from benchmarks.website import hosting, wait_for_python
 from minne_grader import kit
-from minne_grader.disk import write_files
+from minne_grader.disk import zipped
 from minne_grader.engine.planting import notebooks_with
+from tests.axe import serious_faults
 from tests.support import NAMES, Notebooks, minne
 
+PATIENCE_MS = 90_000
+STORE = "answer-recordstore"
 ENDLESS = """from minne_lab import try_out
 def loop(x):
     while True: pass
 def recurse(*x): return recurse(*x)
 try_out(loop, 1); try_out(recurse, 1)"""
+TEXT = "Minnet glömde att jag flyttat, and kept answering Malmö."
 
 
-@pytest.fixture
-def site(tmp_path):
-    needs = {"minne[site]": find_spec("jupyterlite_pyodide_kernel")}
-    if missing := [name for name, found in needs.items() if not found]:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{missing[0]} is not installed")
-    minne("site", folder := tmp_path / "host" / "courses" / "minne")
-    return folder
+def needed(name, found):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return found
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    needed("minne[site]", find_spec("jupyterlite_pyodide_kernel"))
+    minne("site", site := (root := tmp_path_factory.mktemp("host")) / "courses" / "minne")
+    # So no answer and no hidden check: the rest of the site is Jupyter's and Python's own.
+    assert kit.files_under(site / "jupyter" / "files") == kit.files_under(kit.STARTER)
+    with hosting(root) as host:
+        yield host
+
+
+@pytest.fixture(params=["chromium", "firefox-esr"])
+def sitting(request, host, tmp_path):
+    """Opens the browser on the welcome page, each time with the same profile."""
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE_MS)
+    options = {"executable_path": needed(request.param, shutil.which(request.param))}
+    if is_firefox := request.param != "chromium":
+        options |= {"channel": "moz-firefox", "proxy": {"server": host.address}}
+    else:
+        only_here = f"<-loopback>,127.0.0.1:{host.server_port}"
+        options |= {"proxy": {"server": host.address, "bypass": only_here}}
+
+    @contextmanager
+    def sit():
+        engine = playwright.firefox if is_firefox else playwright.chromium
+        with engine.launch_persistent_context(tmp_path / "profile", **options) as profile:
+            profile.set_default_timeout(PATIENCE_MS)
+            asked = []
+            profile.on("request", lambda request: asked.append(request.url))
+            (welcome := profile.new_page()).goto(f"{host.address}/courses/minne/")
+            yield welcome
+            assert [
+                url for url in asked if not url.startswith((host.address, "blob:", "data:"))
+            ] == []
+
+    with sync_playwright() as playwright:
+        yield sit
 
 
 class Lesson:
@@ -50,16 +94,23 @@ class Lesson:
     def run(self, id, source=None):
         (cell := self.cell(id)).locator(".cm-content").click()
         if source:
-            self.page.keyboard.press("ControlOrMeta+a")
-            self.page.keyboard.insert_text(source)
+            change = "text => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel"
+            self.page.evaluate(f"{change}.setSource(text)", source)
         self.page.keyboard.press("ControlOrMeta+Enter")
         self.page.wait_for_function(
             "jupyterapp.shell.currentWidget.content.activeCell.model.executionState === 'idle'"
         )
         return cell.locator(".jp-OutputArea").first
 
+    def run_all(self):
+        self.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+
     def wait_until_saved(self):
         self.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+
+    def tracebacks(self):
+        cells = self.page.evaluate("jupyterapp.shell.currentWidget.model.toJSON().cells")
+        return [out for cell in cells for out in cell.get("outputs", []) if "traceback" in out]
 
 
 def follow(page, name):
@@ -68,89 +119,115 @@ def follow(page, name):
     return opened.value
 
 
-def upload(welcome, paths):
-    with follow(welcome, "your files") as files:
-        files.get_by_text(NAMES[1]).wait_for()
-        with files.expect_file_chooser() as chooser:
-            files.get_by_role("button", name="Upload").click()
-        chooser.value.set_files(paths)
-        for _ in paths:
-            dialog = files.locator(".jp-Dialog")
-            asked = dialog.locator(".jp-Dialog-body").inner_text()
-            dialog.get_by_role("button", name="Overwrite").click()
-            files.get_by_text(asked).wait_for(state="detached")
-        sizes = {path.name: path.stat().st_size for path in paths}
-        files.wait_for_function(
-            """sizes => {
-                jupyterapp.serviceManager.contents.get("").then(found => window.found = found);
-                return window.found?.content.every(f => (sizes[f.name] ?? f.size) === f.size);
-            }""",
-            arg=sizes,
-            polling=200,
-        )
+def first_sitting(welcome, expect):
+    right, wrong = Notebooks(), Notebooks(notebooks_with("live-at-expiry"))
+    expect(welcome.locator("body")).to_contain_text("kept in this browser only")
+    assert serious_faults(welcome) == []
+    first = Lesson(follow(welcome, "Start lesson 1"))
+    second = follow(welcome, "Start lesson 1")
+    expect(second.get_by_role("alert")).to_contain_text("open in another tab")
+    first.page.bring_to_front()
+    first.run("tools")
+    stopped = re.compile("ran for too long.*RecursionError", re.DOTALL)
+    expect(first.run("hint-1-1", ENDLESS)).to_contain_text(stopped)
+    first.run("hint-1-1", "# mine")
+    first.run(STORE, wrong.cell(1, STORE)["source"])
+    expect(first.run("task-1-1").get_by_role("alert")).to_contain_text("failed")
+    assert serious_faults(first.page, ".jp-OutputArea") == []
+    first.run(STORE, right.cell(1, STORE)["source"])
+    expect(first.run("task-1-1")).to_contain_text("passed")
+    first.wait_until_saved()  # by itself
+    second.bring_to_front()
+    second.keyboard.type("a sentence in the stale tab ", delay=150)
+    first.page.close()
+    expect(Lesson(second).cell("hint-1-1")).to_contain_text("# mine")
 
 
-def test_a_learner_takes_the_course_and_the_grader_agrees(page, site, tmp_path):
+def second_sitting(welcome, expect, tmp_path):
+    first = Lesson(follow(welcome, "Start lesson 1"))
+    for id in ("task-1-1", "picture"):
+        expect(first.run(id)).to_contain_text("Run All Above")
+    assert first.tracebacks() == []
+    first.wait_until_saved()
+    right = Notebooks()
+    right.cell(6, "task-6-3")["source"] = "YOUR ANSWER HERE"
+    brought = right.files() | {NAMES[1]: (kit.STARTER / NAMES[1]).read_bytes()}
+    (tmp_path / "brought.zip").write_bytes(zipped(brought))
+    files = follow(welcome, "your files")
+    files.get_by_label("Bring back").set_input_files(tmp_path / "brought.zip")
+    said = files.locator(".minne-panel").get_by_role("status")
+    expect(said).to_contain_text(
+        re.compile("01_records.ipynb is open in another.*06_ev\\S+ is back")
+    )
+    assert serious_faults(files, ".minne-panel") == []
+    files.get_by_label("fresh or updated").select_option(NAMES[2])
+    files.get_by_role("button", name="Replace mine").click()
+    expect(said).to_contain_text("02_guard.ipynb is as new")
+    backups = files.evaluate(
+        """async () => {
+            const get = path => jupyterapp.serviceManager.contents.get(path, {content: true});
+            return Promise.all((await get("minne-backups")).content.map(one => get(one.path)));
+        }"""
+    )
+    assert "held = {} if value is None" in json.dumps(backups)
+    files.close()
+    first.page.close()
+
+    sixth = Lesson(follow(welcome, "6. Long-term"))
+    sixth.run_all()
+    chat = sixth.cell("own-language").locator(".jp-OutputArea").first
+    (entry := chat.get_by_label("Message")).press_sequentially("I live in Yo")
+    for key in ("Tab", "End", "r", "k", "Enter"):
+        entry.press(key, delay=200)
+    expect(chat.locator(".minne-chat-log")).to_contain_text("Jag bor i York")
+    chat.get_by_role("button", name="End session").click()
+    expect(chat.locator(".minne-chat-facts")).to_contain_text("bor = York")
+    assert chat.locator(".minne-chat-log").inner_text().count("I live in") == 1
+    assert serious_faults(sixth.page, ".minne-chat") == []
+    sixth.cell("task-6-3").locator(".jp-MarkdownOutput").click()
+    for keys in ("Enter", "ControlOrMeta+a"):
+        sixth.page.keyboard.press(keys, delay=200)
+    sixth.page.keyboard.type(TEXT)
+    sixth.page.keyboard.press("Shift+Enter")
+    sixth.wait_until_saved()
+    assert sixth.tracebacks() == []
+
+
+def third_sitting(welcome, expect):
+    sixth = Lesson(follow(welcome, "6. Long-term"))
+    expect(sixth.cell("chat")).to_contain_text("To wake it")
+    expect(sixth.run("answer-is_right")).to_be_empty()
+    expect(sixth.run("progress")).to_contain_text(f"The marker will read: {TEXT}")
+    handed_in = sixth.run("hand-in", "hand_in()")
+    expect(handed_in).to_contain_text("85 of 100 points")  # task 1.3 and lesson 2 are undone
+    assert sixth.tracebacks() == []
+    return sixth.page, handed_in.locator("a[download]")
+
+
+def test_a_learner_takes_the_course_and_the_grader_agrees(sitting, tmp_path):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=PATIENCE_MS)
-    # So no answer and no hidden check: the rest of the site is Jupyter's and Python's own.
-    assert kit.files_under(site / "jupyter" / "files") == kit.files_under(kit.STARTER)
-    right, wrong = Notebooks(), Notebooks(notebooks_with("live-at-expiry"))
-    store = "answer-recordstore"
-    with hosting(tmp_path / "host") as host:
-        welcome, asked = host.new_profile(page.context.browser).new_page(), []
-        welcome.context.on("request", lambda request: asked.append(request.url))
-        welcome.goto(f"{host.address}/courses/minne/")
-        expect(welcome.locator("body")).to_contain_text("kept in this browser only")
-
-        first = Lesson(follow(welcome, "Start lesson 1"))
-        first.run("tools")
-        stopped = re.compile("ran for too long.*RecursionError", re.DOTALL)
-        expect(first.run("hint-1-1", ENDLESS)).to_contain_text(stopped)
-        first.run(store, wrong.cell(1, store)["source"])
-        expect(first.run("task-1-1")).to_contain_text("failed")
-        first.run(store, right.cell(1, store)["source"])
-        expect(first.run("task-1-1")).to_contain_text("passed")
-        first.run("hint-1-1", "# mine")
-        first.wait_until_saved()  # by itself
-        first.page.reload()
-        first.page.wait_for_selector(".jp-CodeCell")
-        expect(first.cell("hint-1-1")).to_contain_text("# mine")
-        first.cell("next")
-        with first.page:
-            later = follow(first.page, "2. The missing-key guard")
-
-        # Python is slow to start, so the rest happens in lesson 2, on work from another browser.
-        brought = {NAMES[step]: right.files()[NAMES[step]] for step in (3, 4, 5, 6)}
-        write_files(tmp_path / "brought", brought)
-        upload(welcome, [tmp_path / "brought" / name for name in brought])
-        second = Lesson(later)
-        second.run("tools")
-        expect(second.run("setup")).to_contain_text("read 01_records.ipynb")
-        for answer in ("answer-answer", "answer-answer_for"):
-            second.run(answer, right.cell(2, answer)["source"])
-        expect(second.run("task-2-2")).to_contain_text("passed")
-
-        chat = second.run("hint-2-2", "from minne_lab import chat, hand_in; chat(build_on(5))")
-        chat.get_by_placeholder("Say something").fill("Min hund är Sixten.")
-        chat.get_by_role("button", name="Send").click()
-        chat.get_by_role("button", name="End session").click()
-        expect(chat.locator(".minne-chat-facts")).to_contain_text("hund = Sixten")
-
-        second.wait_until_saved()
-        handed_in = second.run("hand-in", "hand_in()")
-        with later.expect_download() as download:
-            handed_in.locator("a[download]").click()
+    with sitting() as welcome:
+        first_sitting(welcome, expect)
+    with sitting() as welcome:
+        second_sitting(welcome, expect, tmp_path)
+    with sitting() as welcome:
+        page, link = third_sitting(welcome, expect)
+        with page.expect_download() as download:
+            link.click()
         download.value.save_as(archive := tmp_path / download.value.suggested_filename)
-        expect(handed_in).to_contain_text("95 of 100 points")  # task 1.3 was left undone
-        assert archive.name == "minne-hand-in.zip"
-        assert "The grader will note" not in handed_in.inner_text()
-        assert "Score: 95 / 100" in minne("grade", archive)
+    assert archive.name == "minne-hand-in.zip"
+    assert "Score: 85 / 100" in minne("grade", archive)
 
-        # Chromium's own calls, as for autofill, are refused too. These are the site's.
-        assert any(url.endswith(".whl") for url in asked)  # so the kernel's are among them
-        assert [url for url in asked if not url.startswith((host.address, "blob:"))] == []
-        with hosting(tmp_path / "host") as other:
-            assert welcome.goto(address := f"{other.address}/courses/minne/").status == 403
-            assert address in asked and address in host.refused and other.sent == []
+
+def test_the_page_says_why_python_cannot_run_and_follows_the_dark_theme(host, page):
+    from playwright.sync_api import expect
+
+    page = host.new_profile(page.context.browser).new_page()
+    page.emulate_media(color_scheme="dark")
+    page.add_init_script("delete Navigator.prototype.serviceWorker")
+    page.goto(f"{host.address}/courses/minne/jupyter/notebooks/index.html?path={NAMES[1]}")
+    expect(page.locator(".minne-notice")).to_contain_text("allows no service worker")
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+    with hosting(kit.COURSE) as other:  # so the host's refusals, above, are real
+        assert page.goto(other.address).status == 403 and other.sent == []
