@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from minne.caution import Answering, heeds_denials
 from minne.forgetting import Memory
 from minne.prompts import MANY_VALUES, ONE_VALUE, extraction_messages, json_in, tool_messages
 
@@ -57,6 +58,7 @@ def vetted_pairs(reply: str, text: str) -> list[tuple[str, str]]:
     ### END SOLUTION
 
 
+@heeds_denials
 def vetted_facts(
     episodes: list[dict[str, Any]], model: Callable[[list[dict[str, str]]], str]
 ) -> dict[str, dict[str, Any]]:
@@ -113,3 +115,14 @@ def run_tool_loop(
         messages.append({"role": "user", "content": observation_of(call, memory, session)})
     return "Out of turns."
     ### END SOLUTION
+
+
+def talk(
+    model: Callable[[list[dict[str, str]]], str], memory: Any, session: int, message: str
+) -> str:
+    """Given: answer one message, and keep it even if the model is down."""
+    tools: Any = Answering(memory)
+    try:
+        return run_tool_loop(model, tools, session, message)
+    finally:
+        memory.remember(session, message)

@@ -1,6 +1,8 @@
 """Given: the keys that a fact may have, what the model is told, and a reader of its replies."""
 
 import json
+import re
+from contextlib import suppress
 from typing import Any
 
 ONE_VALUE = {"name", "city", "job"}
@@ -41,8 +43,13 @@ def tool_messages(message: str) -> list[dict[str, str]]:
 
 
 def json_in(reply: str) -> Any:
-    """What the reply holds, or None if it is not JSON. Many models put ``` around it."""
-    try:
-        return json.loads(reply.strip().strip("`").removeprefix("json"))
-    except (ValueError, RecursionError):
-        return None
+    """The longest JSON list or object in a reply, or None. Reasoning and prose are passed over."""
+    text = re.sub(r"(?s)^.*</think(ing)?>|<think(ing)?>.*", "", reply)
+    found, longest, end = None, 0, 0
+    for start in [bracket.start() for bracket in re.finditer(r"[\[{]", text)][:200]:
+        with suppress(ValueError, RecursionError):
+            if start >= end:
+                value, end = json.JSONDecoder().raw_decode(text, start)
+                if end - start > longest:
+                    found, longest = value, end - start
+    return found

@@ -19,6 +19,12 @@ CREATE TRIGGER IF NOT EXISTS deleted AFTER DELETE ON episodes BEGIN
     INSERT INTO words (words, rowid, text)
     VALUES ('delete', old.id, old.text);
 END;
+
+-- Facts that a model found, in lesson 8. Each goes with its episode.
+CREATE TABLE IF NOT EXISTS facts (key, fact, episode);
+CREATE TRIGGER IF NOT EXISTS fact_deleted AFTER DELETE ON episodes BEGIN
+    DELETE FROM facts WHERE episode = old.id;
+END;
 """
 
 ENGLISH_STOP_WORDS = set(

@@ -1,5 +1,6 @@
 """Lesson 7: a memory that lasts."""
 
+import math
 import sqlite3
 import unicodedata
 from datetime import datetime, timezone
@@ -9,6 +10,7 @@ from typing import Any
 from minne.episodes import tokenize
 from minne.forgetting import Memory
 from minne.schema import ENGLISH_STOP_WORDS, SCHEMA
+from minne.sturdy import open_file, sturdy
 
 
 def match_query(text: str) -> str:
@@ -52,12 +54,11 @@ def with_neighbours(
     ### END SOLUTION
 
 
+@sturdy
 class DiskMemory(Memory):
     def __init__(self, path: str | Path) -> None:
         super().__init__()
-        self.db = sqlite3.connect(path)
-        self.db.row_factory = sqlite3.Row
-        self.db.executescript(SCHEMA)
+        self.db = open_file(path, SCHEMA)
         self.load_episodes()
 
     def load_episodes(self) -> None:
@@ -106,3 +107,22 @@ class DiskMemory(Memory):
 
     def close(self) -> None:
         self.db.close()
+
+
+def cosine(one: list[int], other: list[int]) -> float:
+    """1 for two vectors that point the same way, and 0 for two at a right angle."""
+    ### BEGIN SOLUTION
+    product = sum(a * b for a, b in zip(one, other, strict=True))
+    return product / (math.hypot(*one) * math.hypot(*other))
+    ### END SOLUTION
+
+
+def fused(one: list[str], other: list[str]) -> list[str]:
+    """The texts of two rankings as one ranking, best first."""
+    ### BEGIN SOLUTION
+    scores: dict[str, float] = {}
+    for ranking in (one, other):
+        for rank, text in enumerate(ranking, 1):
+            scores[text] = scores.get(text, 0) + 1 / (60 + rank)
+    return sorted(scores, key=lambda text: -scores[text])
+    ### END SOLUTION

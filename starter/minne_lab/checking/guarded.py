@@ -36,20 +36,27 @@ class TimeUp(BaseException):
     """Not an Exception, so that the learner's `except Exception` lets it through."""
 
 
+_cpu_time = getattr(time, "thread_time", lambda: 0.0)  # a browser has only the wall clock
+_deadline: dict[str, float] = {}
+
+
+def more_time() -> None:
+    """Start the limit anew, before each of many calls."""
+    _deadline.update(cpu=_cpu_time() + CPU_SECONDS, wall=time.monotonic() + WALL_SECONDS)
+
+
 @contextmanager
 def time_limit() -> Iterator[None]:
     """Cut off an endless loop. A side thread cannot be interrupted, and so has no limit."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    cpu_time = getattr(time, "thread_time", lambda: 0.0)  # a browser has only the wall clock
-    cpu, wall = cpu_time() + CPU_SECONDS, time.monotonic() + WALL_SECONDS
+    more_time()
 
     def look_at_the_clock(_: object = None, frame: FrameType | None = None) -> None:
-        nonlocal cpu, wall
         if _is_importing_a_library(frame):  # slow the first time, and broken if it is cut off
-            cpu, wall = cpu_time() + CPU_SECONDS, time.monotonic() + WALL_SECONDS
-        elif cpu_time() > cpu or time.monotonic() > wall:
+            more_time()
+        elif _cpu_time() > _deadline["cpu"] or time.monotonic() > _deadline["wall"]:
             raise TimeUp
 
     with TICKS.get(sys.platform, _on_alarms)(look_at_the_clock):

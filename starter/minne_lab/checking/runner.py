@@ -1,5 +1,6 @@
 """Run one task's checks in the notebook, and word the outcome."""
 
+import inspect
 import io
 import os
 import sys
@@ -125,7 +126,8 @@ def _not_run(task: Task, namespace: Mapping[str, Any]) -> Outcome | None:
 def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:
     name, _, method = dotted.partition(".")
     found = getattr(namespace.get(name), method, None) if method else namespace.get(name)
-    return found is not None and not (hasattr(found, "__code__") and is_stub(found.__code__))
+    code = getattr(inspect.unwrap(found), "__code__", None) if callable(found) else None
+    return found is not None and not (code and is_stub(code))
 
 
 def _first_failure(checks: Iterable[Check], namespace: Mapping[str, Any]) -> Failure | None:

@@ -9,7 +9,7 @@ from minne_lab.notebooks.documents import TooLarge
 from minne_lab.notebooks.exporting import HEADER, as_module, packages_for
 from minne_lab.notebooks.files import HAND_IN_ZIP
 from minne_lab.notebooks.progress import Progress, load_quietly, progress_of
-from minne_lab.notebooks.saved import IN_BROWSER, saved_files
+from minne_lab.notebooks.saved import IN_BROWSER, on_released, saved_files
 from minne_lab.notebooks.work import Work, read_work
 from minne_lab.notebooks.written import in_its_place
 from minne_lab.steps import CORE, STEPS, built_on
@@ -60,6 +60,7 @@ def export(path: str = "memory.py") -> None:
     if Path(path).is_dir() or (Path(path).exists() and not _is_export(Path(path).read_bytes())):
         print(f'{path} is a file of your own, so it was left alone. Try export("my_memory.py").')
         return
+    work = on_released(work, max(STEPS) + 1)
     problems = [problem for step in STEPS for problem in load_quietly(work, step)[1]]
     if problems:
         print("\n".join(["Mend this first:", *dict.fromkeys(problems)]))

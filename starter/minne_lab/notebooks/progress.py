@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from minne_lab.checking.runner import LAST_CHECKED, failure_of, run_task, word_for
-from minne_lab.notebooks.saved import load_step, released
+from minne_lab.notebooks.saved import load_step, on_released
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
 from minne_lab.steps import ALL_TASKS, STEPS, Step, Task, built_on
@@ -113,11 +113,8 @@ def _is_at_zero(marks: list[TaskState], names: dict[str, Any]) -> bool:
 
 def load_quietly(work: Work, step: int) -> tuple[dict[str, Any], list[str]]:
     """As the grader may load it: on the learner's own earlier steps, or on released ones."""
-    if any(answer.on_reference for number, answer in work.answers.items() if number <= step):
-        reference = released()
-        work = work.based_on(reference, reference.answers.keys() & built_on(step))
     with contextlib.redirect_stdout(io.StringIO()):
-        return load_step(work, step, allow_reference=False)
+        return load_step(on_released(work, step), step, allow_reference=False)
 
 
 def _state(task: Task, work: Work, names: dict[str, Any], is_broken: bool) -> tuple[str, str]:

@@ -133,6 +133,13 @@ def released() -> Work:
     return read_work({path.name: path.read_bytes() for path in RELEASED.glob("*.ipynb")})
 
 
+def on_released(work: Work, step: int) -> Work:
+    """With the released lessons before this one, if the learner has gone on from those."""
+    if not any(answer.on_reference for number, answer in work.answers.items() if number <= step):
+        return work
+    return work.based_on(reference := released(), [n for n in reference.answers if n < step])
+
+
 def _reference(step: int) -> dict[str, Any]:
     if step in (reference := released()).answers:
         print(f"Going on from lesson {step} as your instructor released it, in minne_lab/released.")

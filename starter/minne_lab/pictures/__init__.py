@@ -1,17 +1,14 @@
-"""One picture for each lesson, drawn from what the learner's own code gives."""
+"""The lessons' pictures, drawn from what the learner's own code gives.
 
-from minne_lab.pictures.memories import accuracy, facts, forgetting, ranking
-from minne_lab.pictures.proposals import guards
-from minne_lab.pictures.searches import evidence
-from minne_lab.pictures.stores import held_and_missing, timeline
+Each function with `@drawing`, in any module here, is one.
+"""
 
-__all__ = [
-    "accuracy",
-    "evidence",
-    "facts",
-    "forgetting",
-    "guards",
-    "held_and_missing",
-    "ranking",
-    "timeline",
-]
+import pkgutil
+from importlib import import_module
+
+from minne_lab.pictures.canvas import DRAWINGS
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+globals().update(DRAWINGS)
+__all__ = sorted(DRAWINGS)

@@ -11,6 +11,7 @@ from minne_lab.checking.guarded import explain, time_limit
 
 Arguments = ParamSpec("Arguments")
 
+DRAWINGS: dict[str, Callable[..., "Picture"]] = {}
 WIDTH = 500  # what a notebook has room for in a window 900 px wide
 LETTER = 7.8  # the width of one letter of the monospace font
 
@@ -100,4 +101,5 @@ def drawing(draw: Callable[Arguments, Picture]) -> Callable[Arguments, Picture]:
             lines = ["No picture yet. Get the check above to pass first.", *explain(error)]
             return Picture("\n  ".join(lines))
 
+    DRAWINGS[draw.__name__] = guarded
     return guarded

@@ -17,6 +17,7 @@ from minne_lab.tasks import Step, Task
 STEP = Step(
     8, "08_models", "Memory for a language model", builds_on=5, minutes=60,
     summary="a prompt, facts that a model proposes, and tools", optional=True,
+    helpers=("talk",),
 )  # fmt: skip
 
 ROOMY = 10_000
