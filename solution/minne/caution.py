@@ -20,7 +20,7 @@ DENIES = r"\b(not(?! only| just| mind)|never|no longer|stopped|used to|inte|aldr
 
 def takes_back(text: str, key: str, value: str) -> bool:
     """Whether the user, in one clause, says that this is not so or no longer so."""
-    for clause in re.split(r"[.!;,]|\b(?:but|because|and (?=I\b)|men)\b", text):
+    for clause in re.split(r"[.!;,]|\b(?:but|because|so|and (?=I\b)|men)\b", text):
         own = re.search(r"(?i)\b(I|my name|jag)\b(?! think| know| did)(.*)", clause)
         if own and "?" not in clause and re.search(rf"(?i)(?<!\w){re.escape(value)}(?!\w)", own[0]):
             is_denied = re.search(f"(?i){DENIES}", own[0])

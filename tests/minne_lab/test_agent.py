@@ -48,7 +48,7 @@ def test_forgetting_brings_the_older_value_back(ask):
 
 
 def test_an_unfinished_memory_is_explained(ask):
-    assert "An earlier step is missing" in ask(Agent(Missing), "astrid", "Hej!")
+    assert "An earlier lesson is missing" in ask(Agent(Missing), "astrid", "Hej!")
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -72,7 +72,7 @@ def test_the_source_is_the_fact_that_was_used_when_two_hold_one_value(ask, order
     ],
 )
 def test_the_agent_says_when_a_message_fits_no_pattern(ask, message, fits):
-    assert ("Swedish patterns" not in ask(agent_that_heard(), "astrid", message)) == fits
+    assert ("none of the patterns" not in ask(agent_that_heard(), "astrid", message)) == fits
 
 
 def test_a_session_may_be_named_by_a_string(ask):
@@ -99,13 +99,13 @@ def click(widget, label):
 
 def test_the_chat_learns_forgets_and_keeps_users_apart():
     talk = Chat(Agent(Memory))
-    for label in ["Jag bor i Malmö.", "End session", "Jag bor i Kiruna.", "End session"]:
+    for label in ["I live in Malmö.", "End session", "I live in Kiruna.", "End session"]:
         click(talk.box, label)
     assert "bor = Kiruna" in talk.facts.value
     click(talk.box, "Forget session")
     assert "bor = Malmö" in talk.facts.value and "Kiruna" not in talk.facts.value
     click(talk.box, "Switch user")
-    click(talk.box, "Var bor jag?")
+    click(talk.box, "Where do I live?")
     assert "Malmö" not in talk.facts.value and "vet inte" in talk.log.value
 
 
@@ -120,8 +120,8 @@ def test_what_is_typed_is_sent_once_and_stays_text():
 
 def test_the_chat_explains_an_unfinished_memory():
     talk = Chat(Agent(Missing))
-    click(talk.box, "Var bor jag?")
-    assert "An earlier step is missing" in talk.log.value
+    click(talk.box, "Where do I live?")
+    assert "An earlier lesson is missing" in talk.log.value
 
 
 def test_under_nbgrader_the_chat_only_prints(shown, monkeypatch, capsys):

@@ -33,7 +33,7 @@ def test_the_zip_holds_the_work_and_its_helper(folder, capsys):
     files["copy (1).ipynb"] = files.pop(NAMES[2])
     write_files(folder, files | {"numbers_of_mine.py": b"ONE = 1"})
     hand_in()
-    assert "step 2: found in copy (1).ipynb" in capsys.readouterr().out
+    assert "lesson 2: found in copy (1).ipynb" in capsys.readouterr().out
     result = grade({"a.zip": (folder / "minne-hand-in.zip").read_bytes()}, RULES)
     assert (result.score, result.doubts) == (100, ())
 

@@ -1,20 +1,24 @@
 """Lesson 8 beyond its checks: the recording, a live endpoint and the export."""
 
 import json
+import socket
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from minne import Memory
-from minne.models import memory_prompt, run_tool_loop, vetted_facts
+from minne.models import memory_prompt, run_tool_loop, talk, vetted_facts
 from minne.prompts import extraction_messages, json_in, tool_messages
-from minne_grader import kit
 from minne_grader.disk import write_files
+from minne_grader.engine.planting import notebooks_with
 from minne_lab import endpoint, export, pictures
 from minne_lab.models import recorded, recording, replay_tools
 from tests.support import Notebooks
 
+QUERY = '{"query": "dog"}'
 HELLO = [{"role": "user", "content": "Hello."}]
 
 
@@ -58,7 +62,7 @@ def server():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             self.rfile.read(int(self.headers["Content-Length"]))
-            server.key = self.headers["Authorization"]
+            server.headers = self.headers
             status, body = server.reply
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
@@ -76,20 +80,36 @@ def saying(content):
     return json.dumps({"choices": [{"message": {"content": content}}]})
 
 
-def lessons_talk():
-    cells = json.loads((kit.COURSE / "08_models.ipynb").read_bytes())["cells"]
-    names = {"run_tool_loop": run_tool_loop}
-    exec(next("".join(cell["source"]) for cell in cells if cell["id"] == "live"), names)
-    return names["talk"]
-
-
 def test_only_a_typed_key_is_sent(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "for-another-service")
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "for-another-service")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: for-another-service")
     monkeypatch.setattr(endpoint, "getpass", lambda _: "typed")
     server.reply = 200, saying("Hi!")
-    for ask_for_key, sent in [(False, "Bearer none"), (True, "Bearer typed")]:
+    for ask_for_key, sent in [(False, None), (True, "Bearer typed")]:
         assert endpoint.connect(server.url, "small", ask_for_key)(HELLO) == "Hi!"
-        assert server.key == sent
+        assert server.headers["Authorization"] == sent and "another" not in str(server.headers)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": None, "tool_calls": [{"function": {"name": "search", "arguments": QUERY}}]},
+        {"content": f'<tool_call>{{"name": "search", "arguments": {QUERY}}}</tool_call>'},
+        {"content": '<think>Hm.</think>{"query": "dog", "tool": "search"}'},
+    ],
+)
+def test_a_tool_call_in_the_models_own_form(server, message):
+    server.reply = 200, json.dumps({"choices": [{"message": message}]})
+    reply = endpoint.connect(server.url, "small")(HELLO)
+    assert json.loads(reply) == {"tool": "search", "query": "dog"}
+
+
+def test_an_endpoint_that_hangs_is_given_up():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        model = endpoint.connect(f"http://127.0.0.1:{silent.getsockname()[1]}", "a", seconds=0.1)
+        with pytest.raises(endpoint.ModelError, match="said nothing for 0.1 s"):
+            model(HELLO)
 
 
 @pytest.mark.parametrize(
@@ -97,6 +117,8 @@ def test_only_a_typed_key_is_sent(server, monkeypatch):
     [
         (None, "Is the server running"),
         ((401, '{"error": "bad key sk-secret"}'), "gave error 401"),
+        ((429, ""), "Wait a minute"),
+        ((503, ""), "still loading"),
         ((200, saying(None)), "empty reply"),
         *(((200, body), "as a chat model does") for body in ("<html>", "{}", "[]", "null")),
     ],
@@ -107,7 +129,7 @@ def test_a_failing_endpoint_is_explained_and_loses_no_episode(server, reply, mes
         server.shutdown()
         server.server_close()
     with pytest.raises(endpoint.ModelError, match=message) as raised:
-        lessons_talk()(endpoint.connect(server.url, "small"), memory, 1, "I live in Leeds.")
+        talk(endpoint.connect(server.url, "small"), memory, 1, "I live in Leeds.")
     assert "sk-secret" not in str(raised.value) and raised.value.__context__ is None
     assert [episode["text"] for episode in memory.episodes] == ["I live in Leeds."]
 
@@ -118,3 +140,12 @@ def test_export_names_the_packages_but_not_ones_own_module(tmp_path, monkeypatch
     write_files(tmp_path, work.files() | {"mine.py": b"from yaml import safe_load"})
     export()
     assert "It needs: pip install PyYAML rank-bm25\n" in capsys.readouterr().out
+
+
+def test_talk_is_exported(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_files(tmp_path, notebooks_with(steps=[7, 8]))
+    export()
+    use = "from memory import DiskMemory, talk, vetted_facts\n"
+    use += "assert talk(lambda _: 'Hi.', DiskMemory('a.db'), 1, 'Hello.') == 'Hi.'"
+    subprocess.run([sys.executable, "-c", use], check=True)

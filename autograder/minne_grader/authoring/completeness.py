@@ -29,7 +29,11 @@ def gaps() -> Iterator[str]:
 
 def _gaps_in(step: Step, weighted: set[str]) -> Iterator[str]:
     module, lesson = f"steps/{step.module}.py", f"course/{step.notebook}.ipynb"
-    ids = [cell["id"] for cell in filled_notebook(step)["cells"]]
+    cells = filled_notebook(step)["cells"]
+    ids = [cell["id"] for cell in cells]
+    for cell in (cell for cell in cells if cell["id"].startswith("answer-")):
+        if "BEGIN SOLUTION" not in cell["source"]:  # nbgrader would wipe the whole cell
+            yield f"{lesson}: cell {cell['id']} has nothing to write. Import it in another cell."
     tasks = [task for task in ALL_TASKS.values() if task.step == step.number]
     for id in {id for id in ids if id.startswith("task-")} - {task.cell_id for task in tasks}:
         yield f"{lesson}: cell {id} checks a task that {module} lacks. Add it, or drop the cell."

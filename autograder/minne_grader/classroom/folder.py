@@ -29,6 +29,7 @@ from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import Refused, UserError
 from minne_grader.lms.layouts import without_group
 from minne_grader.lms.model import Person, Student
+from minne_grader.reports.likeness import Likeness
 from minne_grader.submissions.entries import CLASS_MARK
 from minne_lab.steps import CORE, STEPS, TASKS
 
@@ -82,6 +83,7 @@ class ClassFolder:
         self.own, self.spare = self.root / CLASS_MARK, self.root / SPARE
         self.news: list[str] = []  # what this run should tell the instructor
         self.lost: set[str] = set()  # the keys of students whose records are gone
+        self.alike: list[Likeness] = []  # as of the last publishing
         settings, spare = root / "minne.toml", self.spare / "minne.toml"
         if not settings.exists() and spare.exists():
             write_file(settings, spare.read_bytes())

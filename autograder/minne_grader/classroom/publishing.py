@@ -20,8 +20,12 @@ from minne_grader.classroom.results import outdated
 from minne_grader.classroom.totals import Marks, Standing, shared, standing
 from minne_grader.disk import digest, write_file, write_json
 from minne_grader.engine.model import Rules
+from minne_grader.reports import likeness
+from minne_grader.reports.likeness import Likeness, likenesses
 from minne_grader.reports.tables import grades_csv, results_json
+from minne_lab.steps import STEPS
 
+SIDE_BY_SIDE = 10  # pairs
 CLASS = ""  # stands beside the students' keys for what they all share
 
 
@@ -33,6 +37,8 @@ class Views:
     marks: dict[str, Marks] = field(default_factory=dict)  # by key, as are the stamps
     booked: dict[str, str] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)
+    alike: list[Likeness] = field(default_factory=list)
+    compared: str = ""  # what that was worked out from
 
 
 _VIEWS = TypeAdapter(Views)
@@ -58,6 +64,10 @@ def publish(folder: ClassFolder) -> list[Standing]:
     rows = [shared(row, own[leads[k].key]) if k in leads else row for k, row in own.items()]
     for row in filter(history.note_changes, rows):
         folder.save(row.record)
+    works = [(r.id, r.record.counting.when, r.work.key, r.record.student.group) for r in rows]
+    if views.compared != (compared := digest({}, works, kit_version())):
+        views.alike, views.compared = likenesses(rows) if rows else [], compared
+    folder.alike = views.alike
     _write_pages(folder, rules, rows, views)
     if (data := _VIEWS.dump_json(views)) != stored:
         write_file(path, data)
@@ -109,7 +119,14 @@ def _write_pages(folder: ClassFolder, rules: Rules, rows: list[Standing], views:
         own = [(views.written[row.record.key], row.outdated, row.handle) for row in rows]
         state, tables = folder.state, _marks_of_files([folder.root / name for name in TABLES])
         return digest(
-            {}, own, tables, views.booked[CLASS], state.unassigned, state.course, folder.root
+            {},
+            own,
+            tables,
+            views.booked[CLASS],
+            views.alike,
+            state.unassigned,
+            state.course,
+            folder.root,
         )
 
     changed = [row for row in rows if views.written.get(row.record.key) != stamp(row)]
@@ -125,12 +142,33 @@ def _write_pages(folder: ClassFolder, rules: Rules, rows: list[Standing], views:
         views.written[row.record.key] = stamp(row)
     flagged = (row for row in rows if row.doubts and row.result.scores is not None)
     code = {row.id: graded_code(folder.copies_of(row.record)[1]) for row in flagged}
-    results = results_json(rows, rules, folder.state.unassigned) | {"course": folder.state.course}
+    results = results_json(rows, rules, folder.state.unassigned, views.alike)
+    results["course"] = folder.state.course
     write_file(folder.root / "grades.csv", grades_csv(results))
     write_json(folder.root / "results.json", results)
-    report = class_report(rows, rules, folder.state.unassigned, str(folder.root), code)
+    by_id = {row.id: row for row in rows}
+    alike = [
+        (same, _sides(folder, same, by_id) if rank < SIDE_BY_SIDE else [])
+        for rank, same in enumerate(views.alike)
+    ]
+    report = class_report(rows, rules, folder.state.unassigned, str(folder.root), code, alike)
     write_file(folder.root / "report.html", report)
     views.written[CLASS] = stamp_of_class()
+
+
+def _sides(
+    folder: ClassFolder, same: Likeness, by_id: dict[str, Standing]
+) -> list[list[tuple[str, bool]]]:
+    rows = [by_id[id] for id in (same.id, same.other)[: 2 - same.is_kits]]
+    if same.part == likeness.WRITTEN:
+        texts = [row.result.written for row in rows]
+        texts += [likeness.kits_answers()[same.other]] if same.is_kits else []
+        return [[(line, False) for line in text.split("\n")] for text in texts]
+    steps = rows[0].rules.steps if same.part == likeness.ALL else (int(same.part),)
+    codes = [graded_code(folder.copies_of(row.record)[1]) for row in rows]
+    texts = ["\n".join(own.get(f"{STEPS[n].notebook}.ipynb", "") for n in steps) for own in codes]
+    texts += [likeness.kits_code(steps)] if same.is_kits else []
+    return likeness.side_by_side(*texts)
 
 
 def _marks_of_files(paths: list[Path]) -> list[tuple[int, int]]:

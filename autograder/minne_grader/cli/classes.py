@@ -89,7 +89,7 @@ def review(folder: Path, id: str | None, **given: Any) -> None:
     from minne_grader.classroom.folder import open_class
     from minne_grader.classroom.reviewing import Answer, decide, row_of, take_all_new
     from minne_grader.classroom.session import look
-    from minne_grader.reports.review import left_line, student_lines
+    from minne_grader.reports.review import alike_lines, left_line, student_lines
 
     answer = Answer(**given)
     if id is None and answer not in (Answer(), Answer(take_new=True)):
@@ -106,7 +106,30 @@ def review(folder: Path, id: str | None, **given: Any) -> None:
         for row in [row_of(record, rows)] if record else [row for row in rows if row.doubts]:
             say(*student_lines(row, str(folder), with_history=bool(record)), "")
         _conclude(opened, rows, folder)
-        say(left_line(rows))
+        alike = [x for x in opened.alike if not record or record.student.id in (x.id, x.other)]
+        say(*alike_lines(alike, rows), left_line(rows))
+
+
+@main.command()
+@click.argument("folder", type=PATH, metavar="CLASS")
+@click.argument("id", required=False)
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="Where to write the pages.")
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Only so many students.")
+def viva(folder: Path, id: str | None, out: Path, sample: int | None) -> None:
+    """Write each student a page of questions on their own code, and a key for the examiner."""
+    from minne_grader.classroom.examining import sample_of, write_vivas
+    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom.reviewing import row_of
+    from minne_grader.classroom.session import look
+
+    if id and sample:
+        raise UserError("Give an ID or --sample, and not both.")
+    with open_class(folder) as opened:
+        _conclude(opened, rows := look(opened), folder)
+        chosen = sample_of(rows, sample, opened.state.seed) if sample else rows
+        chosen = [row_of(opened.find(id), rows)] if id else chosen
+        for line in write_vivas(opened, rows, chosen, out, str(folder)):
+            say(line)
 
 
 @main.command()

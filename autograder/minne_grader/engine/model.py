@@ -42,7 +42,7 @@ class Result:
     causes: tuple[str, ...] = ()  # the known mistakes that the failures match
     written: str = ""
     attempt: int = 0  # which of the given attempts was graded
-    shapes: dict[str, str] = field(default_factory=dict)  # step -> digest, to find equal answers
+    prints: dict[str, str] = field(default_factory=dict)  # by step, to find work that is alike
     unconfined: tuple[str, ...] = ()
     is_portable: bool = False  # it ran in Pyodide
     is_fault: bool = False  # the grader's own, so it is tried again

@@ -8,7 +8,7 @@ from minne_grader.engine.diagnosis import likely_causes
 from minne_grader.engine.flags import doubts_about
 from minne_grader.engine.model import CheckResult, Result, Rules
 from minne_grader.engine.runner import Run, run_checks
-from minne_grader.engine.similarity import shapes
+from minne_grader.engine.similarity import code_prints
 from minne_grader.errors import GraderFault
 from minne_grader.filling import filled_files
 from minne_grader.sandbox.launcher import Launcher, PortableLauncher
@@ -73,11 +73,7 @@ def result_of(
         causes=likely_causes(failures),
         rates=rates,
         written=written_answer(work),
-        shapes={
-            step: "reference" if shape == _reference_shapes().get(step) else shape
-            for step, shape in shapes(work).items()
-            if int(step) in rules.steps
-        },
+        prints={n: own for n, own in code_prints(work).items() if int(n) in rules.steps},
         shortfalls=_shortfalls(rates, scores, rules) if rates else (),
         unconfined=starter.unconfined,
         is_portable=is_portable,
@@ -111,11 +107,6 @@ def _refuse_faulty_checks(
 @cache
 def reference_work() -> Work:
     return read_work(filled_files(steps=STEPS))
-
-
-@cache
-def _reference_shapes() -> dict[str, str]:
-    return shapes(reference_work())
 
 
 def _blame_missing(check: CheckResult, program: Program, missing: set[int]) -> CheckResult:

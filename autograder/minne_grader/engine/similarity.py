@@ -1,86 +1,114 @@
-"""A digest of each step's answer that is blind to names, comments and layout."""
+"""Fingerprints of code and prose, by winnowing (Schleimer, Wilkerson and Aiken, 2003).
+
+Each statement is read alone and without its names, so renaming, moving and padding do little.
+"""
 
 import ast
-from collections.abc import Iterator
+import re
+import zlib
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from minne_grader import kit
-from minne_grader.disk import digest
+from minne_lab.notebooks.cells import code_in
+from minne_lab.notebooks.documents import read_documents
 from minne_lab.notebooks.needs import BUILTINS
-from minne_lab.notebooks.statements import Function
+from minne_lab.notebooks.statements import Definition, nested
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS
 
-# Syntax nodes. Shorter answers, such as those of step 2, are equal by chance.
-LONG_ENOUGH = 120
-MAX_NODES = 50_000
-IGNORED_FIELDS = ("ctx", "annotation", "returns")
+CODE_RUN, PROSE_RUN, WINDOW = 6, 5, 2  # in syntax nodes, in words, and in runs
+MAX_NODES = 50_000  # of a lesson
+IGNORED = ("ctx", "annotation")
 
 
-def shapes(work: Work) -> dict[str, str]:
-    """The digest of each step whose answer is long enough for equality to mean something."""
-    found = {}
-    helpers: dict[str, Function] = {}
-    for number, answer in work.answers.items():
-        functions = dict(_functions([p.statement.node for p in answer.statements]))
-        helpers |= {name.rpartition(".")[2]: node for name, node in functions.items()}
-        marks = STEPS[number].marks
-        roots = [node for name, node in functions.items() if name in marks]
-        tokens = _tokens(sorted(roots, key=lambda node: node.name), helpers)
-        if sum(token[:1].isupper() for token in tokens) >= LONG_ENOUGH:
-            found[str(number)] = digest({}, tokens)
-    return found
-
-
-def _functions(nodes: list[ast.stmt | None]) -> Iterator[tuple[str, Function]]:
-    for node in nodes:
-        if isinstance(node, Function):
-            yield node.name, node
-        elif isinstance(node, ast.ClassDef):
-            yield from ((f"{node.name}.{f.name}", f) for f in node.body if isinstance(f, Function))
+def code_prints(work: Work) -> dict[str, str]:
+    """For each lesson, what it adds to the earlier ones and to the starter, in hexadecimal."""
+    found: dict[int, set[int]] = {number: set() for number in work.answers}
+    seen = set[str]()
+    for first, answer in work.answers.items():
+        new = [p.statement for p in answer.statements if p.statement.source not in seen]
+        seen |= {statement.source for statement in new}
+        tops = [statement.node for statement in new if statement.node]
+        for node in (
+            n for top in tops for n in (top.body if isinstance(top, ast.ClassDef) else [top])
+        ):
+            # One file may hold several lessons. A function belongs to the one that asks for it.
+            asking = (n for n in found if n >= first and getattr(node, "name", "") in _asked_for(n))
+            found[next(asking, first)] |= prints_of([node])
+    return {str(n): "".join(f"{one:08x}" for one in sorted(own)) for n, own in found.items()}
 
 
 @cache
-def _not_the_students() -> set[str]:
-    """The given grammar, and the contract's methods, which count in their own step."""
-    modules = kit.files_under(kit.SOLUTION, "*.py").values()
-    given = [
-        node for code in modules if b"BEGIN SOLUTION" not in code for node in ast.parse(code).body
-    ]
-    names = {node.name for node in given if isinstance(node, Function)}
-    marks = {mark.rpartition(".")[2] for step in STEPS.values() for mark in step.marks}
-    return names | marks
+def _asked_for(step: int) -> set[str]:
+    return set(
+        re.findall(r"def (\w+)", (kit.STARTER / f"{STEPS[step].notebook}.ipynb").read_text("utf-8"))
+    )
 
 
-def _tokens(roots: list[Function], helpers: dict[str, Function]) -> list[str]:
-    """The syntax of the functions and of the helpers that they call. Names become numbers."""
-    tokens: list[str] = []
-    numbers: dict[str, int] = {}
-    todo: list[ast.AST] = [*reversed(roots)]
-    while todo and len(tokens) < MAX_NODES:
+def unpacked(stored: str) -> set[int]:
+    return {int(stored[at : at + 8], 16) for at in range(0, len(stored), 8)}
+
+
+def prints_of(nodes: Iterable[ast.stmt]) -> set[int]:
+    return _all_prints(nodes) - _starters()
+
+
+def prose_prints(text: str) -> set[int]:
+    """What is in quotes is left out, since everyone quotes the lessons' phrases."""
+    unquoted = re.sub(r'["“][^"”\n]{1,60}["”]|\([^()\n]{1,40}\)', " ", text.lower())
+    return _winnowed(re.findall(r"\w+", unquoted)[:2000], PROSE_RUN)
+
+
+def own_prints(statement: ast.stmt) -> set[int]:
+    """Without the statements inside it."""
+    return _own(statement) - _starters()
+
+
+@cache
+def _starters() -> set[int]:
+    files = kit.files_under(kit.STARTER, "*.ipynb").items()
+    codes = (code_in(one) for name, data in files for one in read_documents(name, data))
+    nodes = (placed.statement.node for code in codes for placed in code.statements)
+    return _all_prints(node for node in nodes if isinstance(node, Definition | ast.Assign))
+
+
+def _all_prints(nodes: Iterable[ast.stmt]) -> set[int]:
+    statements = list(nested(nodes, into_functions=True))[: MAX_NODES // 10]
+    return set().union(*map(_own, statements))
+
+
+def _own(statement: ast.stmt) -> set[int]:
+    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    if is_text or isinstance(statement, Definition | ast.Import | ast.ImportFrom):
+        return set()
+    return _winnowed(list(_tokens(statement)), CODE_RUN)
+
+
+def _tokens(statement: ast.stmt) -> Iterator[str]:
+    todo: list[ast.AST] = [statement]
+    for _ in range(MAX_NODES):
+        if not todo:
+            return
         node = todo.pop()
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):  # a docstring
-            continue
-        tokens.append(type(node).__name__.removeprefix("Ann"))
-        fields = vars(node)
-        name = fields.get("id") or fields.get("attr") or fields.get("arg")
-        is_foreign = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") != "self"
         if isinstance(node, ast.Constant):
-            tokens.append(f"={node.value!r}")
-        elif is_foreign or name in BUILTINS:
-            tokens.append(f".{name}")
-        elif name:
-            if name not in numbers and name in helpers and name not in _not_the_students():
-                todo.insert(0, helpers[name])
-            tokens.append(f"#{numbers.setdefault(name, len(numbers))}")
-        for field in _backwards(node._fields):
-            if isinstance(part := fields.get(field), ast.AST):
-                todo.append(part)
-            elif isinstance(part, list):
-                todo += [child for child in reversed(part) if isinstance(child, ast.AST)]
-    return tokens
+            yield repr(node.value)
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") != "self":
+            yield f".{node.attr}"
+        elif isinstance(node, ast.Name) and node.id in BUILTINS and node.id not in ("id", "type"):
+            yield node.id
+        else:
+            yield type(node).__name__.removeprefix("Ann")
+        for field in reversed(node._fields):
+            part = None if field in IGNORED else getattr(node, field, None)
+            parts = part[::-1] if isinstance(part, list) else [part]
+            todo += [p for p in parts if isinstance(p, ast.AST) and not isinstance(p, ast.stmt)]
 
 
-@cache
-def _backwards(fields: tuple[str, ...]) -> list[str]:
-    return [field for field in reversed(fields) if field not in IGNORED_FIELDS]
+def _winnowed(tokens: list[str], run: int) -> set[int]:
+    """The lowest hash in each window of hashed runs."""
+    runs = (" ".join(tokens[at : at + run]) for at in range(len(tokens) - run + 1))
+    hashes = [zlib.crc32(one.encode(errors="replace")) for one in runs]
+    return {
+        min(hashes[at : at + WINDOW]) for at in range(max(len(hashes) - WINDOW, 0) + 1) if hashes
+    }

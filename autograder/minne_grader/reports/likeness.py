@@ -1,32 +1,133 @@
-"""Who has the same answers as the reference, or as each other. It never changes a mark."""
+"""Whose work is most like another's, or the kit's own. It changes no mark, and holds none back."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
+
+from minne_grader import kit
+from minne_grader.engine.similarity import code_prints, own_prints, prose_prints, unpacked
+from minne_grader.filling import filled_files
+from minne_lab.notebooks.statements import PARSE_ERRORS, nested, statements_in
+from minne_lab.notebooks.work import Work, read_work
+from minne_lab.notebooks.written import written_answer
+from minne_lab.steps import STEPS
 
 if TYPE_CHECKING:
     from minne_grader.classroom.totals import Standing
 
+ALL, WRITTEN = "all", "written"
+REFERENCE = "the kit's solution"
+# For each kind of part: the fewest fingerprints that say anything, and the share that is listed.
+BARS = {ALL: (80, 0.75), WRITTEN: (12, 0.35), "a lesson": (45, 0.9)}
+Parts = dict[str, set[int]]  # by a lesson's number, or ALL or WRITTEN
+
 
 @dataclass(frozen=True)
 class Likeness:
-    steps: list[str]
-    rows: list[Standing]
-    is_reference: bool
+    id: str
+    other: str  # a student's id, or what the kit calls its own
+    part: str
+    share: float  # of the smaller one's fingerprints, those that the other has too
+    is_kits: bool = False
+
+    @property
+    def what(self) -> str:
+        return {ALL: "the code", WRITTEN: "the written answer"}.get(
+            self.part, f"lesson {self.part}"
+        )
 
 
-def likenesses(rows: list[Standing]) -> list[Likeness]:
-    by_shape: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for number, row in enumerate(rows):
-        for step_and_shape in () if row.lead else row.result.shapes.items():
-            by_shape[step_and_shape].append(number)
-    groups: dict[tuple[bool, tuple[int, ...]], list[str]] = defaultdict(list)
-    for (step, shape), members in sorted(by_shape.items()):
-        if shape == "reference" or len(members) > 1:
-            groups[shape == "reference", tuple(members)].append(step)
+def parts_of(prints: Mapping[str, str], written: str = "") -> Parts:
+    lessons = {number: unpacked(stored) for number, stored in prints.items()}
+    return {ALL: set().union(*lessons.values()), **lessons, WRITTEN: prose_prints(written)}
+
+
+@cache
+def reference() -> Work:
+    return read_work(filled_files(steps=STEPS))
+
+
+@cache
+def kits_answers() -> dict[str, str]:
+    text = (kit.COURSE / "sample-answers.md").read_text(encoding="utf-8")
+    samples = re.findall(r"## Sample (\w+).*\n\n((?:> .*\n)+)", text)
+    found = {f"sample answer {name}": re.sub(r"\n?> ", " ", answer) for name, answer in samples}
+    return {REFERENCE: written_answer(reference())} | found
+
+
+def kits_code(steps: Sequence[int]) -> str:
+    sources = (p.statement.source for n in steps for p in reference().answers[n].statements)
+    return re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", "\n".join(sources))
+
+
+def likenesses(rows: Sequence[Standing]) -> list[Likeness]:
+    rows = [row for row in rows if not row.lead]
+    groups = {row.id: row.record.student.group or row.record.team for row in rows}
+    found = closest({row.id: parts_of(row.result.prints, row.result.written) for row in rows})
+    return [x for x in found if x.is_kits or not groups[x.id] or groups[x.id] != groups[x.other]]
+
+
+def closest(students: Mapping[str, Parts]) -> list[Likeness]:
+    """For each student's code, and for their answer, the nearest that passes its bar."""
+    kits = {name: parts_of({}, text) for name, text in kits_answers().items()}
+    kits[REFERENCE] = parts_of(code_prints(reference()), kits_answers()[REFERENCE])
+    names, everyone = [*kits, *students], [*kits.values(), *students.values()]
+    found: dict[tuple[str, bool], Likeness] = {}
+    for part in dict.fromkeys(part for parts in students.values() for part in parts):
+        fewest, bar = BARS.get(part, BARS["a lesson"])
+        for at, other, share in nearest([one.get(part, set()) for one in everyone], fewest):
+            if at >= len(kits) and share >= bar:
+                likeness = Likeness(names[at], names[other], part, share, other < len(kits))
+                found.setdefault((names[at], part == WRITTEN), likeness)
+    pairs = {(frozenset((x.id, x.other)), x.part): x for x in reversed(found.values())}
+    return sorted(pairs.values(), key=lambda one: (-one.share, one.id))
+
+
+def nearest(prints: Sequence[set[int]], fewest: int) -> Iterator[tuple[int, int, float]]:
+    """Each place, that of its nearest other, and their share. Of equals, the first is taken."""
+    import numpy as np
+
+    sizes = np.array([len(own) for own in prints])
+    owners = np.repeat(np.arange(len(prints)), sizes)
+    hashes = np.fromiter((one for own in prints for one in own), np.uint32)
+    _, columns, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    is_shared = counts[columns] > 1
+    columns = np.unique(columns[is_shared], return_inverse=True)[1]
+    holds = np.zeros((len(prints), columns.max(initial=0) + 1), np.float32)
+    holds[owners[is_shared], columns] = 1
+    smaller = np.minimum.outer(sizes, sizes)
+    shares = (holds @ holds.T / np.maximum(smaller, 1) * (smaller >= fewest)).round(2)
+    np.fill_diagonal(shares, 0)
+    yield from ((at, int(row.argmax()), float(row.max())) for at, row in enumerate(shares))
+
+
+def side_by_side(one: str, other: str) -> list[list[tuple[str, bool]]]:
+    """The lines of both programs, each with whether the other has its like."""
+    both = [_statements(source) for source in (one, other)]
+    prints = [{p for _, own in lines for p in own} for lines in both]
     return [
-        Likeness(steps, [rows[number] for number in members], is_reference)
-        for (is_reference, members), steps in groups.items()
+        [(text, bool(own) and own <= theirs) for text, own in lines]
+        for lines, theirs in zip(both, prints[::-1], strict=True)
     ]
+
+
+def _statements(source: str) -> list[tuple[str, set[int]]]:
+    """Each line, with the fingerprints of the statement that it is in. Given code is left out."""
+    lines = []
+    # One file may have served several lessons.
+    for statement in {one.source: one for one in statements_in(source, True)}.values():
+        texts = statement.source.split("\n")
+        prints: dict[int, set[int]] = {}
+        with suppress(*PARSE_ERRORS):
+            for node in nested(ast.parse(statement.source).body, into_functions=True):
+                own = own_prints(node)
+                prints |= dict.fromkeys(range(node.lineno, (node.end_lineno or 0) + 1), own)
+        if any(prints.values()):
+            lines += [(text, prints.get(n, set())) for n, text in enumerate([*texts, ""], 1)]
+    return lines

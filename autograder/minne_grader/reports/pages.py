@@ -6,7 +6,7 @@ import html
 import shlex
 import statistics
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,8 @@ import jinja2
 from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.model import Rules
 from minne_grader.reports import review
-from minne_grader.reports.likeness import likenesses
+from minne_grader.reports.lecture import most_missed
+from minne_grader.reports.likeness import Likeness
 from minne_grader.reports.markdown import rendered
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import printable, split_failures
@@ -25,9 +26,9 @@ from minne_lab.tasks import PASS_RULE, pass_advice
 
 if TYPE_CHECKING:
     from minne_grader.classroom.totals import Standing
+    from minne_grader.viva.questions import Question
 
 BINS = 10
-MOST_MISSED = 10
 ORDERS: dict[str, Callable[[Standing], Any]] = {
     "name": lambda row: row.label.casefold(),
     "lowest": lambda row: -1 if row.total is None else row.total,
@@ -46,16 +47,14 @@ def class_report(
     unassigned: dict[str, Any],
     folder: str = "CLASS",
     code: dict[str, dict[str, str]] | None = None,  # of the flagged students, by id and notebook
+    alike: Sequence[tuple[Likeness, list[list[tuple[str, bool]]]]] = (),  # some with both texts
 ) -> bytes:
     scores = [row.result.score for row in rows if row.result.score is not None]
     bins = [0] * BINS
     for score in scores:
         bins[min(BINS - 1, int(BINS * score / (rules.max_score or 1)))] += 1
-    missed, mistakes = defaultdict(list), defaultdict(list)
+    mistakes = defaultdict(list)
     for row in rows:
-        for check in row.result.failures:
-            if not check.blocked_by and not check.not_started:
-                missed[check.task, check.title].append(row)
         for name in row.result.causes:
             mistakes[name].append(row)
     return _render(
@@ -68,12 +67,17 @@ def class_report(
         bins=bins,
         median=statistics.median(scores) if scores else None,
         measured=[row.passed for row in rows if row.passed is not None],
-        missed=sorted(missed.items(), key=lambda pair: (-len(pair[1]), pair[0]))[:MOST_MISSED],
+        missed=most_missed(rows),
         mistakes=sorted(mistakes.items(), key=lambda pair: -len(pair[1])),
-        likenesses=likenesses(rows),
+        alike=alike,
+        by_id={row.id: row for row in rows},
         unassigned=[pair for files in unassigned.values() for pair in files],
         unconfined=unconfined(rows),
     )
+
+
+def viva_pages(made: list[tuple[Standing, list[Question]]], is_key: bool, folder: str) -> bytes:
+    return _render("viva.html", made=made, is_key=is_key, folder=folder)
 
 
 def _ranks(rows: list[Standing], key: Callable[[Standing], Any]) -> dict[str, int]:

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from minne_grader.classroom.records import Event
     from minne_grader.classroom.totals import Standing
+    from minne_grader.reports.likeness import Likeness
 
 
+MOST_ALIKE = 20
 ORIGINS = {"download": "handed in", "hand": "added by hand", "mend": "your change to attempt {}"}
 
 
@@ -81,6 +83,17 @@ def student_lines(row: Standing, folder: str, with_history: bool = False) -> Ite
         )
     if row.doubts or (with_history and row.record.is_held):
         yield from (f"    {command}  # {effect}" for command, effect in commands(row, folder))
+
+
+def alike_lines(alike: list[Likeness], rows: list[Standing]) -> Iterator[str]:
+    labels = {row.id: row.label for row in rows}
+    if alike:
+        yield "Work that is alike, which changes no mark. The report has it side by side:"
+    for same in alike[:MOST_ALIKE]:
+        other = same.other if same.is_kits else labels[same.other]
+        yield f"  {same.share:.0%} in {same.what}: {labels[same.id]} and {other}"
+    if len(alike) > MOST_ALIKE:
+        yield f"  The report lists {len(alike) - MOST_ALIKE} more."
 
 
 def left_line(rows: list[Standing]) -> str:

@@ -8,11 +8,11 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from minne_grader.engine.model import Rules
-from minne_grader.reports.likeness import likenesses
 from minne_grader.reports.wording import printable
 
 if TYPE_CHECKING:
     from minne_grader.classroom.totals import Standing
+    from minne_grader.reports.likeness import Likeness
 
 RESULTS_FORMAT = 1
 RATES = ("accuracy_with_memory", "accuracy_without_memory", "abstention")
@@ -23,7 +23,9 @@ FORMULA = re.compile(r"((?:^|[,;])[\s\"]*)(?=[=+@-])")
 BY_HAND = ("override_points", "adjustment", "passed_by_hand")
 
 
-def results_json(rows: list[Standing], rules: Rules, unassigned: dict[str, Any]) -> dict[str, Any]:
+def results_json(
+    rows: list[Standing], rules: Rules, unassigned: dict[str, Any], alike: list[Likeness]
+) -> dict[str, Any]:
     return {
         "format": RESULTS_FORMAT,
         "steps": list(rules.steps),
@@ -36,11 +38,12 @@ def results_json(rows: list[Standing], rules: Rules, unassigned: dict[str, Any])
         ],
         "equal_answers": [
             {
-                "ids": [row.id for row in same.rows],
-                "steps": same.steps,
-                "reference": same.is_reference,
+                "ids": [same.id] + [same.other] * (not same.is_kits),
+                "steps": list(map(str, rules.steps)) if same.part == "all" else [same.part],
+                "reference": same.is_kits,
+                "share": same.share,
             }
-            for same in likenesses(rows)
+            for same in alike
         ],
     }
 

@@ -20,7 +20,12 @@ def as_text(standing: Progress) -> str:
     if standing.optional:
         lines += ["", f"{PART_TWO}: {_points(standing.optional)}"]
         lines += [line for lesson in standing.optional for line in _lines(lesson)]
-    lines += ["", _tally(standing), f"{_points(standing.core)} so far."]
+    lines += [
+        "",
+        *["Part one:"] * bool(standing.optional),
+        _tally(standing),
+        f"{_points(standing.core)} so far.",
+    ]
     return "\n".join(lines + [PASSED] * standing.has_passed + _advice(standing))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from minne_lab.checking.runner import LAST_CHECKED, failure_of, run_task, word_for
-from minne_lab.notebooks.saved import load_step, on_released
+from minne_lab.notebooks.saved import load_step, on_released, released
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
 from minne_lab.steps import ALL_TASKS, STEPS, Step, Task, built_on
@@ -52,7 +52,8 @@ class Progress:
     @property
     def lacking(self) -> list[Task]:
         """The required tasks that are not done, and the written answer if it is not."""
-        marks = (mark for lesson in self.core for mark in lesson.marks)
+        handed_out = max(released().answers, default=0)  # the class has gone on past these
+        marks = (m for lesson in self.core for m in lesson.marks if m.task.step > handed_out)
         return [mark.task for mark in marks if not mark.done and not mark.task.stretch]
 
     @property

@@ -36,3 +36,13 @@ def test_work_from_the_starter_alone_gets_40_on_any_seed(name, pytestconfig):
         result = grade({"memory.py": source.encode()}, Rules(f"{name} {seed}", (7, 8)))
         assert (result.score, result.doubts) == (40, ())
     assert {one.notebook for one in compared(source, result).values()} == {"passed"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["plain", "own_design"])
+def test_work_on_the_released_lessons_gets_60_on_any_seed(name, pytestconfig):
+    source = (SOLUTIONS / "window" / f"{name}.py").read_bytes()
+    for seed in range(pytestconfig.getoption("seeds")):
+        rules = Rules(f"{name} {seed}", (7, 8, 9), released=(3, 4, 5))
+        result = grade({"memory.py": source}, rules)
+        assert (result.score, result.doubts) == (60, ())

@@ -50,7 +50,7 @@ LEAKS = {
     ),
     "the journal is kept": (
         "reference",
-        ("executescript(SCHEMA)", 'executescript("PRAGMA journal_mode = PERSIST;" + SCHEMA)'),
+        ("path, SCHEMA)", 'path, SCHEMA); self.db.execute("PRAGMA journal_mode = PERSIST")'),
     ),
 }
 

@@ -41,7 +41,7 @@ def test_renamed_notebooks_are_known_by_their_content():
         "f",
     ]
     files = dict(zip(names, Notebooks().strip_metadata().files().values(), strict=True))
-    assert_same(grade(files, RULES), "step 4: found in 01_records.ipynb.json")
+    assert_same(grade(files, RULES), "lesson 4: found in 01_records.ipynb.json")
 
 
 def test_nested_zips_with_clutter():
@@ -162,7 +162,7 @@ def test_edited_checks_and_helpers_change_nothing():
     lab = {"minne_lab/__init__.py": b"raise SystemExit", "minne_lab/steps.py": b"TASKS = {}"}
     result = grade({"a.zip": zipped(work.files() | lab)}, RULES)
     assert (result.score, result.doubts) == (99, ())
-    assert "step 2: a check cell was deleted or edited, which changes no mark" in result.notes
+    assert "lesson 2: a check cell was deleted or edited, which changes no mark" in result.notes
 
 
 @pytest.mark.parametrize("where", ["added cell", "locked cell", "file", "package", "writefile"])
@@ -221,7 +221,7 @@ def test_one_notebook_lost(step, expected, passed, damage):
         files[NAMES[step]] = data[: len(data) // 2 * (damage == "cut off")]
     result = grade(files, RULES)
     assert (result.score, result.passed) == (expected, passed)
-    assert f"step {step}: no readable file holds this step" in result.doubts
+    assert f"lesson {step}: no readable file holds this lesson" in result.doubts
     assert all(check.blocked_by for check in result.failures)
 
 
@@ -230,7 +230,7 @@ def test_two_versions_of_a_step_without_times_need_review():
     result = grade(Notebooks().files() | other, RULES)
     assert result.score == 100
     assert result.doubts == (
-        "step 1: there are two versions: 01_records.ipynb was graded, not 01_records (1).ipynb",
+        "lesson 1: there are two versions: 01_records.ipynb was graded, not 01_records (1).ipynb",
     )
 
 

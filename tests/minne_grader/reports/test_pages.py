@@ -1,15 +1,14 @@
 import csv
 import re
+from itertools import product
 
 import pytest
 
 from minne_grader.engine.catalogue import MISTAKES
-from minne_grader.engine.planting import notebooks_with, script_with
-from minne_grader.engine.similarity import shapes
-from minne_lab.notebooks.work import read_work
+from minne_grader.engine.planting import notebooks_with
+from tests.axe import serious_faults
 from tests.support import (
     NAMES,
-    SOLUTIONS,
     Notebooks,
     mark_written,
     minne,
@@ -77,7 +76,7 @@ def test_the_pages_in_a_browser(graded, page):
     page.goto((folder / "report.html").as_uri())
     assert page.locator("h2").first.inner_text() == "Needs your review"
     report = page.inner_text("body")
-    assert "a later statement replaces an earlier one" in report and "as the reference" in report
+    assert "a later statement replaces an earlier one" in report and "the kit's solution" in report
     assert MISTAKES["older-fact-wins"].cause in report
     assert page.locator("img, script").count() == 0
 
@@ -109,17 +108,11 @@ def test_the_pages_in_a_browser(graded, page):
     assert all(url.startswith("file:") and ".html" in url for url in requests)
 
 
-def test_equal_answers_are_found_through_new_names_and_comments_and_short_ones_are_not():
-    def of(script):
-        return shapes(read_work({"a.py": script.encode()}))
-
-    original = script_with().decode()
-    disguised = re.sub(r'(?m)^ +""".*"""$', "", original).replace("# ", "# my own: ")
-    for old, new in (("tokenize", "split_up"), ("matches", "hits"), ("records", "rows")):
-        disguised = disguised.replace(old, new)
-    assert of(disguised) == of(original) == shapes(read_work(Notebooks().files()))
-    assert "2" not in of(original) and "3" in of(original)
-    assert shapes(read_work(starter())) == {}
-    designs = [of(original), *(of(path.read_text()) for path in SOLUTIONS.glob("*.py"))]
-    found = [shape for design in designs for shape in design.values()]
-    assert len(set(found)) == len(found)
+def test_the_pages_have_no_serious_fault_for_a_screen_reader(graded, page):
+    folder, _ = graded
+    for scheme, name in product(
+        ("light", "dark"), ("report.html", results(folder)["stale"]["feedback"])
+    ):
+        page.emulate_media(color_scheme=scheme)
+        page.goto((folder / name).as_uri())
+        assert serious_faults(page) == []

@@ -1,0 +1,68 @@
+"""Write the pages for an oral, and the examiner's keys. It stores nothing in the class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.totals import Standing
+from minne_grader.disk import digest, write_file
+from minne_grader.engine.attempts import choose
+from minne_grader.engine.readings import ON_RELEASED
+from minne_grader.engine.scoring import reference_work
+from minne_grader.errors import Refused, UserError
+from minne_grader.reports.pages import viva_pages
+from minne_grader.viva.questions import Question, questions_for
+
+EVERYONE = "all pages.html"  # no student's key has a space
+
+
+def sample_of(rows: list[Standing], size: int, seed: str) -> list[Standing]:
+    """A larger sample holds the smaller one, and a late hand-in changes it by one at most."""
+    graded = (row for row in rows if row.result.scores is not None)
+    return sorted(graded, key=lambda row: digest({}, seed, "sample", row.record.key))[:size]
+
+
+def write_vivas(
+    folder: ClassFolder, rows: list[Standing], chosen: list[Standing], out: Path, shown: str
+) -> Iterator[str]:
+    made = []
+    for seat, row in enumerate(rows):
+        if not any(row is one for one in chosen):
+            continue
+        try:
+            questions = _questions(folder, row, seat)
+        except Refused as reason:
+            yield f"No page for {row.label}: {reason}."
+            continue
+        made.append((row, questions))
+        _write(out, f"{row.record.key}.html", made[-1:], shown)
+    if not made:
+        raise UserError("No page could be written. The lines above say why.")
+    if len(made) > 1:
+        _write(out, EVERYONE, made, shown)
+    name = EVERYONE if len(made) > 1 else f"{made[0][0].record.key}.html"
+    yield f"Pages for {len(made)}: {', '.join(row.label for row, _ in made)}."
+    yield f"Print for the students: {out / 'students' / name}"
+    yield f"Keep to yourself:       {out / 'examiner' / name}"
+
+
+def _questions(folder: ClassFolder, row: Standing, seat: int) -> list[Question]:
+    if row.result.scores is None or not row.work.graded:
+        raise Refused(row.why_not_graded)
+    rules = replace(folder.rules(), steps=row.rules.steps, points=row.rules.points)
+    record = row.work
+    attempts = [folder.files_of(record, one) for one in record.candidates(folder.settings.zone)]
+    work = choose(attempts, set(rules.steps), record.attempts_add_up).work
+    if any(note.startswith(ON_RELEASED.partition("{")[0]) for note in row.result.notes):
+        work = work.based_on(reference_work(), rules.released)
+    # A digest, so that the page's words say nothing of the values that the class is graded on.
+    seed = digest({}, rules.seed, "viva", row.record.key)
+    if not (questions := questions_for(work, row.result.scores, rules, seed, seat)):
+        raise Refused("no task of theirs has full marks")
+    return questions
+
+
+def _write(out: Path, name: str, made: list[tuple[Standing, list[Question]]], shown: str) -> None:
+    write_file(out / "students" / name, viva_pages(made, is_key=False, folder=shown))
+    write_file(out / "examiner" / name, viva_pages(made, is_key=True, folder=shown))

@@ -1,0 +1,64 @@
+"""What to say in the next lecture: the required rules that most students missed."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from minne_grader.engine.catalogue import MISTAKES
+from minne_grader.engine.diagnosis import signatures
+from minne_grader.engine.model import CheckResult
+from minne_lab.steps import TASKS
+
+if TYPE_CHECKING:
+    from minne_grader.classroom.totals import Standing
+
+MOST = 8
+
+
+@dataclass(frozen=True)
+class Missed:
+    task: str
+    rule: str
+    failed: list[Standing]
+    not_started: list[Standing]
+    example: list[str]  # on values that are no secret
+    cause: str
+
+
+def most_missed(rows: list[Standing]) -> list[Missed]:
+    """Those who have not started a task count under its most missed rule, or else its first."""
+    failed: dict[tuple[str, str], list[tuple[Standing, CheckResult]]] = defaultdict(list)
+    idle: dict[str, list[Standing]] = defaultdict(list)
+    for row in rows:
+        required = [check for check in row.result.failures if not TASKS[check.task].stretch]
+        unbegun = {c.task for c in required if c.not_started or c.failure == "undefined"}
+        # Of the tasks that a student has not reached, the first is the one to speak of.
+        for task in sorted(unbegun, key=list(TASKS).index)[:1]:
+            idle[task].append(row)
+        for check in (c for c in required if not c.blocked_by and c.task not in unbegun):
+            failed[check.task, check.title].append((row, check))
+    found = []
+    for (task, rule), who in sorted(failed.items(), key=lambda pair: -len(pair[1])):
+        examples = (row.work.counting.examples.get(check.name) for row, check in who)
+        example = min(filter(None, examples), key=len, default=[f'check("{task}")'])
+        students = [row for row, _ in who]
+        found.append(Missed(task, rule, students, idle.pop(task, []), example, _cause(who)))
+    for task, students in idle.items():
+        cause = f"They stopped before this task. Its first hint: {TASKS[task].hints[0]}"
+        found.append(
+            Missed(task, TASKS[task].checks[0].title, [], students, [f'check("{task}")'], cause)
+        )
+    return sorted(found, key=lambda one: (-len(one.failed + one.not_started), one.task))[:MOST]
+
+
+def _cause(who: list[tuple[Standing, CheckResult]]) -> str:
+    """The known mistake that most of them seem to have made, or else the check's own advice."""
+    names = Counter(
+        name
+        for row, check in who
+        for name in row.result.causes
+        if any(f" {check.name}:" in sign for sign in signatures().get(name, ()))
+    )
+    return MISTAKES[names.most_common(1)[0][0]].cause if names else who[0][1].message

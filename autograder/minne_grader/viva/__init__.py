@@ -1,0 +1,1 @@
+"""Questions for a short oral, made from a student's own code."""
