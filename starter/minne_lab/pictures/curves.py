@@ -56,7 +56,7 @@ def curve(make_memory: Any, locomo: str = "") -> Picture:
     budgets = LOCOMO_BUDGETS if locomo else BUDGETS
     found = scores(long_talk.tell(make_memory(), talk), talk, budgets)
     found |= {} if locomo else {"the reference": [n / len(talk.asks) for n in REFERENCE]}
-    canvas = Canvas("Does the context hold the answer, and nothing false?")
+    canvas = Canvas("How many questions count?")
     xs = [70 + 390 * at / (len(budgets) - 1) for at in range(len(budgets))]
     for share in (0, 0.5, 1):
         canvas.line(f"M60 {250 - 190 * share:g}H470")

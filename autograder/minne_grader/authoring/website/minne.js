@@ -70,12 +70,17 @@ async function guardOpenFile(app, release) {
   const save = () => context.isReady && context.model.dirty && context.save();
   for (const event of ["visibilitychange", "blur", "beforeunload"]) addEventListener(event, save);
   // A double click shows a text cell's editor, but may leave the keys to the notebook.
-  addEventListener("dblclick", async ({ target }) => {
+  async function focusEditor({ target }) {
     if (!target.closest(".jp-MarkdownCell")) return;
-    await pause(0.05);
-    const cell = app.shell.currentWidget.content.activeCell;
-    if (cell.rendered === false) cell.editor.focus();
-  });
+    const notebook = app.shell.currentWidget.content;
+    await pause(0);
+    const cell = notebook.activeCell;
+    if (cell.rendered !== false) return;
+    await cell.ready;
+    notebook.mode = "edit";
+    cell.editor.focus();
+  }
+  addEventListener("dblclick", focusEditor, { capture: true });
 }
 
 const sources = (notebook) => JSON.stringify(notebook.cells?.map((c) => [c.source].flat().join("")));

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import zipfile
 from contextlib import contextmanager
 from importlib.util import find_spec
 
@@ -49,6 +50,8 @@ def sitting(request, host, tmp_path):
 
     expect.set_options(timeout=PATIENCE_MS)
     options = {"executable_path": needed(request.param, shutil.which(request.param))}
+    options["downloads_path"] = tmp_path / "downloads"
+    (tmp_path / "downloads").mkdir()
     if is_firefox := request.param != "chromium":
         options |= {"channel": "moz-firefox", "proxy": {"server": host.address}}
     else:
@@ -189,6 +192,8 @@ def second_sitting(welcome, expect, tmp_path):
         sixth.page.keyboard.press(keys, delay=200)
     sixth.page.keyboard.type(TEXT)
     sixth.page.keyboard.press("Shift+Enter")
+    sixth.cell("task-6-3").locator(".jp-MarkdownOutput").dblclick()
+    sixth.page.wait_for_function("document.activeElement.matches('.cm-content')")
     sixth.wait_until_saved()
     assert sixth.tracebacks() == []
 
@@ -213,10 +218,13 @@ def test_a_learner_takes_the_course_and_the_grader_agrees(sitting, tmp_path):
         second_sitting(welcome, expect, tmp_path)
     with sitting() as welcome:
         page, link = third_sitting(welcome, expect)
-        with page.expect_download() as download:
-            link.click()
-        download.value.save_as(archive := tmp_path / download.value.suggested_filename)
-    assert archive.name == "minne-hand-in.zip"
+        expect(link).to_have_attribute("href", re.compile("^blob:"))
+        link.click()
+        for _ in range(200):  # Firefox tells Playwright of no download
+            if zips := list(filter(zipfile.is_zipfile, (tmp_path / "downloads").iterdir())):
+                break
+            page.wait_for_timeout(200)
+        archive = shutil.copy(zips[0], tmp_path / "minne-hand-in.zip")
     assert "Score: 85 / 100" in minne("grade", archive)
 
 
