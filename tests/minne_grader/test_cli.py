@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -68,7 +69,7 @@ def test_a_name_that_the_terminal_cannot_show(tmp_path):
 def test_a_learner_grades_resets_and_never_loses_work(tmp_path):
     folder = tmp_path / "minne-course"
     minne("learn", "--no-open", cwd=tmp_path)
-    assert minne("grade", folder).count("not started") >= 14
+    assert len(re.findall("not started|blocked by", minne("grade", folder))) >= 14
     work = notebooks_with("older-fact-wins")
     write_files(folder, work)
     (folder / NAMES[2]).rename(folder / "mine.ipynb")

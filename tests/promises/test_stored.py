@@ -18,6 +18,8 @@ from minne_grader import kit
 from minne_grader.engine.grading import grade
 from tests.support import NAMES, RULES, minne, nbgrader, results
 
+pytestmark = pytest.mark.slow
+
 KEPT = "status score max_score passed tasks written days_late late_penalty total max_total name"
 
 

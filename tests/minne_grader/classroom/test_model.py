@@ -5,6 +5,7 @@ And every total that moves is printed by the command that moves it.
 
 from dataclasses import dataclass, field
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -16,6 +17,8 @@ from hypothesis.stateful import (
 )
 
 from tests.support import NAMES, first_lesson, override, results
+
+pytestmark = pytest.mark.slow
 
 # Task 1.3 is worth 5, and none of these loses any of that.
 WORK = {"right": first_lesson(), "slip": first_lesson("live-at-expiry"), "pdf": {"a.pdf": b"%PDF"}}

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from minne_grader import kit
+from minne_grader.engine.attempts import READ_TOGETHER
 from minne_grader.engine.grading import grade, grade_attempts
 from minne_grader.engine.planting import script_with
 from tests.support import NAMES, RULES, Notebooks
@@ -97,4 +98,4 @@ def test_notebooks_that_were_uploaded_one_at_a_time_are_read_together():
     files = Notebooks().files()
     result, _ = grade_attempts([{name: files[name]} for name in reversed(NAMES.values())], RULES)
     assert (result.score, result.attempt) == (100, 0)
-    assert result.doubts == ("no attempt has every step, so several were read together",)
+    assert result.doubts == (READ_TOGETHER,)

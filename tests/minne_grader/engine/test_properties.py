@@ -5,6 +5,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -17,6 +18,8 @@ from minne_lab.notebooks.documents import TooLarge
 from minne_lab.notebooks.work import read_work
 from tests.minne_grader.engine.test_code import SCRATCH
 from tests.support import RULES, Notebooks
+
+pytestmark = pytest.mark.slow
 
 seeded = settings(
     derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

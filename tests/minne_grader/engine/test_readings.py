@@ -345,4 +345,4 @@ def test_the_hand_in_zip_beside_the_notebooks_is_read_too():
 def test_a_notebook_with_code_and_no_step_is_named():
     other = json.dumps({"cells": [{"cell_type": "code", "source": "def mine(): ..."}]})
     (doubt,) = grade(starter() | {"other.ipynb": other.encode()}, only(2)).doubts
-    assert doubt == "other.ipynb was not read: it is a notebook that holds no step of the course"
+    assert doubt == "other.ipynb was not read: it is a notebook that holds no lesson of the course"

@@ -10,6 +10,8 @@ from minne_grader.engine.planting import notebooks_with, script_with
 from minne_lab.checking.transcript import show
 from tests.support import NAMES, SOLUTIONS, Notebooks, minne, results, starter
 
+pytestmark = pytest.mark.slow
+
 OWN = {name: (SOLUTIONS / f"{name}.py").read_text("utf-8") for name in ("beginner", "overlap")}
 ANSWER = "I told it that I had moved, and it went on giving my old town for the rest of the chat. "
 ANSWER += "It knows only one wording for a home, and our script never uses another one."
