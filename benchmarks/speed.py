@@ -21,11 +21,15 @@ import psutil
 
 from minne_grader import kit
 from minne_grader.classroom.executors import cores
+from minne_grader.classroom.folder import ClassFolder
 from minne_grader.disk import write_files
 from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.planting import notebooks_with
+from minne_grader.engine.similarity import code_prints
 from minne_grader.filling import filled_files
+from minne_grader.reports.likeness import closest, parts_of
 from minne_grader.sandbox.portable.preparing import runtime
+from minne_lab.notebooks.work import read_work
 from minne_lab.steps import CORE
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -139,6 +143,18 @@ def on_dask(root: Path, size: int) -> Cost:
     return cost
 
 
+def comparing(root: Path) -> float:
+    """The CPU time of taking everyone's fingerprints, and of comparing them."""
+    records = ClassFolder(root).records
+    works = [read_work(hand_in(number)) for number in range(20)]
+    started = time.process_time()
+    for number in range(len(records)):
+        code_prints(works[number % len(works)])
+    results = {id: record.counting.result for id, record in records.items()}
+    closest({id: parts_of(result.prints, result.written) for id, result in results.items()})
+    return time.process_time() - started
+
+
 def afterwards(root: Path, size: int) -> dict[str, Cost]:
     """What an instructor does with a graded class."""
     rows = [f"#sample-{number},,#" for number in range(size)]
@@ -197,6 +213,10 @@ def main(size: int, sample: int, large: int) -> None:
             print(f"  {many.seconds / ours.seconds:.1f} times the time of {size}")
             report = (root / f"class-{large}" / "report.html").stat().st_size
             print(f"  report.html: {report / 2**20:.1f} MB")
+            seconds = comparing(root / f"class-{large}")
+            print(
+                f"  finding likeness: {seconds:.1f} s of CPU: {seconds / many.cpu:.3f} of the run's"
+            )
             costs = afterwards(root, large)
             for name, cost in costs.items():
                 ratio = cost.seconds / costs["minne review"].seconds

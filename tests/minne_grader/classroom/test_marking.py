@@ -1,11 +1,11 @@
 """Assistants' sheets, and what students and instructors are told of a failure."""
 
 import csv
-import html
 import io
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from minne_grader.engine.planting import notebooks_with, script_with
 from minne_lab.checking.transcript import show
@@ -80,7 +80,7 @@ def test_explain_has_the_classs_values_and_the_page_has_others(course):
 def test_an_example_runs_and_shows_the_fault(mistake, step, course):
     course.download({id: notebooks_with(mistake) for id in "ab"}, steps=str(step))
     page = (course.root / "feedback/a.html").read_text()
-    *setup, last, theirs, _ = html.unescape(re.search("(?s)<pre>(.*?)</pre>", page)[1]).split("\n")
+    *setup, last, theirs, _ = BeautifulSoup(page, "html.parser").pre.get_text().split("\n")
     gave = []
     for script in (script_with(mistake), script_with()):
         exec(script.decode() + "\n".join(["", *setup]), names := {"__name__": "lesson"})
