@@ -7,11 +7,12 @@ import ast
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 
 from minne_grader import kit
-from minne_lab.notebooks.cells import code_in
-from minne_lab.notebooks.documents import read_documents
+from minne_lab.notebooks.cells import Code, code_in
+from minne_lab.notebooks.documents import Unreadable, read_documents
 from minne_lab.notebooks.needs import BUILTINS
 from minne_lab.notebooks.statements import Definition, nested
 from minne_lab.notebooks.work import Work
@@ -41,9 +42,8 @@ def code_prints(work: Work) -> dict[str, str]:
 
 @cache
 def _asked_for(step: int) -> set[str]:
-    return set(
-        re.findall(r"def (\w+)", (kit.STARTER / f"{STEPS[step].notebook}.ipynb").read_text("utf-8"))
-    )
+    reference = (kit.SOLUTION / f"{STEPS[step].module}.py").read_text("utf-8")
+    return set(re.findall(r"def (\w+)", reference))
 
 
 def unpacked(stored: str) -> set[int]:
@@ -67,8 +67,10 @@ def own_prints(statement: ast.stmt) -> set[int]:
 
 @cache
 def _starters() -> set[int]:
-    files = kit.files_under(kit.STARTER, "*.ipynb").items()
-    codes = (code_in(one) for name, data in files for one in read_documents(name, data))
+    codes = list[Code]()
+    for name, data in kit.files_under(kit.STARTER, "*.ipynb").items():
+        with suppress(Unreadable):  # `minne build` grades before it remakes a damaged one
+            codes += map(code_in, read_documents(name, data))
     nodes = (placed.statement.node for code in codes for placed in code.statements)
     return _all_prints(node for node in nodes if isinstance(node, Definition | ast.Assign))
 

@@ -196,7 +196,7 @@ def value_of_then(trial: Trial) -> None:
 def told_out_of_order(trial: Trial) -> None:
     """Sort by since. Of two changes on one day, the one that was said later holds."""
     leeds, york, hull, bath = trial.words("Leeds York Hull Bath")
-    moves = {york: "July", hull: "March", bath: "July"}
+    moves = {york: "July", bath: "July", hull: "March"}
     memory = told(
         trial, f"I live in {leeds}.", *(f"I moved to {x} in {m}." for x, m in moves.items())
     )

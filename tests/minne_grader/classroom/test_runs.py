@@ -45,7 +45,7 @@ def grade(*arguments, code=0):
 def marked(tmp_path):
     """A class of one, with a manual mark. Its path has characters that globs and URLs mind."""
     folder = tmp_path / "[höst] c++ 50%?" / "lab (1)"
-    grade(write_class(folder.parent / "in [1]", {"first": RIGHT}), "--out", folder)
+    grade(write_class(folder.parent / "in", {"first": RIGHT}), "--out", folder)
     mark_written(folder, "first", 7, "Well seen.")
     return folder
 
@@ -122,15 +122,15 @@ def test_a_second_run_on_the_same_folder_stops(marked):
 
 
 def test_only_what_changed_is_graded_again(marked, tmp_path):
-    hand_ins = write_class(tmp_path / "more", {"second": RIGHT, "pdf": {"a.pdf": b""}})
+    hand_ins = write_class(tmp_path / "more", {"bo": RIGHT, "cia": {"a.pdf": b""}})
     assert "1 were unchanged" in grade(hand_ins, "--out", marked)
     before = (marked / "results.json").read_bytes()
     assert "3 were unchanged" in grade(hand_ins, "--out", marked)
     assert (marked / "results.json").read_bytes() == before
     for files, words in ((WRONG, "2 were unchanged"), (RIGHT, "--attempt 1 goes back to it")):
-        assert words in grade(write_class(hand_ins, {"second": files}), "--out", marked)
-        assert scores(marked) == {"first": 100, "second": 99, "pdf": None}
-    assert len(list(marked.glob("originals/second/*.zip"))) == 2
+        assert words in grade(write_class(hand_ins, {"bo": files}), "--out", marked)
+        assert scores(marked) == {"first": 100, "bo": 99, "cia": None}
+    assert len(list(marked.glob("originals/bo/*.zip"))) == 2
 
     (marked / "minne.toml").write_text("[points]\nstep1 = 30")
     assert "0 were unchanged" in grade(marked)
