@@ -192,7 +192,8 @@ def second_sitting(welcome, expect, tmp_path):
         sixth.page.keyboard.press(keys, delay=200)
     sixth.page.keyboard.type(TEXT)
     sixth.page.keyboard.press("Shift+Enter")
-    sixth.cell("task-6-3").locator(".jp-MarkdownOutput").dblclick()
+    (answer := sixth.cell("task-6-3").locator(".jp-MarkdownOutput")).click()
+    answer.dispatch_event("dblclick")  # Playwright's Firefox makes two single clicks of one
     sixth.page.wait_for_function("document.activeElement.matches('.cm-content')")
     sixth.wait_until_saved()
     assert sixth.tracebacks() == []
