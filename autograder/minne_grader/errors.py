@@ -4,6 +4,9 @@
 class UserError(Exception):
     """Bad input from whoever runs the command. Each argument is a line, and they name the fix."""
 
+    def __str__(self) -> str:
+        return " ".join(map(str, self.args))
+
 
 class Refused(Exception):
     """One hand-in cannot be graded as it is. The others go on."""

@@ -49,7 +49,7 @@ def look(folder: ClassFolder, worksheet: Sheet | None = None) -> list[Standing]:
 
 def grade_class(folder: ClassFolder, source: Source | None, options: Options) -> GradingRun:
     state = folder.state
-    if folder.records and state.course != course.course_version():
+    if any(r.found for r in folder.records.values()) and state.course != course.course_version():
         folder.news += course.changes(state.tasks)
     remember(folder, options)
     if checks := folder.rules().private_checks:

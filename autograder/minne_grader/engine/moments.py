@@ -23,8 +23,9 @@ def moments(work: Work, step: int) -> list[Answer]:
     answer, names = work.answers[step], set(STEPS[step].names)
     chosen = set(answer.statements)
     # One file may hold several steps, and a later one's definitions are no part of this one.
-    others = (a for n, a in work.answers.items() if n > step and a.code is answer.code)
-    later_steps = {p for other in others for p in other.definitions} - chosen
+    others = [a for n, a in work.answers.items() if n > step and a.code is answer.code]
+    set_ups = {p for other in others for p in other.statements if p.statement.binds == {"Base"}}
+    later_steps = {p for other in others for p in other.definitions}.union(set_ups) - chosen
     pool = [p for p in answer.everything if p not in later_steps]
     # A file's demonstration is no part of it when it is imported.
     demos = [at for at, placed in enumerate(pool) if "__name__" in placed.statement.reads][-1:]

@@ -196,7 +196,7 @@ def launcher(may_be_unconfined: bool = False) -> Launcher:
     try:
         return portable()
     except (UserError, OSError) as reason:
-        raise UserError(f"{NO_CONFINEMENT} {reason}\n{WAYS_OUT}") from None
+        raise UserError(NO_CONFINEMENT, str(reason), WAYS_OUT) from None
 
 
 def native() -> Launcher:

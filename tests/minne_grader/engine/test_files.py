@@ -26,6 +26,11 @@ def test_the_filled_in_starter_scores_100_as_notebooks_and_as_one_file():
     assert_same(grade({"memory.py": script_with()}, RULES))
 
 
+def test_a_later_lessons_base_is_no_error_in_an_earlier_one():
+    result = grade({"memory.py": script_with("guard-tests-truth")}, RULES)
+    assert result.score < 100 and result.notes == ()
+
+
 def test_the_untouched_starter_scores_0():
     result = grade(starter(), RULES)
     assert (result.score, result.passed, result.doubts, result.written) == (0, False, (), "")

@@ -191,11 +191,13 @@ def test_with_no_confinement_nothing_runs_until_the_instructor_says_so(offline, 
     hand_ins, folder = write_class(tmp_path / "in", {"a": work, "b": work}), tmp_path / "class"
     for command in (["grade", hand_ins, "--out", folder], ["grade", hand_ins / "a"]):
         said = minne(*command, "--steps", 2, code=1, **offline)
-        assert "cannot be confined" in said and "fetch pyodide" in said and "--unconfined" in said
+        assert "cannot be confined here, so none was run.\nCould not fetch pyodide" in said
+        assert "--unconfined" in said
     assert "cannot be confined" in minne("explain", folder, "a", code=1, **offline)
     assert not (tmp_path / "ran").exists()
 
-    assert "not confined" in minne("grade", folder, "--unconfined", **offline)
+    said = minne("grade", folder, "--unconfined", **offline)
+    assert "not confined" in said and "course has changed" not in said
     assert scores(folder) == {"a": 10, "b": 10}
     assert "passed every check" in minne("explain", folder, "a", **offline)
     minne("grade", folder, "--require-sandbox", code=1, **offline)
