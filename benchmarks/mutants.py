@@ -63,7 +63,8 @@ def mutants_of(original: str, parts: dict[str, str], steps: Collection[int] = CO
         old = "".join(original.splitlines(True)[start.line - 1 : places[function].end.line])
         alone = cst.parse_module(textwrap.dedent(old))
         body = cst.ensure_type(alone.body[0], cst.FunctionDef).body
-        for part in (part for part, text in parts.items() if header in text):
+        is_graded = bool(users[start.line])
+        for part in (part for part, text in parts.items() if is_graded and header in text):
             for node, changed in changes(body):
                 new = alone.code_for_node(alone.deep_replace(node, changed))
                 new = textwrap.indent(new, " " * start.column)

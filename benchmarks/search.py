@@ -79,7 +79,7 @@ def rankings(talk: dict[str, Any], with_embeddings: bool) -> dict[str, list[Rank
     with closing(DiskMemory(":memory:")) as memory:
         for session, text in talk["turns"]:
             memory.remember(session, text)
-        found = {"step 3's recall": ranked(memory.recall)}
+        found = {"lesson 3's recall": ranked(memory.recall)}
         for name, changes in PARTS.items():
             with patch.dict(vars(storage), changes):
                 found[name] = ranked(memory.search)

@@ -122,8 +122,10 @@ def _without_repeats(find: Callable[..., Any]) -> Callable[..., Any]:
         with suppress(TypeError, KeyError):  # a result of another form is the check's to explain
             if len({one["text"] for one in found}) < len(found):
                 firsts: dict[str, Any] = {}
-                for one in find(memory, query, len(memory.episodes)):
-                    firsts.setdefault(one["text"], one)
+                wider, limit = found, len(found)
+                while len(firsts) < len(found) and len(wider) == limit:
+                    for one in (wider := find(memory, query, limit := 8 * limit)):
+                        firsts.setdefault(one["text"], one)
                 repeats = [one for one in found if one["id"] != firsts[one["text"]]["id"]]
                 return [*firsts.values(), *repeats][: len(found)]
         return found
@@ -136,7 +138,8 @@ def _in_any_script(search: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(search)
     def in_any_script(memory: Any, query: str, *args: Any, **named: Any) -> Any:
-        odd = [one for one in memory.episodes if UNINDEXED.search(str(one["text"]))]
+        accented = (one for one in memory.episodes if not str(one["text"]).isascii())  # quick
+        odd = [one for one in accented if UNINDEXED.search(str(one["text"]))]
         if not (odd or UNINDEXED.search(query)):
             return search(memory, query, *args, **named)
         asked = _terms(query, with_letters=False)

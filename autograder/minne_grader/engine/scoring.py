@@ -17,7 +17,7 @@ from minne_lab.notebooks.lessons import is_lesson_line
 from minne_lab.notebooks.loader import Program, chain, program_of
 from minne_lab.notebooks.work import Work, read_work
 from minne_lab.notebooks.written import in_its_place, written_answer
-from minne_lab.steps import CORE, PASS_MARK, STEPS, TASKS, WRITTEN
+from minne_lab.steps import CORE, PASS_MARK, STEPS, TASKS, WRITTEN, built_on
 from minne_lab.tasks import shortfalls
 
 Runs = Mapping[str, Run]  # the run that counts, by task
@@ -83,8 +83,9 @@ def result_of(
 def _rates(runs: Runs, missing: set[int]) -> Iterator[dict[str, float]]:
     for task in (TASKS[id] for id in runs if TASKS[id].decides_pass):
         rates = runs[task.id].shared[task.step].get("rates")
-        # With a lesson missing, a low rate says only that too little was there to measure.
-        if rates and not (missing - {task.step} and rates["accuracy_with_memory"] < PASS_MARK):
+        # With its base missing, a low rate says only that too little was there to measure.
+        lacks_base = not missing.isdisjoint(built_on(task.step))
+        if rates and not (lacks_base and rates["accuracy_with_memory"] < PASS_MARK):
             yield rates
 
 

@@ -29,6 +29,11 @@ def test_named_steps_count_and_untouched_ones_earn_nothing():
     assert (untouched.score, untouched.doubts, untouched.passed) == (100, (), True)
 
 
+def test_a_missing_optional_lesson_leaves_the_verdict_as_it_is():
+    stale = notebooks_with("older-fact-wins")
+    assert grade(stale, replace(RULES, steps=tuple(STEPS))).passed is False
+
+
 @pytest.mark.parametrize("name", ["plain", "own_design"])
 def test_work_from_the_starter_alone_gets_40_on_any_seed(name, pytestconfig):
     source = (SOLUTIONS / "part_two" / f"{name}.py").read_text(encoding="utf-8")
