@@ -22,9 +22,13 @@ def make_folder(path: Path) -> None:
         path.mkdir(exist_ok=True)
 
 
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.part")
+
+
 def write_file(path: Path, data: bytes) -> None:
     make_folder(path.parent)
-    draft = path.with_name(f".{path.name}.part")
+    draft = _draft_of(path)
     try:
         draft.write_bytes(data)
         draft.replace(path)
@@ -53,6 +57,12 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
         folder.rename(old)
     draft.rename(folder)
     remove_folder(old)
+
+
+def remove_file(path: Path) -> None:
+    """With any draft that a write left when it was cut off."""
+    _draft_of(path).unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
 
 
 def remove_folder(folder: Path) -> None:

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Any
 
 import minne_lab
@@ -11,6 +12,7 @@ from minne_grader import kit
 from minne_lab.display.language import in_markdown
 from minne_lab.notebooks.documents import NOTEBOOK_FORMAT
 from minne_lab.notebooks.statements import Statement, statements_in
+from minne_lab.notebooks.work import Work, read_work
 from minne_lab.steps import ALL_TASKS, CORE, STEPS, WRITTEN, Step, tasks_of
 from minne_lab.tasks import CourseError
 
@@ -73,6 +75,15 @@ def filled_notebook(
     title, _, rest = cells[0]["source"].partition("\n")
     cells[0]["source"] = f"{title}\n\n**{step.minutes} minutes · {worth(step, points)}**\n{rest}"
     return notebook
+
+
+@cache
+def reference_work() -> Work:
+    return read_work(filled_files(steps=STEPS))
+
+
+def without_markers(source: str) -> str:
+    return re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", source)
 
 
 def worth(step: Step, points: Points) -> str:

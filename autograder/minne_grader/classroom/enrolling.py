@@ -9,7 +9,7 @@ from minne_grader.lms.layouts import GROUP_DOUBT
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import WITHOUT_IDENTITY, HandIn, Person, Student
 from minne_grader.lms.names import spellings
-from minne_grader.lms.roster import MAX_TEAM, as_student, teams
+from minne_grader.lms.roster import MAX_TEAM, as_student, first_members, teams
 
 
 def keep_roster(folder: ClassFolder, people: list[Person]) -> None:
@@ -33,7 +33,7 @@ def _identified(
         # Canvas runs a name together, or gives the group's in its place.
         name = student.name if student.source == "Moodle" else known.name or student.name
         found[at] = row, replace(student, name=name, ids=known.ids, group=known.group)
-    by_name = {name: own[0] for team, own in teams(people).items() for name in spellings(team)}
+    by_name = first_members(people)
     for at, student in enumerate(students):
         for name in spellings(student.name or student.id) & by_name.keys():
             found.setdefault(at, (by_name[name], as_student(people[by_name[name]], student.source)))

@@ -12,7 +12,7 @@ from minne_grader.classroom.folder import OURS, SETTINGS, STAGES, TABLES, ClassF
 from minne_grader.classroom.gradebook import using_gradebook
 from minne_grader.classroom.records import Record
 from minne_grader.classroom.totals import Standing
-from minne_grader.disk import remove_folder, write_file
+from minne_grader.disk import remove_file, remove_folder, write_file
 from minne_grader.errors import UserError
 from minne_lab.notebooks.text import decoded
 
@@ -46,8 +46,7 @@ def erase(folder: ClassFolder, record: Record) -> None:
     paths += [p.parent / CHECKPOINTS / f"{p.stem}-checkpoint{p.suffix}" for p in paths]
     paths.append(folder.own / "marks.json")
     for path in paths:
-        path.with_name(f".{path.name}.part").unlink(missing_ok=True)
-        path.unlink(missing_ok=True)
+        remove_file(path)
     folder.remove(record)
 
 

@@ -9,8 +9,8 @@ from minne_grader.classroom.totals import Standing
 from minne_grader.disk import digest, write_file
 from minne_grader.engine.attempts import choose
 from minne_grader.engine.readings import ON_RELEASED
-from minne_grader.engine.scoring import reference_work
 from minne_grader.errors import Refused, UserError
+from minne_grader.filling import reference_work
 from minne_grader.reports.pages import viva_pages
 from minne_grader.viva.questions import Question, questions_for
 

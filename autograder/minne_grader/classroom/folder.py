@@ -24,7 +24,7 @@ from minne_grader.classroom.copies import STAMP, Seal, read_seal
 from minne_grader.classroom.records import Record, Stored
 from minne_grader.classroom.settings import TEMPLATE, LatePolicy, read_settings
 from minne_grader.classroom.totals import Marks
-from minne_grader.disk import IN_USE, digest, write_file, write_json, zipped
+from minne_grader.disk import IN_USE, digest, remove_file, write_file, write_json, zipped
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import Refused, UserError
 from minne_grader.lms.layouts import without_group
@@ -222,8 +222,7 @@ class ClassFolder:
         paths = [self.root / "feedback" / f"{record.key}.html"]
         paths += [home / "students" / f"{record.key}.json" for home in (self.spare, self.own)]
         for path in paths:
-            path.with_name(f".{path.name}.part").unlink(missing_ok=True)
-            path.unlink(missing_ok=True)
+            remove_file(path)
         self.records.pop(record.student.id, None)
         self.lost.discard(record.key)
 

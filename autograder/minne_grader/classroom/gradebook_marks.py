@@ -1,7 +1,6 @@
 """One student in the gradebook: write the scores, and read the instructor's marks."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from itertools import product
 from typing import Any
@@ -90,11 +89,9 @@ class Marker:
             penalty += notebook.late_submission_penalty or 0
             comments += _comments(notebook.comments)
         days = self.settings.late.days(seconds_late)
-        marks = Marks(
-            manual, tuple(sorted(comments)), round(penalty, 2), days, tuple(sorted(stale))
-        )
-        return replace(
-            marks, due=f"{_local(due, self.settings.zone):%Y-%m-%d %H:%M}" if due else ""
+        shown = f"{_local(due, self.settings.zone):%Y-%m-%d %H:%M}" if due else ""
+        return Marks(
+            manual, tuple(sorted(comments)), round(penalty, 2), days, tuple(sorted(stale)), shown
         )
 
     def _due(self, record: Record, submission: Any) -> datetime | None:

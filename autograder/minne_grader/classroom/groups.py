@@ -24,7 +24,7 @@ def groups_of(folder: ClassFolder) -> Groups:
     records, groups = {record.key: record for record in folder.records.values()}, Groups()
     members = defaultdict(list)
     for key, record in sorted(records.items()):
-        if record.decision.partner in records.keys() - {key}:
+        if record.decision.partner in records and record.decision.partner != key:
             groups.leads[key] = records[record.decision.partner]
         elif not record.decision.partner and (name := record.student.group or record.team):
             members[name].append(record)

@@ -1,6 +1,5 @@
 """The moments at which a lesson's code can be judged: every statement in order, up to a point."""
 
-import ast
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
@@ -10,7 +9,7 @@ from minne_lab.notebooks.answers import Answer
 from minne_lab.notebooks.effects import calls_of, root_name
 from minne_lab.notebooks.lessons import is_lesson_line
 from minne_lab.notebooks.needs import checks_in, end_of, settled_by
-from minne_lab.notebooks.statements import Statement
+from minne_lab.notebooks.statements import Statement, is_filler
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS, built_on
 
@@ -56,7 +55,6 @@ def what_matters(answer: Answer) -> Hashable:
 @lru_cache(maxsize=1024)
 def is_own(statement: Statement) -> bool:
     node, lines = statement.node, statement.source.split("\n")
-    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    if node is None or is_text or isinstance(node, ast.Pass) or all(map(is_lesson_line, lines)):
+    if node is None or is_filler(node) or all(map(is_lesson_line, lines)):
         return False
     return not any(root_name(call.func) in LAB_NAMES for call in calls_of(node))

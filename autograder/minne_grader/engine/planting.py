@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from minne_grader.engine.catalogue import MISTAKES, Edit
-from minne_grader.filling import Notebook, filled_notebook, to_bytes
+from minne_grader.filling import Notebook, filled_notebook, to_bytes, without_markers
 from minne_lab.steps import CORE, STEPS, base_of, built_on
 
 
@@ -22,7 +22,7 @@ def script_with(*names: str, steps: Iterable[int] = ()) -> bytes:
     for step, cell in ((n, c) for n, one in lessons for c in _cells([one], "answer", "given")):
         if re.search(r"(?m)^class \w+\(Base\)", cell["source"]):
             parts.append(f"Base = {base_of(step)}")
-        parts.append(re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", cell["source"]).strip())
+        parts.append(without_markers(cell["source"]).strip())
     return ("\n\n\n".join(parts) + "\n").encode()
 
 

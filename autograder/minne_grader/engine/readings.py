@@ -7,8 +7,9 @@ from minne_grader.engine.flags import NEWER
 from minne_grader.engine.model import CheckResult, Result, Rules
 from minne_grader.engine.moments import moments, what_matters
 from minne_grader.engine.runner import Run, run_checks
-from minne_grader.engine.scoring import reference_work, result_of, share_of
+from minne_grader.engine.scoring import result_of, share_of
 from minne_grader.errors import GraderFault, UserError
+from minne_grader.filling import reference_work
 from minne_grader.sandbox.launcher import Launcher, launcher, portable
 from minne_grader.sandbox.patience import Patience
 from minne_lab.notebooks.answers import Answer

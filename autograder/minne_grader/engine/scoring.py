@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache
 
 from minne_grader.engine.diagnosis import likely_causes
 from minne_grader.engine.flags import doubts_about
@@ -10,12 +9,12 @@ from minne_grader.engine.model import CheckResult, Result, Rules
 from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.similarity import code_prints
 from minne_grader.errors import GraderFault
-from minne_grader.filling import filled_files
+from minne_grader.filling import reference_work
 from minne_grader.sandbox.launcher import Launcher, PortableLauncher
 from minne_grader.sandbox.patience import Patience
 from minne_lab.notebooks.lessons import is_lesson_line
 from minne_lab.notebooks.loader import Program, chain, program_of
-from minne_lab.notebooks.work import Work, read_work
+from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, written_answer
 from minne_lab.steps import CORE, PASS_MARK, STEPS, TASKS, WRITTEN, built_on
 from minne_lab.tasks import shortfalls
@@ -103,11 +102,6 @@ def _refuse_faulty_checks(
         run = run_checks(reference_work(), rules, Patience(rules.limits), starter, names=names)
         for cause in run.misshapen.values():
             raise GraderFault(f"{cause}, on the reference too")
-
-
-@cache
-def reference_work() -> Work:
-    return read_work(filled_files(steps=STEPS))
 
 
 def _blame_missing(check: CheckResult, program: Program, missing: set[int]) -> CheckResult:

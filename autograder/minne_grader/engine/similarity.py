@@ -14,7 +14,7 @@ from minne_grader import kit
 from minne_lab.notebooks.cells import Code, code_in
 from minne_lab.notebooks.documents import Unreadable, read_documents
 from minne_lab.notebooks.needs import BUILTINS
-from minne_lab.notebooks.statements import Definition, nested
+from minne_lab.notebooks.statements import Definition, is_literal, nested
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS
 
@@ -81,8 +81,7 @@ def _all_prints(nodes: Iterable[ast.stmt]) -> set[int]:
 
 
 def _own(statement: ast.stmt) -> set[int]:
-    is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-    if is_text or isinstance(statement, Definition | ast.Import | ast.ImportFrom):
+    if is_literal(statement) or isinstance(statement, Definition | ast.Import | ast.ImportFrom):
         return set()
     return _winnowed(list(_tokens(statement)), CODE_RUN)
 

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -74,8 +73,10 @@ def canvas(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
             and not DATE_LIKE.fullmatch(f"{student.id}_{match['attachment']}")
         )
         late = bool(match["late"] or match["late_anon"])
-        file = OwnedFile(path, match["file"], student, late=late, doubt=doubt, telling=telling)
-        yield replace(file, order=int(match["attachment"] or 0))
+        order = int(match["attachment"] or 0)
+        yield OwnedFile(
+            path, match["file"], student, late=late, doubt=doubt, telling=telling, order=order
+        )
 
 
 def moodle(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
@@ -145,8 +146,9 @@ def gradescope(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
             doubt = "" if time else TIME_DOUBT
             if student.id == folder:
                 doubt = f"{GRADESCOPE_METADATA} gives no email or student id for {folder}"
-            file = OwnedFile(path, match["file"], student, folder, time, doubt=doubt, team=team)
-            yield replace(file, telling=telling)
+            yield OwnedFile(
+                path, match["file"], student, folder, time, doubt=doubt, telling=telling, team=team
+            )
 
 
 def _yaml(text: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ def label(student: Student) -> str:
 
 
 def match_rows(
-    students: Sequence[Student], people: Sequence[Person], with_absent: bool = True
+    students: Sequence[Student], people: Sequence[Person]
 ) -> tuple[dict[int, int], list[str]]:
     """Map places in `people` to places in `students`, with a note on all that is unsure."""
     roster = _Roster(people, students)
@@ -34,7 +34,7 @@ def match_rows(
         if len(claimants) > 1:
             who = " and ".join(label(students[at]) for at in claimants)
             notes.append(f"{who} fit the same row, {roster.label(row)}, so it was left as it is.")
-    absent = (row for row in range(len(people)) if row not in mentioned and with_absent)
+    absent = (row for row in range(len(people)) if row not in mentioned)
     notes += [f"{roster.label(row)} has a row and no hand-in." for row in absent]
     return {row: at[0] for row, at in claims.items() if len(at) == 1}, notes
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from minne_grader.errors import UserError
 from minne_grader.lms.gradebook_formats import NoHeader, Sheet, read_sheet
 from minne_grader.lms.model import Person, Student
+from minne_grader.lms.names import spellings
 from minne_grader.lms.table import tables
 
 MAX_TEAM = 6  # a larger group is taken for a section of the class
@@ -87,3 +88,8 @@ def teams(people: list[Person]) -> dict[str, list[int]]:
     for at, person in sorted(enumerate(people), key=lambda pair: as_student(pair[1]).id):
         members[person.group].append(at)
     return {name: own for name, own in members.items() if name and len(own) <= MAX_TEAM}
+
+
+def first_members(people: list[Person]) -> dict[str, int]:
+    """By each spelling of a group's name, the place of the member who stands for it."""
+    return {one: own[0] for name, own in teams(people).items() for one in spellings(name)}

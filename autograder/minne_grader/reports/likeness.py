@@ -12,11 +12,9 @@ from typing import TYPE_CHECKING
 
 from minne_grader import kit
 from minne_grader.engine.similarity import code_prints, own_prints, prose_prints, unpacked
-from minne_grader.filling import filled_files
+from minne_grader.filling import reference_work, without_markers
 from minne_lab.notebooks.statements import PARSE_ERRORS, nested, statements_in
-from minne_lab.notebooks.work import Work, read_work
 from minne_lab.notebooks.written import written_answer
-from minne_lab.steps import STEPS
 
 if TYPE_CHECKING:
     from minne_grader.classroom.totals import Standing
@@ -49,21 +47,16 @@ def parts_of(prints: Mapping[str, str], written: str = "") -> Parts:
 
 
 @cache
-def reference() -> Work:
-    return read_work(filled_files(steps=STEPS))
-
-
-@cache
 def kits_answers() -> dict[str, str]:
     text = (kit.COURSE / "sample-answers.md").read_text(encoding="utf-8")
     samples = re.findall(r"## Sample (\w+).*\n\n((?:> .*\n)+)", text)
     found = {f"sample answer {name}": re.sub(r"\n?> ", " ", answer) for name, answer in samples}
-    return {REFERENCE: written_answer(reference())} | found
+    return {REFERENCE: written_answer(reference_work())} | found
 
 
 def kits_code(steps: Sequence[int]) -> str:
-    sources = (p.statement.source for n in steps for p in reference().answers[n].statements)
-    return re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", "\n".join(sources))
+    sources = (p.statement.source for n in steps for p in reference_work().answers[n].statements)
+    return without_markers("\n".join(sources))
 
 
 def likenesses(rows: Sequence[Standing]) -> list[Likeness]:
@@ -76,7 +69,7 @@ def likenesses(rows: Sequence[Standing]) -> list[Likeness]:
 def closest(students: Mapping[str, Parts]) -> list[Likeness]:
     """For each student's code, and for their answer, the nearest that passes its bar."""
     kits = {name: parts_of({}, text) for name, text in kits_answers().items()}
-    kits[REFERENCE] = parts_of(code_prints(reference()), kits_answers()[REFERENCE])
+    kits[REFERENCE] = parts_of(code_prints(reference_work()), kits_answers()[REFERENCE])
     names, everyone = [*kits, *students], [*kits.values(), *students.values()]
     found: dict[tuple[str, bool], Likeness] = {}
     for part in dict.fromkeys(part for parts in students.values() for part in parts):

@@ -55,11 +55,8 @@ def _boxes(node: Node) -> Reading:
 
 def _alone(root: Node) -> Reading:
     """One folder or archive, with nothing beside it, is one student's."""
-    is_export = any(file.name.lower().endswith((".pdf", ".html")) for file in root.files)
-    boxes = _boxes(root)
-    return (
-        boxes if len(boxes) == 1 and (root.with_work == boxes or is_export > root.has_work) else []
-    )
+    boxes, is_only_export = _boxes(root), root.has_export and not root.has_work
+    return boxes if len(boxes) == 1 and (root.with_work == boxes or is_only_export) else []
 
 
 def _split(node: Node, is_top: bool) -> Split:
@@ -93,7 +90,7 @@ def _neighbours(node: Node, is_top: bool) -> Split:
     boxes, loose = _boxes(node), [child for child in node.with_work if not child.is_box]
     named = [box for box in boxes if box.own]
     working = [box for box in boxes if box.has_work]
-    if is_top and (working or any(f.name.lower().endswith((".pdf", ".html")) for f in node.files)):
+    if is_top and (working or node.has_export):
         are_many = len(named) > 1 or (named and len(working) > 1)
         strays = [file for file in loose if file.lessons]
         if are_many and (not loose or (len(working) > 1 and len(strays) < 2)):

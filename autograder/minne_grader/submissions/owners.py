@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import combinations
 
 from minne_grader.errors import UserError
@@ -14,7 +15,7 @@ from minne_grader.lms.entries import aware_time
 from minne_grader.lms.layouts import GROUP_DOUBT, GROUP_NAME
 from minne_grader.lms.model import Attempt, Download, HandIn, Person, Student
 from minne_grader.lms.names import Names, spellings
-from minne_grader.lms.roster import MAX_TEAM, as_student, teams
+from minne_grader.lms.roster import MAX_TEAM, as_student, first_members
 from minne_grader.submissions import levels
 from minne_grader.submissions.entries import EMPTY
 from minne_grader.submissions.tree import Node
@@ -31,6 +32,11 @@ class Hints:
     earlier_patterns: tuple[str, ...] = ()  # the class's, which may not fit this download
     may_be_own: bool = False  # with nobody to ask, one person's work is the reading to take
 
+    @cached_property
+    def indexed(self) -> "_Roster":
+        """Made once, since every student's zip is looked up in it."""
+        return _Roster(self.roster)
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -41,7 +47,7 @@ class Claim:
 
 def read_tree(root: Node, hints: Hints) -> Download | None:
     """None if it is all one student's."""
-    roster = _Roster(hints.roster)
+    roster = hints.indexed
     why = "it is in no student's folder"
     if hints.patterns:
         if not (nodes := levels.by_pattern(root, hints.patterns)):
@@ -59,8 +65,8 @@ def read_tree(root: Node, hints: Hints) -> Download | None:
     return Download("folders", _hand_ins(claims), tuple((file.path, why) for file in left))
 
 
-def names_several(root: Node, roster: list[Person]) -> bool:
-    claims = _Roster(roster).claims_under(root) if roster else ()
+def names_several(root: Node, hints: Hints) -> bool:
+    claims = hints.indexed.claims_under(root)
     return len({claim.students for claim in claims if claim.node.has_work}) > 1
 
 
@@ -83,7 +89,7 @@ def _only_reading(root: Node, hints: Hints) -> levels.Reading:
 class _Roster:
     def __init__(self, people: list[Person]) -> None:
         self.people, self.names = people, Names(people)
-        self.teams = {s: own for name, own in teams(people).items() for s in spellings(name)}
+        self.teams = first_members(people)
 
     def _claim(self, node: Node) -> Claim | None:
         if named := sorted(self.names.whose(node.stem)):
@@ -96,7 +102,7 @@ class _Roster:
         """Its first member stands for it."""
         for name in (node.stem, node.own, re.sub(GROUP_NAME, "", node.own)):
             for spelling in spellings(name) & self.teams.keys():
-                return Claim(node, (as_student(self.people[self.teams[spelling][0]]),))
+                return Claim(node, (as_student(self.people[self.teams[spelling]]),))
         return None
 
     def claims_under(self, folder: Node) -> Iterator[Claim]:

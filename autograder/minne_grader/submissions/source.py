@@ -86,7 +86,7 @@ def _with_sections_unpacked(entries: dict[str, Entry], hints: Hints) -> dict[str
         if name.lower().endswith(".zip") and HAND_IN_ZIP not in name and entry.size <= MAX_FILE:
             with suppress(Exception):  # a damaged one is its owner's, who is told so
                 inside = zip_entries(zipfile.ZipFile(io.BytesIO(entry.read())))
-                if holds_several(root := tree_of(inside)) or names_several(root, hints.roster):
+                if holds_several(root := tree_of(inside)) or names_several(root, hints):
                     del opened[name]
                     opened |= {f"{name}/{inner}": one for inner, one in inside.items()}
     return opened

@@ -52,6 +52,10 @@ class Node:
     def has_work(self) -> bool:
         return any(WORK.search(file.name) for file in self.files)
 
+    @property
+    def has_export(self) -> bool:
+        return any(file.name.lower().endswith((".pdf", ".html")) for file in self.files)
+
     @cached_property
     def with_work(self) -> list["Node"]:
         return [child for child in self.children.values() if child.has_work]

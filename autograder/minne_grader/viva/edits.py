@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from minne_lab.notebooks.lessons import is_lesson_line
 from minne_lab.notebooks.loader import Program
-from minne_lab.notebooks.statements import PARSE_ERRORS
+from minne_lab.notebooks.statements import PARSE_ERRORS, is_literal
 
 MAX_LINES = 30
 # For each kind of syntax: a part of its text, and what a slip would make of that.
@@ -95,7 +95,6 @@ def removals(function: Function) -> Iterator[tuple[int, Function]]:
     for node, at, text in _nodes(function):
         line = function.lines[at]
         is_last = isinstance(node, ast.Return) and at == len(function.lines) - 1
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         is_whole = isinstance(node, REMOVABLE) and line.strip().startswith(text)
-        if is_whole and not (is_last or is_text or is_lesson_line(line)):
+        if is_whole and not (is_last or is_literal(node) or is_lesson_line(line)):
             yield at, function.with_line(at, line.replace(text, "pass", 1))

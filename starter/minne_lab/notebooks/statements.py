@@ -45,7 +45,7 @@ class Statement:
             and all(
                 isinstance(part, Function) and (part.name == "__init__" or _is_empty(part))
                 for part in self.node.body
-                if not _is_filler(part)
+                if not is_filler(part)
             )
             and all(ast.unparse(base) in ("Base", "object") for base in self.node.bases)
         )
@@ -59,6 +59,11 @@ class Statement:
         if isinstance(self.node, ast.Assign):
             return {t.attr: True for t in self.node.targets if isinstance(t, ast.Attribute)}
         return {}
+
+
+def is_literal(node: ast.AST | None) -> bool:
+    """A docstring, or another constant that stands alone."""
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 @lru_cache(maxsize=512)  # most cells are the same for a whole class
@@ -164,9 +169,8 @@ def _statement(source: str, line: int, node: ast.stmt) -> Statement:
     return Statement(source, line, node, frozenset(binds), frozenset(reads), frozenset(later))
 
 
-def _is_filler(node: ast.stmt) -> bool:
-    is_literal = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_literal or isinstance(node, ast.Pass)
+def is_filler(node: ast.stmt) -> bool:
+    return is_literal(node) or isinstance(node, ast.Pass)
 
 
 def _is_placeholder(raised: ast.expr | None) -> bool:
@@ -175,6 +179,6 @@ def _is_placeholder(raised: ast.expr | None) -> bool:
 
 def _is_empty(function: Function) -> bool:
     return all(
-        _is_filler(node) or (isinstance(node, ast.Raise) and _is_placeholder(node.exc))
+        is_filler(node) or (isinstance(node, ast.Raise) and _is_placeholder(node.exc))
         for node in function.body
     )
