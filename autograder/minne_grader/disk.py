@@ -7,11 +7,24 @@ import os
 import shutil
 import stat
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 IN_USE: set[Path] = set()  # folders that were moved if they are gone, and must not be made again
+
+
+class Locked(PermissionError):
+    """A file or folder cannot be replaced or removed. Windows refuses that while it is open."""
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise Locked(error.errno, error.strerror, str(path)) from error
 
 
 def make_folder(path: Path) -> None:
@@ -31,7 +44,11 @@ def write_file(path: Path, data: bytes) -> None:
     draft = _draft_of(path)
     try:
         draft.write_bytes(data)
-        draft.replace(path)
+        with _changing(path):
+            draft.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # the draft is gone by the time anyone reads this
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -54,7 +71,8 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     make_folder(draft)
     write_files(draft, files)
     if folder.exists():
-        folder.rename(old)
+        with _changing(folder):
+            folder.rename(old)
     draft.rename(folder)
     remove_folder(old)
 
@@ -62,7 +80,8 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
 def remove_file(path: Path) -> None:
     """With any draft that a write left when it was cut off."""
     _draft_of(path).unlink(missing_ok=True)
-    path.unlink(missing_ok=True)
+    with _changing(path):
+        path.unlink(missing_ok=True)
 
 
 def remove_folder(folder: Path) -> None:
@@ -71,7 +90,8 @@ def remove_folder(folder: Path) -> None:
     if os.name == "nt":  # nbgrader makes its files read-only
         for path in folder.rglob("*"):
             path.chmod(stat.S_IWRITE)
-    shutil.rmtree(folder)
+    with _changing(folder):
+        shutil.rmtree(folder)
 
 
 def zipped(files: Mapping[str, bytes], level: int = 1) -> bytes:

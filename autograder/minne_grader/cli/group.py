@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from minne_grader.disk import Locked
 from minne_grader.errors import GraderFault, UserError
 from minne_grader.reports.wording import printable
 from minne_lab.steps import CORE, STEPS
@@ -20,6 +21,15 @@ STEP = click.IntRange(min(STEPS), max(STEPS))
 def say(*lines: str) -> None:
     for line in lines:
         click.echo(printable(line).rstrip())
+
+
+def _advice_to_close(error: Locked) -> str:
+    path = Path(error.filename)
+    what = f"the files in {path.name}" if path.is_dir() else path.name
+    return (
+        f"{path} cannot be changed: {error.strerror}. Another program may be using it, "
+        f"so close {what} and run again; nothing is lost."
+    )
 
 
 class Commands(click.Group):
@@ -37,6 +47,8 @@ class Commands(click.Group):
             ) from None
         except BrokenPipeError:
             raise
+        except Locked as error:
+            raise click.ClickException(printable(_advice_to_close(error))) from None
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             message = f"{where}{error.strerror or error}. Mend that and run again; nothing is lost."
