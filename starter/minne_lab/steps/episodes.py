@@ -1,6 +1,8 @@
 """Lesson 3, episodic memory: its tasks, hints and shared checks."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
+from time import sleep
 
 from minne_lab.checking.memory_spy import MemorySpy
 from minne_lab.checking.transcript import show
@@ -15,6 +17,7 @@ STEP = Step(
 
 OTHERS = """soup for lunch, trains run late, rain all day, call the dentist, buy more milk,
 books on loan, keys in drawer, gym at six, bake rye bread"""
+CLOCK_STEPS = (0, 0.02, 0.3)  # seconds to wait for a clock: Windows moves it every 16 ms
 
 
 def amid_others(trial: Trial, *said: str) -> MemorySpy:
@@ -105,22 +108,34 @@ def time_defaults_to_now(trial: Trial) -> None:
 
 
 def expect_the_time_now(memory: MemorySpy) -> None:
-    trial = memory.trial
-    for text, *given in ([trial.text("Hello")], [trial.text("Again"), None]):
-        start = datetime.now(timezone.utc)
-        memory.remember(1, text, *given)
-        time = max(zip(memory.kept("id"), memory.kept("time"), strict=True), key=_by_id)[1]
-        try:
-            moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
-            is_rounded = moment.microsecond % 1000 == 0
-            late = moment.replace(tzinfo=timezone.utc) - start
-            right = not moment.utcoffset() and abs(late) < timedelta(minutes=2)
-            # Where local time is UTC, only the zone shows that the code is right elsewhere too.
-            right = right and (trial.code.is_away_from_utc or moment.tzinfo is not None)
-            right = right and (is_rounded or late >= timedelta(0))
-        except (AttributeError, TypeError, ValueError):
-            right = False
-        trial.require(right, time, f'about "{start.isoformat()}"', of='{}[-1]["time"]')
+    """The code's clock may lag or lead ours, and move in steps. So it only has to move."""
+    for text, given in (("Hello", []), ("Again", [None])):
+        first = _time_now(memory, text, given)
+        if not first.microsecond:
+            continue  # in whole seconds, which would take too long to wait for
+        for count, pause in enumerate(CLOCK_STEPS, 2):
+            sleep(pause)
+            if _time_now(memory, f"{text} {count}", given) != first:
+                break
+        else:
+            memory.trial.require(False, first.isoformat(), "a later time", of='{}[-1]["time"]')
+
+
+def _time_now(memory: MemorySpy, text: str, given: Sequence[None]) -> datetime:
+    """The time of a new episode, which must be about now."""
+    trial, now = memory.trial, datetime.now(timezone.utc)
+    memory.remember(1, trial.text(text), *given)
+    time = max(zip(memory.kept("id"), memory.kept("time"), strict=True), key=_by_id)[1]
+    try:
+        moment = datetime.fromisoformat(time.replace("Z", "+00:00"))
+        apart = abs(moment.replace(tzinfo=timezone.utc) - now)
+        right = not moment.utcoffset() and apart < timedelta(minutes=2)
+        # Where local time is UTC, only the zone shows that the code is right elsewhere too.
+        right = right and (trial.code.is_away_from_utc or moment.tzinfo is not None)
+    except (AttributeError, TypeError, ValueError):
+        right = False
+    trial.require(right, time, f'about "{now.isoformat()}"', of='{}[-1]["time"]')
+    return moment
 
 
 def _by_id(pair: tuple[object, object]) -> tuple[object, str]:
