@@ -14,6 +14,7 @@ MAX_ZIP_DEPTH = 3
 # What its code does.
 REPLY_SIZE = 2 * MB
 FILE_SIZE = 16 * MB
+SCRATCH_SIZE = 64 * MB
 
 
 @dataclass(frozen=True)

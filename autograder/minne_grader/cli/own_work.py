@@ -18,7 +18,6 @@ def grade_own(source: "Source", options: "Options") -> None:
     from minne_grader.engine.model import Rules
     from minne_grader.reports.terminal import learner_lines
     from minne_grader.sandbox.launcher import launcher
-    from minne_grader.sandbox.portable.fetching import is_fetched
     from minne_lab.notebooks.handin import to_hand_in
     from minne_lab.notebooks.saved import saved_files
     from minne_lab.notebooks.work import read_work
@@ -27,17 +26,14 @@ def grade_own(source: "Source", options: "Options") -> None:
         raise UserError(f"{source.path} holds {len(hand_ins)} hand-ins: add --out CLASS_FOLDER.")
     has_checks = options.checks and options.checks != "none"
     checks = private_checks(Path(str(options.checks))) if has_checks else {}
-    # A learner's folder has the lab in it. Anything else may be someone else's work.
-    is_own = (source.path / "minne_lab").is_dir() and not is_fetched()
-    trusted = options.unconfined or (is_own and not options.require_sandbox)
     attempts, steps = [source.files(a) for a in hand_ins[0].attempts[::-1]], CORE
     if (source.path / "minne_lab").is_dir():  # then it is what `hand_in()` would pack
         files = saved_files(source.path)
         work = read_work(files)
         attempts, steps = [to_hand_in(work, files)], (*CORE, *work.begun - {*CORE})
     steps = options.steps or tuple(sorted(steps))
-    rules = Rules("own work", steps, private_checks=checks, may_be_unconfined=trusted)
-    launcher(trusted)
+    rules = Rules("own work", steps, private_checks=checks, may_be_unconfined=options.unconfined)
+    launcher(options.unconfined)  # it may refuse
     result, _ = grade_attempts(attempts, rules)
     if result.scores is None:
         raise UserError(f"{source.path} was not graded: {result.doubts[0]}.")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from minne_grader.engine.model import CheckResult
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.portable.fetching import PYTHON
+from minne_grader.sandbox.process import OVERFULL
 from minne_lab.notebooks.loader import Snippet
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS
@@ -33,6 +34,7 @@ def doubts_about(
     errors = [*raised, *(replace(error, missing="") for error in load_errors)]
     threads = (f"{e.place}: {e.line}" for e in errors if is_portable and "thread" in e.private)
     ended = (e.cause for e in errors if is_portable and e.cause.endswith("Python process"))
+    overfull = (e.cause for e in errors if e.cause.endswith(OVERFULL))
     lacking = (f"{c.place}: {c.message}" for c in failures if c.failure == "lacking")
     refused = (f"{e.place}: {e.line}" for e in errors if e.kind in ("PermissionError", "OSError"))
     needed = {p.statement.source for answer in work.answers.values() for p in answer.statements}
@@ -42,6 +44,7 @@ def doubts_about(
         "it uses a package or file that the grader lacks": lacking,
         "a file is not in UTF-8, so its å, ä and ö may have been misread": guessed,
         "the sandbox refused something that it does": refused,
+        "it was stopped at the limit on its files": overfull,
         "a statement that its code may need was stopped": stopped,
         "the portable sandbox has no threads": threads,
         "it ended the portable sandbox's Python, as deep recursion does": ended,

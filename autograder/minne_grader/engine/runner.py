@@ -108,6 +108,7 @@ class _Runner:
         check = CheckResult(item.name, mark.task, title, mark.points, passed=error is None)
         if error is None:
             return check
+        self.code.loader.starter.scratch.require_room()  # or the failure may be the disk's
         calls = as_program(trial.entries, error)
         check = self._failed(replace(check, failure="wrong"), item, trial, error)
         if (raised := self.run.errors.get(item.name)) and raised.private:

@@ -10,7 +10,6 @@ import sys
 import sysconfig
 import tempfile
 import termios
-import zoneinfo
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -53,7 +52,7 @@ def restrict_files(scratch: Path, packages: list[Path], kit: list[Path], lab: Pa
     except (landlock.LandlockError, OSError):
         return 0
     roots = [*map(Path, SYSTEM.split()), Path(sys.base_prefix, "lib"), *packages]
-    roots += map(Path, [sysconfig.get_path("stdlib"), *zoneinfo.TZPATH])
+    roots.append(Path(sysconfig.get_path("stdlib")))
     hidden = set(kit)
     for root in roots:  # another Python on this machine may hold a second copy of the kit
         for pattern in ("minne*", "*-packages/minne*", "python*/*-packages/minne*"):

@@ -3,7 +3,6 @@
 import importlib
 import os
 import sys
-import time
 import traceback
 from binascii import a2b_base64
 from typing import IO, Any
@@ -30,12 +29,9 @@ class Guest(Objects):
         self.program: loader.Program = {}
         self.modules: list[str] = []
 
-    def send(self, message: list[Any]) -> None:
+    def exchange(self, message: list[Any]) -> Any:
         self.outgoing.write(line_of(message))
         self.outgoing.flush()
-
-    def exchange(self, message: list[Any]) -> Any:
-        self.send(message)
         if line := self.incoming.readline():
             return message_in(line)
         os._exit(0)
@@ -60,12 +56,13 @@ class Guest(Objects):
         for number in loader.chain(self.program, step):
             self.names = names = loader.new_namespace(number, names)
             for index, snippet in enumerate(self.program[number].snippets):
-                self.send(["running", number, index])
+                # It waits for the reply, so that a full folder is blamed on the right statement.
+                self.exchange(["running", number, index])
                 if (error := loader.run(snippet, names)) is not None:
                     errors.append([number, index, self.describe(error)])
                 if "get_ipython" in snippet.source:  # it may have written a module
                     importlib.invalidate_caches()
-        return {"names": " ".join(names), "errors": errors, "zone": time.localtime().tm_gmtoff}
+        return {"names": " ".join(names), "errors": errors}
 
     def passes(self, task: str) -> bool:
         """What the notebook's own check says, where nothing is lent."""

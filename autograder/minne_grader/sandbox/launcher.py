@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import socket
-import stat
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from minne_grader import kit
 from minne_grader.errors import GraderFault, UserError
 from minne_grader.limits import FILE_SIZE, MB, Limits
 from minne_grader.sandbox.portable import preparing
+from minne_grader.sandbox.scratch import Scratch
 from minne_grader.sandbox.spawning import APART, PYTHON, Spawner
 
 FILES = "reading and writing files"
@@ -25,8 +25,9 @@ TRUNCATION = "emptying Python's own files"
 START_SECONDS = 120
 NO_CONFINEMENT = "Student code cannot be confined here, so none was run."
 WAYS_OUT = (
-    "The sandbox needs the network once. Linux 6.2 or newer with libseccomp needs no download. "
-    "`minne grade --unconfined` lets a hand-in do all that you can do."
+    "docs/sandbox.md says what the one download needs, and how to bring it from another machine. "
+    "`minne grade --unconfined` needs none, and lets the code do all that you can do: "
+    "give it only for work that you trust, such as your own."
 )
 
 
@@ -38,50 +39,34 @@ class Launcher:
     slowness = 1.0  # how much of its CPU time counts as one second
 
     def __init__(self) -> None:
-        self.folder = tempfile.TemporaryDirectory(prefix="minne-", ignore_cleanup_errors=True)
-        self.scratch = Path(self.folder.name).resolve()
+        self.scratch = Scratch()
         self.usable = True
         self.spawner: Spawner | None = None
 
     def start(self, limits: Limits) -> tuple[int, socket.socket]:
         self.spawner = self.spawner or Spawner()
         command, variables = self.program(limits)
-        channel = self.spawner.start(command, self.scratch, variables)
+        channel = self.spawner.start(command, self.scratch.path, variables)
         return self.spawner.process.pid, channel
 
     def program(self, limits: Limits) -> tuple[list[str], dict[str, str]]:
         return [PYTHON, "-sBm", "minne_grader.sandbox.guest"], self._variables()
 
-    def end(self) -> None:
-        if self.spawner:
-            self.spawner.end()
-
-    def files(self, prefix: str) -> dict[str, bytes]:
-        """The scratch folder's plain files whose names start so, up to FILE_SIZE in all."""
-        found, room = {}, FILE_SIZE
-        for path in sorted(self.scratch.glob(f"{prefix}*")):
-            with contextlib.suppress(OSError):
-                if stat.S_ISREG(path.lstat().st_mode):
-                    with path.open("rb") as file:
-                        found[path.name] = file.read(room)
-                    room -= len(found[path.name])
-        return found
+    def end(self) -> int:
+        """End the process. Returns its exit code, which is negative for a signal."""
+        assert self.spawner
+        return self.spawner.end()
 
     def close(self) -> None:
         self.usable = False
         if self.spawner:
             self.spawner.close()
-        with contextlib.suppress(OSError, RecursionError):
-            self.folder.cleanup()
+        self.scratch.remove()
 
     def empty_scratch(self) -> None:
         try:
-            for folder, folders, files in os.walk(self.scratch, topdown=False):
-                for name in files:
-                    Path(folder, name).unlink()
-                for path in (Path(folder, name) for name in folders):
-                    path.unlink() if path.is_symlink() else path.rmdir()
-        except (OSError, RecursionError):
+            self.scratch.empty()
+        except OSError:
             self.close()  # the next student gets another folder
 
     def _variables(self) -> dict[str, str]:
@@ -91,12 +76,14 @@ class Launcher:
             "PYTHONHASHSEED": "0",  # the order of a set must not change a mark
             "PYTHONIOENCODING": "utf-8:replace",
             "PYTHONUTF8": "1",
+            "PYTHONTZPATH": "",  # zones come from the package tzdata, and not from the machine
             "OPENBLAS_NUM_THREADS": "1",
             "OMP_NUM_THREADS": "1",
             "MALLOC_ARENA_MAX": "1",
             "LANG": "C.UTF-8",
         }
-        environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(self.scratch))
+        homes = "HOME", "USERPROFILE", "TMPDIR", "TEMP"
+        environment |= dict.fromkeys(homes, str(self.scratch.path))
         environment |= dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student")
         # Not UTC, so that local time is wrong. Windows too reads a name of three letters.
         return environment | _needed_to_start() | {"TZ": "JST-9"}
@@ -114,8 +101,9 @@ class PortableLauncher(Launcher):
     def program(self, limits: Limits) -> tuple[list[str], dict[str, str]]:
         pages = min(int((limits.memory_mb + 64) * 16), 1 << 16)  # of 64 KB, with Python's own
         flags = f"--v8-flags=--liftoff-only,--wasm-max-mem-pages={pages},--max-old-space-size=256"
-        command = preparing.command("serve", self.python, self.guest, self.scratch, flags)
-        return command, preparing.variables(self.python) | _needed_to_start() | {"TZ": "Asia/Tokyo"}
+        own, rights = self.scratch.path, self.scratch.outer / "deno.json"
+        command = preparing.command("serve", self.python, self.guest, own, rights, flags)
+        return command, preparing.variables(self.python) | _needed_to_start()
 
 
 class ConfiningLauncher(Launcher):
@@ -138,7 +126,7 @@ class ConfiningLauncher(Launcher):
                     str(theirs.fileno()),
                     json.dumps(setup),
                 ],
-                cwd=self.scratch,
+                cwd=self.scratch.path,
                 env=self._variables(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -164,12 +152,15 @@ class ConfiningLauncher(Launcher):
         sizes = [int(limits.memory_mb * MB), int(2 * limits.hand_in_seconds) + 10, FILE_SIZE]
         with theirs, contextlib.suppress(OSError):
             socket.send_fds(self.control, [json.dumps(sizes).encode()], [theirs.fileno()])
-        return int(self._reply()), ours
+        pid = int(self._reply())
+        self.scratch.open_files = Path(f"/proc/{pid}/fd")
+        return pid, ours
 
-    def end(self) -> None:
+    def end(self) -> int:
+        self.scratch.open_files = None
         with contextlib.suppress(OSError):
             self.control.send(b".")
-        self._reply()
+        return int(self._reply())
 
     def close(self) -> None:
         self.control.close()
@@ -210,7 +201,10 @@ def portable() -> Launcher:
 
 
 def _kept(name: str, make: Callable[[], Launcher]) -> Launcher:
-    if name not in _launchers or not _launchers[name].usable:
+    kept = _launchers.get(name)
+    if kept and kept.usable and not kept.scratch.path.is_dir():
+        kept.close()  # something has cleaned the temporary folder
+    if not (kept and kept.usable):
         _launchers[name] = make()
     return _launchers[name]
 

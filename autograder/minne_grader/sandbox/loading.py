@@ -25,19 +25,20 @@ class Loader:
         self.used: Launcher | None = None  # the one whose folder still holds this student's files
         self.step = 0
         self.last_spent = 0.0
-        self.is_away_from_utc = True
         self.names: list[str] | None = None  # None until the step is loaded
         self.load_errors: dict[Snippet, StudentError] = {}
         self.sent: set[int] = set()  # the steps that the process has
 
     def close(self, keep_files: bool = False) -> None:
         process, self.process, self.names = self.process, None, None
-        if process:
-            process.end()
-            self.used = process.launcher
-        if self.used and not keep_files:
-            self.used.empty_scratch()
-            self.used = None
+        try:
+            if process:
+                self.used = process.launcher
+                process.end()
+        finally:
+            if self.used and not keep_files:
+                self.used.empty_scratch()
+                self.used = None
 
     def request(
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
@@ -92,10 +93,11 @@ class Loader:
             limit = started + self.patience.for_statement(running[0].source if running else "")
             return min(limit, self.patience.left)
 
-        def note(message: list[Any]) -> None:
+        def note(message: list[Any]) -> str:
             nonlocal started
             running[:] = [snippet_at(*[*message, None, None][1:3])]
             started = self.process.spent if self.process else 0
+            return "go on"
 
         try:
             if self.process is None and not self.patience.is_used_up:
@@ -126,7 +128,7 @@ class Loader:
                 if snippet not in self.load_errors:
                     subject = ", ".join(snippet.binds[:3]) or "a statement"
                     self.load_errors[snippet] = self.sources.error(subject, report)
-            self.names, self.is_away_from_utc = str(loaded["names"]).split(), bool(loaded["zone"])
+            self.names = str(loaded["names"]).split()
         except (LookupError, TypeError, ValueError):
             raise Stopped("disturbed the connection to the grader") from None
         errors = self.load_errors.items()

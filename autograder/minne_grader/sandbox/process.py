@@ -1,5 +1,6 @@
 """One student process, seen from the trusted side: send, wait within the limits, receive."""
 
+import signal
 import socket
 import struct
 import sys
@@ -11,12 +12,16 @@ from typing import Any
 import psutil
 
 from minne_grader.errors import GraderFault
-from minne_grader.limits import MB, REPLY_SIZE, Limits
+from minne_grader.limits import MB, REPLY_SIZE, SCRATCH_SIZE, Limits
 from minne_grader.sandbox.launcher import START_SECONDS, Launcher
 from minne_grader.sandbox.wire import line_of, message_in
 
 POLL = 0.02
 STALL_SECONDS = 600  # neither running nor asleep for this long: the machine is at fault
+DYING_SECONDS = 1  # for which a process may outlast its connection
+OVERFULL = f"put more than {SCRATCH_SIZE // MB} MB into its folder"
+# Confined code can send no signal. These come from a machine that is short of memory, or a person.
+FROM_OUTSIDE = ("SIGKILL", "SIGTERM")
 
 
 class Stopped(Exception):
@@ -43,7 +48,7 @@ class Clock:
                 times, status = self.process.cpu_times(), self.process.status()
                 resident = self.process.memory_info().rss
         except psutil.Error:
-            raise Stopped("ended the Python process") from None
+            raise ConnectionError from None
         # Our own time counts too, since a student's test can keep us busy with calls.
         total = times.user + times.system + time.thread_time()
         self.first_cpu = total if self.first_cpu is None else self.first_cpu
@@ -72,6 +77,7 @@ class Process:
         self.room = bytearray(1 << 16)
         self.lines, self.unfinished = deque[bytes](), b""
         self.spent = 0.0  # by the request that runs, or else the last one
+        self.ended_first = False  # before we ended it
         try:
             self.channel.settimeout(START_SECONDS)
             if not self.channel.recv(1024):
@@ -85,7 +91,11 @@ class Process:
 
     def end(self) -> None:
         self.channel.close()
-        self.launcher.end()
+        code = self.launcher.end()
+        if self.ended_first and not self.launcher.unconfined:
+            for name in FROM_OUTSIDE:
+                if -code == getattr(signal, name, None):
+                    raise GraderFault(f"the machine ended the student's process with {name}")
 
     def request(
         self, message: list[Any], seconds: Callable[[], float], aside: Callable[[list[Any]], Any]
@@ -93,6 +103,7 @@ class Process:
         """Send a message, and return its reply. `aside` answers what is sent in the meantime."""
         clock = Clock(self.process, self.memory, self.launcher.slowness)
         outgoing, received = line_of(message), 0
+        last_reply = clock.started
         self.spent = 0.0
         try:
             while True:
@@ -102,26 +113,44 @@ class Process:
                         outgoing = outgoing[self.channel.send(outgoing) :]
                     if not (outgoing or self.lines):
                         received += self._read()
-                    if self.lines and not outgoing:
-                        reply = _decode(self.lines.popleft())
-                        if reply[0] in ("done", "raised") and len(reply) == 2:
-                            return reply[0], reply[1]
-                        response = aside(reply)
-                        outgoing = b"" if response is None else line_of(response)
                 except (TimeoutError, BlockingIOError):
                     waited = True
-                except ConnectionError:
-                    raise Stopped("ended the Python process") from None
+                has_reply = bool(self.lines) and not outgoing
+                # What a long call has written must be seen now, or the next one gets the blame.
+                ends_long_wait = has_reply and time.monotonic() - last_reply >= POLL
+                if self.launcher.scratch.is_overfull(at_once=ends_long_wait):
+                    raise Stopped(OVERFULL)
+                if has_reply:
+                    reply = _decode(self.lines.popleft())
+                    if reply[0] in ("done", "raised") and len(reply) == 2:
+                        return reply[0], reply[1]
+                    outgoing = line_of(aside(reply))
+                    last_reply = time.monotonic()
                 if received > REPLY_SIZE:
                     raise Stopped(f"sent more than {REPLY_SIZE // MB} MB of data")
-                # Nearly every call is over before the first poll, and then nothing is measured.
+                # Nearly every call is over before the first poll, and then no time is measured.
                 if time.monotonic() - clock.checked >= POLL:
                     clock.tick(waited)
                     self.spent = clock.spent
                     if clock.spent > seconds():
                         raise Stopped("did not finish in time")
+        except ConnectionError:
+            self.ended_first = self._dies()
+            raise Stopped("ended the Python process") from None
         finally:
             self.spent = clock.spent
+
+    def _dies(self) -> bool:
+        """Whether the process is gone, and has not just closed its connection."""
+        deadline = time.monotonic() + DYING_SECONDS
+        try:
+            while self.process.status() != psutil.STATUS_ZOMBIE:
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(POLL / 10)
+        except psutil.NoSuchProcess:
+            pass
+        return True
 
     def _read(self) -> int:
         if not (size := self.channel.recv_into(self.room)):

@@ -19,6 +19,8 @@ from minne_lab.notebooks.loader import Program
 
 
 class StudentCode:
+    is_away_from_utc = True  # every launcher sees to that
+
     def __init__(
         self,
         program: Program,
@@ -30,10 +32,6 @@ class StudentCode:
         self.program, self.patience, self.seed = program, patience, seed
         self.loader = Loader(program, files, patience, starter)
         self.begin(min(program))
-
-    @property
-    def is_away_from_utc(self) -> bool:
-        return self.loader.is_away_from_utc
 
     def begin(self, step: int, afresh: bool = False) -> None:
         """As in a notebook, a step is loaded once, and its checks run one after the other.
@@ -82,7 +80,7 @@ class StudentCode:
     def files(self, prefix: str) -> dict[str, bytes]:
         """Restart, so that nothing can change them, and read the files whose names start so."""
         self.restart()
-        return self.loader.used.files(prefix) if self.loader.used else {}
+        return self.loader.used.scratch.files(prefix) if self.loader.used else {}
 
     def right_class(self, name: str) -> Any:
         return getattr(minne, name)

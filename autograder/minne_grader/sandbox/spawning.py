@@ -47,8 +47,8 @@ class Spawner:
             theirs.close()
         return ours
 
-    def end(self) -> None:
-        """End the program and all that it started."""
+    def end(self) -> int:
+        """End the program and all that it started. Returns its exit code."""
         with contextlib.suppress(psutil.Error, OSError):
             for child in psutil.Process(self.process.pid).children(recursive=True):
                 child.kill()
@@ -57,7 +57,7 @@ class Spawner:
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()
         self._tell_lifeline(0)  # before the id is free for another process
-        self.process.wait()
+        return self.process.wait()
 
     def close(self) -> None:
         self.lifeline.communicate()

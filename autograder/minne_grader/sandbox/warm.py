@@ -52,8 +52,8 @@ def main() -> None:
             for kill in (os.kill, os.killpg):
                 with contextlib.suppress(ProcessLookupError):
                     kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)[1]
-        control.send(b"ended")
+            _, status = os.waitpid(pid, 0)
+        control.send(str(os.waitstatus_to_exitcode(status)).encode())
 
 
 def _become_guest(descriptor: int, limits: list[int], layer: Any, load_filter: Any) -> None:

@@ -136,10 +136,6 @@ def test_neither_the_environment_nor_the_checks_are_in_the_process(confined, mon
     assert not [m for m in modules if m.startswith(("minne.", "minne_grader.checks", "pytest"))]
 
 
-def test_files_have_a_size_limit():
-    assert attempt("open('big', 'wb').write(bytes(20 << 20))") == "OSError"
-
-
 def test_a_child_process_is_ended_where_it_cannot_be_denied(monkeypatch):
     monkeypatch.setenv("MINNE_SANDBOX", "off")
     pid = attempt("import time\nreturn os.fork() or time.sleep(100)")

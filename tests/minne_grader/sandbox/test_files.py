@@ -41,7 +41,7 @@ def test_only_plain_files_are_read_and_only_so_much(monkeypatch, tmp_path):
     with student() as code:
         store = code.new("RecordStore")
         store.add(f"os.symlink({str(target)!r}, 'a-link'), os.mkfifo('a-pipe'), os.mkdir('a-tree')")
-        store.add("[open(name, 'w').truncate(1 << 36) for name in ('a1', 'a2')]")
+        store.add("[open(name, 'w').truncate(20 << 20) for name in ('a1', 'a2')]")
         sizes = {name: len(data) for name, data in code.files("a").items()}
     assert sizes == {"a1": FILE_SIZE, "a2": 0}
     assert target.exists()

@@ -23,7 +23,7 @@ from minne_grader.sandbox import process, spawning
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.launcher import portable
 from minne_grader.sandbox.portable import fetching
-from tests.support import RULES, Notebooks, minne, scores, student_code, write_class
+from tests.support import RULES, Notebooks, minne, run, scores, student_code, write_class
 
 
 def only(*steps):
@@ -78,7 +78,8 @@ def test_javascript_is_denied_too(probe, server, tmp_path):
     write_files(folder := tmp_path / "instructor", {"seed": b"secret", "private.json": b"1"})
     command, variables = portable().program(Limits())
     at = next(at for at, part in enumerate(command) if part.endswith("inside.mjs"))
-    scratch, script = portable().scratch, portable().scratch / "probe.mjs"
+    scratch = portable().scratch.path
+    script = scratch / "probe.mjs"
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         names = {"FOLDER": str(folder), "PYTHON": sys.executable, "BYSTANDER": bystander.pid}
         names["ADDRESS"] = f"http://127.0.0.1:{server.server_port}"
@@ -175,12 +176,13 @@ def test_a_plain_syntax_error_is_not_flagged():
 
 @pytest.fixture
 def offline(tmp_path):
-    """No Landlock, an empty cache, and a registry of this test's that takes no connection."""
+    """No Landlock, an empty cache, no index, and a registry of this test's that is closed."""
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         yield {
             "MINNE_SANDBOX": "no-landlock",
             "MINNE_CACHE": str(tmp_path / "cache"),
+            "PIP_NO_INDEX": "1",
             "NPM_CONFIG_REGISTRY": f"http://127.0.0.1:{closed.getsockname()[1]}",
         }
 
@@ -191,7 +193,7 @@ def test_with_no_confinement_nothing_runs_until_the_instructor_says_so(offline, 
     hand_ins, folder = write_class(tmp_path / "in", {"a": work, "b": work}), tmp_path / "class"
     for command in (["grade", hand_ins, "--out", folder], ["grade", hand_ins / "a"]):
         said = minne(*command, "--steps", 2, code=1, **offline)
-        assert "cannot be confined here, so none was run.\nCould not fetch pyodide" in said
+        assert "cannot be confined here, so none was run.\nCould not fetch Deno" in said
         assert "--unconfined" in said
     assert "cannot be confined" in minne("explain", folder, "a", code=1, **offline)
     assert not (tmp_path / "ran").exists()
@@ -203,9 +205,30 @@ def test_with_no_confinement_nothing_runs_until_the_instructor_says_so(offline, 
     minne("grade", folder, "--require-sandbox", code=1, **offline)
 
 
-def test_a_learner_needs_no_download(offline, tmp_path):
+@pytest.fixture
+def starters_copy(tmp_path):
+    """A student's folder, whose code leaves a file outside its own if it can."""
+    work = Notebooks().insert(2, f"open({str(tmp_path / 'ran')!r}, 'w')", "tools")
+    write_files(folder := shutil.copytree(kit.STARTER, tmp_path / "own"), work.files())
+    return folder
+
+
+def test_a_copy_of_the_starter_is_confined(starters_copy, tmp_path):
+    said = minne("grade", starters_copy, "--steps", 2, MINNE_SANDBOX="no-landlock")
+    assert "Score: 10 / 10" in said and not (tmp_path / "ran").exists()
+
+
+def test_offline_it_is_refused_until_someone_asks(offline, starters_copy, tmp_path):
+    said = minne("grade", starters_copy, "--steps", 2, code=1, **offline)
+    assert "none was run" in said and "--unconfined" in said
+    assert not (tmp_path / "ran").exists()
+    said = minne("grade", starters_copy, "--steps", 2, "--unconfined", **offline)
+    assert "Score: 10 / 10" in said and (tmp_path / "ran").exists()
+
+
+def test_a_learners_progress_needs_no_download(offline, tmp_path):
     write_files(own := shutil.copytree(kit.STARTER, tmp_path / "own"), notebooks_with())
-    assert "Score: 10 / 10" in minne("grade", own, "--steps", 2, **offline)
+    assert "100" in run("minne_lab", cwd=own, **offline)
     assert not (tmp_path / "cache").exists()
 
 

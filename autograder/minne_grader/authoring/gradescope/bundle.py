@@ -8,13 +8,12 @@ from importlib.metadata import requires
 from minne_grader import kit
 from minne_grader.disk import zipped
 from minne_grader.engine.model import Rules
-from minne_grader.sandbox.portable.fetching import PYTHON
+from minne_grader.sandbox.portable.fetching import PYTHON, package_pins
 
 FORMAT = 1
-# The engine needs no nbgrader, and of Jupyter only IPython.
-ENGINE_NEEDS = set(
-    "beautifulsoup4 ipython psutil py-landlock pyseccomp pytest rank-bm25 tomli".split()
-)
+# What the engine needs, beyond the packages that student code gets. It needs no nbgrader.
+ENGINE_NEEDS = {"psutil", "py-landlock", "pyseccomp", "pytest", "tomli"}
+BROWSER_ONLY = {"micropip"}
 
 # Both scripts find their folder themselves, so that they also run on a copy of the layout.
 SETUP = """#!/usr/bin/env bash
@@ -46,13 +45,19 @@ exec ../venv/bin/python -m minne_grader.authoring.gradescope.run "$root"
 """
 
 
+def requirements() -> list[str]:
+    """Pyodide's versions may not suit the image's Python, so its packages go by their names."""
+    for_students = {pin.partition("==")[0] for pin in package_pins()} - BROWSER_ONLY
+    declared = {re.split(r"[^\w-]", line)[0]: line for line in requires("minne") or []}
+    return [declared.get(name, name) for name in sorted(ENGINE_NEEDS | for_students)]
+
+
 def autograder_zip(rules: Rules) -> bytes:
-    needs = [r for r in requires("minne") or [] if re.split(r"[^\w-]", r)[0] in ENGINE_NEEDS]
     stored = {"format": FORMAT} | asdict(replace(rules, private_checks={}))
     files = {
         "setup.sh": SETUP.encode(),
         "run_autograder": RUN.encode(),
-        "requirements.txt": "\n".join([*needs, ""]).encode(),
+        "requirements.txt": "\n".join([*requirements(), ""]).encode(),
         "rules.json": json.dumps(stored, indent=1).encode(),
     }
     for folder, content in {

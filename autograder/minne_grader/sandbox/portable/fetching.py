@@ -1,10 +1,13 @@
-"""Pyodide and its wheels, fetched once and kept in the user's cache."""
+"""Deno, Pyodide and its wheels, fetched once and kept in the user's cache."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from minne_grader.disk import digest, remove_folder
@@ -16,6 +19,20 @@ PYTHON = (3, 14)
 PLATFORM = "--python-version 3.14 --implementation cp --platform pyemscripten_2026_0_wasm32"
 PROGRAM = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
 LOCK = "pyodide-lock.json"
+
+# Deno is no dependency of the kit's, since a marker cannot tell which Linux has a build of it.
+DENO = "2.9.9"
+DENO_BUILDS = (
+    "macosx_10_12_x86_64",
+    "macosx_11_0_arm64",
+    "manylinux_2_27_aarch64",
+    "manylinux_2_27_x86_64",
+    "win_amd64",
+)
+NO_DENO = (
+    "Deno has no build for this Python. It needs macOS, Windows with the x64 Python (also on Arm), "
+    "or Linux with glibc 2.27 or newer on x86-64 or Arm64. Use such a machine."
+)
 
 
 def cached(name: str, progress: str, make: Callable[[Path], None]) -> Path:
@@ -35,42 +52,43 @@ def cached(name: str, progress: str, make: Callable[[Path], None]) -> Path:
     return folder
 
 
-def fetched() -> Path:
-    """Holds PROGRAM, LOCK and the wheels."""
-    return cached(_download(), f"Fetching Pyodide {PYODIDE} and its packages", _fetch)
-
-
-def is_fetched() -> bool:
-    """Whether it can be had without a download."""
-    return (_cache() / _download()).is_dir()
-
-
-def _download() -> str:
-    return f"download-{digest({}, PYODIDE, WHEELS.read_bytes())}"
-
-
 def _cache() -> Path:
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("MINNE_CACHE") or user_cache_path("minne")).resolve()
 
 
-def deno() -> str:
-    try:
-        from deno import find_deno_bin
+def fetched() -> Path:
+    """Holds PROGRAM, LOCK and the wheels."""
+    name = f"download-{digest({}, PYODIDE, package_pins())}"
+    deno()  # first, so that one download does not wait inside another
+    return cached(name, f"Fetching Pyodide {PYODIDE} and its packages", _fetch_pyodide)
 
-        return str(find_deno_bin())
-    except (ImportError, FileNotFoundError):
-        raise UserError(
-            "Deno is not installed: its makers have no build for this machine."
-        ) from None
+
+def package_pins() -> list[str]:
+    """The packages that student code gets, as in "tzdata==2026.6"."""
+    return re.findall(r"(?m)^[\w-]+==\S+", WHEELS.read_text(encoding="utf-8"))
+
+
+def deno() -> str:
+    """The program's path."""
+    from packaging.tags import platform_tags
+
+    build = next((tag for tag in platform_tags() if tag in DENO_BUILDS), None)
+    if build is None:
+        raise UserError(NO_DENO)
+    # The wheel is kept apart from the program, since a copied file may lose the right to run.
+    name = f"deno-{DENO}-{build}"
+    download = cached(f"download-{name}", f"Fetching Deno {DENO}", partial(_fetch_deno, build))
+    folder = cached(name, "Unpacking Deno", partial(_unpack_deno, download))
+    return str(folder / ("deno.exe" if build.startswith("win") else "deno"))
 
 
 def run_tool(what: str, command: list[str], folder: Path, **variables: str) -> None:
     environment = os.environ | {"NO_COLOR": "1", "DENO_NO_UPDATE_CHECK": "1"} | variables
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
     if done.returncode:
-        said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[-400:]
+        said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())[-600:]
         raise UserError(f"Could not {what}, so nothing was written: {said}")
 
 
@@ -83,13 +101,38 @@ def from_npm(package: str, *names: str) -> Path:
 def _npm(package: str, names: Sequence[str], folder: Path) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         command = [deno(), "cache", "--no-config", "--no-lock", f"npm:{package}"]
-        run_tool(f"fetch {package}", command, Path(temporary), DENO_DIR=temporary)
+        run_tool(f"fetch {package}", command, Path(temporary), DENO_DIR=temporary, **_network())
         for name in names:
             found = next(Path(temporary).rglob(f"{package.replace('@', '/')}/{name}"))
             (folder / found.name).write_bytes(found.read_bytes())
 
 
-def _fetch(folder: Path) -> None:
+def _network() -> dict[str, str]:
+    """Variables that give Deno the system's certificates and proxy, which pip finds by itself."""
+    from urllib.request import getproxies
+
+    variables = {f"{scheme.upper()}_PROXY": proxy for scheme, proxy in getproxies().items()}
+    variables["DENO_TLS_CA_STORE"] = os.environ.get("DENO_TLS_CA_STORE", "system,mozilla")
+    return variables
+
+
+def _pip_download(what: str, folder: Path, *arguments: str) -> None:
+    command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
+    run_tool(f"fetch {what} with pip", [*command, *arguments], folder)
+
+
+def _fetch_pyodide(folder: Path) -> None:
     _npm(f"pyodide@{PYODIDE}", (*PROGRAM, LOCK), folder)
-    options = f"-m pip download --no-deps --only-binary=:all: {PLATFORM} --requirement"
-    run_tool("fetch the wheels with pip", [sys.executable, *options.split(), str(WHEELS)], folder)
+    _pip_download("Pyodide's packages", folder, *PLATFORM.split(), *package_pins())
+
+
+def _fetch_deno(build: str, folder: Path) -> None:
+    _pip_download("Deno", folder, "--platform", build, f"deno=={DENO}")
+
+
+def _unpack_deno(download: Path, folder: Path) -> None:
+    with zipfile.ZipFile(next(download.glob("deno-*.whl"))) as wheel:
+        (inside,) = (name for name in wheel.namelist() if ".data/scripts/" in name)
+        program = folder / Path(inside).name
+        program.write_bytes(wheel.read(inside))
+    program.chmod(0o755)

@@ -1,11 +1,10 @@
 // What Deno runs: Pyodide, on three folders. Deno's permissions confine all of it.
+import "./inside_clock.mjs";
+import { limitFiles } from "./inside_limits.mjs";
 import { loadPyodide } from "./pyodide.mjs";
 
-const [job, python, guest, own] = Deno.args;
+const [job, python, guest, own, fileSize, scratchSize] = Deno.args;
 const snapshot = `${guest}/snapshot.bin`;
-
-// Python's clock would otherwise count in whole milliseconds.
-Date.now = () => Number(Temporal.Now.instant().epochNanoseconds / 1000n) / 1000;
 
 const pyodide = await loadPyodide({
   indexURL: python,
@@ -18,6 +17,8 @@ for (const [name, root] of Object.entries({ python, guest, own })) {
   FS.mkdir(`/${name}`);
   FS.mount(FS.filesystems.NODEFS, { root }, `/${name}`);
 }
+
+if (job === "serve") limitFiles(pyodide, Number(fileSize), Number(scratchSize));
 
 // The wire is a device of its own, so that nothing printed can get onto it.
 const bytes = (heap, at, length) => new Uint8Array(heap.buffer, heap.byteOffset + at, length);

@@ -1,19 +1,21 @@
 """Compile Pyodide's packages and the guest ahead of time, so that a process starts fast."""
 
+import json
 import shutil
+import tempfile
 import zipfile
 from functools import cache, partial
 from pathlib import Path
 
 from minne_grader import kit
 from minne_grader.disk import digest, write_files
+from minne_grader.limits import FILE_SIZE, SCRATCH_SIZE
 from minne_grader.sandbox.portable.fetching import LOCK, PROGRAM, cached, deno, fetched, run_tool
 
 HERE = Path(__file__).parent
 GUEST = ("guest", "handles", "surroundings", "wire")
 # With no permission at all, Deno would still import from the web.
-CLOSED = """run --no-prompt --no-config --no-lock --no-remote --no-npm --cached-only
-    --deny-import""".split()
+CLOSED = "run --no-prompt --no-lock --no-remote --no-npm --cached-only --deny-import".split()
 
 
 def compiled_python() -> Path:
@@ -38,12 +40,20 @@ def runtime() -> tuple[Path, Path]:
     return python, cached(name, "Preparing the sandbox", partial(_make_guest, python, files))
 
 
-def command(job: str, python: Path, guest: Path, own: Path, *options: str) -> list[str]:
-    """Deno may read these three folders, and write to the last."""
-    readable = ",".join(str(path).replace(",", ",,") for path in (python, guest, own))
-    rights = f"--allow-read={readable}", f"--allow-write={str(own).replace(',', ',,')}"
-    script = [python / "inside.mjs", job, python, guest, own]
-    return [deno(), *CLOSED, *rights, *options, *map(str, script)]
+def command(
+    job: str, python: Path, guest: Path, own: Path, rights: Path, *options: str
+) -> list[str]:
+    """Deno may read the three folders, and write to `own`. That is written to the file `rights`.
+
+    The flags --allow-read and --allow-write cannot name a path with a comma.
+    """
+    allowed = {"read": [str(python), str(guest), str(own)], "write": [str(own)]}
+    # With a workspace, Deno looks for no other settings in the folders above.
+    settings = {"workspace": [], "permissions": {"default": allowed}}
+    rights.write_text(json.dumps(settings), encoding="utf-8")
+    confined = [*CLOSED, "--config", str(rights), "--permission-set"]
+    script = [python / "inside.mjs", job, python, guest, own, FILE_SIZE, SCRATCH_SIZE]
+    return [deno(), *confined, *options, *map(str, script)]
 
 
 def variables(python: Path) -> dict[str, str]:
@@ -68,6 +78,6 @@ def _make_guest(python: Path, files: dict[str, bytes], folder: Path) -> None:
 
 
 def _run(job: str, python: Path, folder: Path) -> None:
-    run_tool(
-        "prepare the sandbox", command(job, python, folder, folder), folder, **variables(python)
-    )
+    with tempfile.TemporaryDirectory() as temporary:
+        program = command(job, python, folder, folder, Path(temporary, "deno.json"))
+        run_tool("prepare the sandbox", program, folder, **variables(python))

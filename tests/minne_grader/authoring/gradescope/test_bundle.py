@@ -66,6 +66,10 @@ def test_setup_and_run_autograder(tmp_path):
     if newer:
         work = Notebooks().start_with(2, "answer", 'f"{question}{" = "}"')
         assert sum(test["score"] for test in run(work.files())["tests"]) == 110
+    # The machine's zone data is out of reach, as on an image that has none.
+    line = "import zoneinfo; assert zoneinfo.ZoneInfo('UTC') and not zoneinfo.TZPATH"
+    work = Notebooks().start_with(3, "remember", line)
+    assert sum(test["score"] for test in run(work.files())["tests"]) == 110
     # Without Landlock, and with folders that only their owner can enter, nothing is graded.
     environment["MINNE_SANDBOX"] = "no-landlock"
     with pytest.raises(subprocess.CalledProcessError):

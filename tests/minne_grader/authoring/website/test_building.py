@@ -74,6 +74,6 @@ def test_a_fetch_that_fails_is_told_and_not_cached(tmp_path, monkeypatch):
     monkeypatch.setenv("MINNE_CACHE", str(tmp_path))
     failed = subprocess.CompletedProcess([], 1, b"", b"error\nnetwork is down")
     monkeypatch.setattr(fetching.subprocess, "run", lambda *_, **__: failed)
-    with pytest.raises(UserError, match="Could not fetch pyodide.*error network is down"):
+    with pytest.raises(UserError, match="Could not fetch Deno.*error network is down"):
         fetching.fetched()
-    assert not fetching.is_fetched()
+    assert {path.suffix for path in tmp_path.iterdir()} <= {".part", ".lock"}
