@@ -20,8 +20,8 @@ import click
 import psutil
 
 from minne_grader import kit
-from minne_grader.classroom.executors import cores
-from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.actions.executors import cores
+from minne_grader.classroom.opening import open_class
 from minne_grader.disk import write_files
 from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.planting import notebooks_with
@@ -145,12 +145,12 @@ def on_dask(root: Path, size: int) -> Cost:
 
 def comparing(root: Path) -> float:
     """The CPU time of taking everyone's fingerprints, and of comparing them."""
-    records = ClassFolder(root).records
+    with open_class(root) as folder:
+        results = {one.student.id: one.work.result for one in folder.standings()}
     works = [read_work(hand_in(number)) for number in range(20)]
     started = time.process_time()
-    for number in range(len(records)):
+    for number in range(len(results)):
         code_prints(works[number % len(works)])
-    results = {id: record.counting.result for id, record in records.items()}
     closest({id: parts_of(result.prints, result.written) for id, result in results.items()})
     return time.process_time() - started
 

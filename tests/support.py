@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager
@@ -144,12 +145,20 @@ def results(folder):
     return {student["id"]: student for student in stored["students"]}
 
 
+def results_stored(folder):
+    """So far, in a run that may still be going on."""
+    if not (path := folder / ".minne/ledger.db").exists():
+        return 0
+    with closing(sqlite3.connect(path)) as ledger:
+        return ledger.execute("SELECT count(*) FROM events WHERE kind = 'Graded'").fetchone()[0]
+
+
 def scores(folder):
     return {id: student["score"] for id, student in results(folder).items()}
 
 
 def gradebook(folder):
-    from minne_grader.classroom.gradebook import api
+    from minne_grader.classroom.edge.gradebook import api
 
     return api.Gradebook(URL.create("sqlite", database=str(folder / "gradebook.db")), "minne")
 

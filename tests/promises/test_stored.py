@@ -3,20 +3,27 @@
 3400aa3.tar.xz holds what that release made of six sample students: their download, the class
 folder with two manual marks and its starter.zip, and one exported memory.py. 811af75.tar.xz
 holds a download and its class folder, in which each sample's name says what was done to it.
+d3c7ec0.tar.xz holds the same, with a roster, a gradebook and the private check that came last.
 """
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from minne_grader import kit
+from minne_grader.classroom import migration
+from minne_grader.cli import main
 from minne_grader.engine.grading import grade
-from tests.support import NAMES, RULES, minne, nbgrader, results
+from tests.support import NAMES, RULES, mark_written, minne, nbgrader, results
 
 pytestmark = pytest.mark.slow
 
@@ -115,3 +122,88 @@ def test_partial_copies_are_no_mends_and_real_mends_stand(tmp_path):
     copy = folder / "submitted/sample-typo/minne" / NAMES[3]
     copy.write_text(copy.read_text().replace("BM25plus", "BM25Plus"))
     assert "79.5 of 110, passed -> 100 of 110" in minne("grade", folder)
+
+
+@pytest.fixture
+def format_2(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).with_name("d3c7ec0.tar.xz"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "class"
+
+
+def here(command, *arguments):
+    done = CliRunner().invoke(main, [command, "class", *map(str, arguments)])
+    assert done.exit_code == 0, (done.output, done.exception)
+    return done.output
+
+
+def whole(folder):
+    keys = [*KEPT.split(), "comments", "overrides", "passed_by_hand", "work_of", "adjustment"]
+    return {id: {key: row[key] for key in keys} for id, row in results(folder).items()}
+
+
+def test_a_class_of_format_2_keeps_its_histories_decisions_marks_groups_and_exports(format_2):
+    before = whole(format_2)
+    records = [json.loads(path.read_bytes()) for path in format_2.glob(".minne/students/*.json")]
+    said = here("review")
+    assert "Changes of marks" not in said and "Are these teams" not in said
+    assert whole(format_2) == before and not list(format_2.glob(".minne*/students"))
+    for record in records:
+        history = re.findall(r"UTC  (.*)", here("review", record["student"]["id"]))
+        assert [line.partition(": ")[2] for line in history] == [
+            line["why"] for line in record["history"]
+        ]
+
+    said = here("grade", "--roster", "roster.csv")
+    assert "(sample-pending): 98.25 of 110, passed -> 100 of 110" in said and said.count("->") == 1
+    after = whole(format_2)
+    assert after == before | {"sample-pending": after["sample-pending"]}
+    waiting = [id for id, row in results(format_2).items() if row["waits_for"]]
+    assert waiting == ["sample-pending", "sample-stale"]
+    again = minne("grade", "download.zip", "--out", "class", cwd=format_2.parent)
+    assert "erased from this class: 1" in again and whole(format_2) == after
+
+    for id, total in (("total", 90), ("taken", 108), ("with-b", 98.25), ("chosen", 100.25)):
+        here("review", f"sample-{id}", "--undo")
+        assert results(format_2)[f"sample-{id}"]["total"] == total
+    assert results(format_2)["sample-total"]["comments"] == ["A first decision."]
+    assert results(format_2)["sample-with-a"]["total"] == 106
+    assert "--out-of 100" in here("export", "--into", "lms.csv")
+
+
+def test_a_mark_that_format_2_had_not_seen_is_taken_in(format_2):
+    mark_written(format_2, "sample-twin-a", 2, "Given later.")
+    assert "(sample-twin-b): 105.25 of 110, passed -> 100.25 of 110" in here("review")
+
+
+@pytest.mark.parametrize("release", ["811af75", "d3c7ec0"])
+def test_a_migration_that_is_cut_off_anywhere_can_be_run_again(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.unpack_archive(Path(__file__).with_name(f"{release}.tar.xz"), tmp_path)
+    folder, old = tmp_path / "class", shutil.copytree(tmp_path / "class", tmp_path / "old")
+    here("review")
+    expected, left = results(folder), 0
+
+    def cut_off(change):
+        def changed(*arguments, **named):
+            nonlocal left
+            if (left := left - 1) == 0:
+                raise KeyboardInterrupt
+            return change(*arguments, **named)
+
+        return changed
+
+    for changes in count(1):
+        shutil.rmtree(folder)
+        shutil.copytree(old, folder)
+        with monkeypatch.context() as patched:
+            patched.setattr(Path, "replace", cut_off(Path.replace))
+            patched.setattr(shutil, "rmtree", cut_off(shutil.rmtree))
+            left = changes
+            with suppress(KeyboardInterrupt):
+                migration.migrate(folder)
+        if left > 0:
+            break
+        here("review")
+        assert results(folder) == expected
+    assert changes > 5

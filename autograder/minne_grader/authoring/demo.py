@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from minne_grader import kit
-from minne_grader.classroom.folder import ClassFolder, is_class_folder
+from minne_grader.classroom.layout import is_class_folder
+from minne_grader.classroom.opening import open_class
 from minne_grader.disk import write_files, zipped
 from minne_grader.engine.planting import notebooks_with, script_with
 from minne_grader.errors import UserError
@@ -27,8 +28,10 @@ def sample_class() -> dict[str, dict[str, bytes]]:
 
 def write_sample_class(folder: Path, out: Path) -> Path:
     samples = sample_class()
-    if is_class_folder(out) and ClassFolder(out).records.keys() - samples.keys():
-        raise UserError(f"{out} holds a real class. Give the demo a folder of its own.")
+    if is_class_folder(out):
+        with open_class(out) as opened:
+            if opened.facts.by_id.keys() - samples.keys():
+                raise UserError(f"{out} holds a real class. Give the demo a folder of its own.")
     for student, files in samples.items():
         write_files(folder / student, files)
     return folder

@@ -75,6 +75,15 @@ class LatePolicy:
 
 
 @dataclass(frozen=True)
+class Assignment:
+    name: str  # also its name in nbgrader
+    steps: tuple[int, ...]
+    released: tuple[int, ...] = ()  # lessons whose reference is in its starter
+    due: datetime | None = None
+    extensions: dict[str, datetime] = field(default_factory=dict)  # by any id of the student's
+
+
+@dataclass(frozen=True)
 class Settings:
     points: dict[str, float]  # by task
     zone: tzinfo = timezone.utc

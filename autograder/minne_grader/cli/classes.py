@@ -5,31 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from minne_grader.cli.group import PATH, main, parse_steps, say, steps_option
+from minne_grader.cli.group import PATH, main, parse_steps, say, steps_option, team_options
 from minne_grader.errors import UserError
 from minne_grader.reports.wording import printable
 
 if TYPE_CHECKING:
     from minne_grader.classroom.folder import ClassFolder
-    from minne_grader.classroom.totals import Standing
+    from minne_grader.classroom.views.publishing import Board
 
 
-def announce(opened: "ClassFolder", rows: "list[Standing]", with_first: bool = True) -> None:
-    """Print each change of a mark that no command has printed yet."""
-    from minne_grader.classroom.history import untold_lines
+def announce(opened: "ClassFolder", with_first: bool = True) -> bool:
+    """Print each change of a mark that no command has printed yet. Returns whether any had."""
+    from minne_grader.classroom.actions.looking import telling_changes
 
-    if lines := list(untold_lines(rows, with_first)):
-        say("Changes of marks:", *(f"  {line}" for line in lines))
-    for record in (row.record for row in rows if row.record.told < len(row.record.history)):
-        record.told = len(record.history)
-        opened.save(record)
+    with telling_changes(opened, with_first) as lines:
+        if lines:
+            say("Changes of marks:", *(f"  {line}" for line in lines))
+    return bool(lines)
 
 
-def _conclude(opened: "ClassFolder", rows: "list[Standing]", shown: Path) -> None:
+def _conclude(opened: "ClassFolder", board: "Board", shown: Path) -> None:
     from minne_grader.reports.review import outdated_lines
 
-    announce(opened, rows)
-    say(*dict.fromkeys(opened.news), *outdated_lines(rows, str(shown)))
+    announce(opened)
+    say(*dict.fromkeys(opened.news), *outdated_lines(board.rows, str(shown)))
+    opened.news.clear()
 
 
 def _total(context: Any, option: Any, text: str | None) -> float | str | None:
@@ -51,16 +51,17 @@ def _total(context: Any, option: Any, text: str | None) -> float | str | None:
 )
 def init(folder: Path, steps: tuple[int, ...] | None, released: tuple[int, ...] | None) -> None:
     """Make a class folder, with settings and a starter to hand out, or renew its starter."""
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import Options, look, release, remember
+    from minne_grader.classroom import handout
+    from minne_grader.classroom.actions.grading import Request, release, remember
+    from minne_grader.classroom.actions.looking import look
+    from minne_grader.classroom.opening import open_class
 
     with open_class(folder, create=True) as opened:
         if steps:
-            remember(opened, Options(steps))
+            remember(opened, Request(steps))
         if released is not None:
             release(opened, released)
-        opened.save_state()
-        opened.renew_handout()
+        handout.renew(opened)
         _conclude(opened, look(opened), folder)
     say(
         f"The class folder is {folder}. Keep it to yourself: it holds the seed and the solution.",
@@ -84,30 +85,48 @@ def init(folder: Path, steps: tuple[int, ...] | None, released: tuple[int, ...] 
 @click.option("--comment", help="Add this to the student's feedback.")
 @click.option("--with", "partner", metavar="OTHER|none", help="Let this student's work count.")
 @click.option("--undo", is_flag=True, help="Take back the latest decision.")
-def review(folder: Path, id: str | None, **given: Any) -> None:
+@team_options
+def review(
+    folder: Path, id: str | None, teams: bool | None, team_names: tuple[str, ...], **given: Any
+) -> None:
     """List what needs your decision, or record one about the student ID."""
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.reviewing import Answer, decide, row_of, take_all_new
-    from minne_grader.classroom.session import look
-    from minne_grader.reports.review import alike_lines, left_line, student_lines
+    from minne_grader.classroom.actions import reviewing
+    from minne_grader.classroom.actions.looking import take_in
+    from minne_grader.classroom.opening import open_class
+    from minne_grader.classroom.views.history import history_lines
+    from minne_grader.classroom.views.publishing import publish
+    from minne_grader.classroom.views.teams import proposal_lines
+    from minne_grader.reports import review as lines
 
-    answer = Answer(**given)
-    if id is None and answer not in (Answer(), Answer(take_new=True)):
+    answer, no_answer = reviewing.Answer(**given), reviewing.Answer()
+    if team_names and teams is None:
+        raise UserError("Give --team together with --teams yes or --teams no.")
+    if teams is not None and (id or answer != no_answer):
+        raise UserError("Give --teams by itself. For one student, there is --with.")
+    if id is None and answer not in (no_answer, reviewing.Answer(take_new=True)):
         raise UserError(f"Say whom that is about: minne review {folder} ID, and then the option.")
     with open_class(folder) as opened:
-        rows = look(opened)
-        record = opened.find(id) if id else None
-        if answer != Answer():
-            rows = (
-                decide(opened, row_of(record, rows), answer)
-                if record
-                else take_all_new(opened, rows)
-            )
-        for row in [row_of(record, rows)] if record else [row for row in rows if row.doubts]:
-            say(*student_lines(row, str(folder), with_history=bool(record)), "")
-        _conclude(opened, rows, folder)
-        alike = [x for x in opened.alike if not record or record.student.id in (x.id, x.other)]
-        say(*alike_lines(alike, rows), left_line(rows))
+        take_in(opened)
+        person = opened.find(id) if id else None
+        if teams is not None:
+            board = reviewing.decide_teams(opened, teams, team_names)
+        elif answer == no_answer:
+            board = publish(opened)
+        elif person is None:
+            board = reviewing.take_all_new(opened)
+        else:
+            board = reviewing.decide(opened, person, answer)
+        rows, alike, proposed = board.rows, board.alike, proposal_lines(opened)
+        if person is None:
+            for row in lines.to_review(rows):
+                say(*lines.student_lines(row, str(folder)), "")
+            say(*lines.team_lines(proposed, str(folder)))
+        else:
+            row = board.described[person]
+            say(*lines.student_lines(row, str(folder), [*history_lines(opened, person)]), "")
+            alike = [same for same in alike if same.id == row.id or same.other == row.id]
+        _conclude(opened, board, folder)
+        say(*lines.alike_lines(alike, rows), lines.left_line(rows, bool(proposed)))
 
 
 @main.command()
@@ -117,18 +136,18 @@ def review(folder: Path, id: str | None, **given: Any) -> None:
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Only so many students.")
 def viva(folder: Path, id: str | None, out: Path, sample: int | None) -> None:
     """Write each student a page of questions on their own code, and a key for the examiner."""
-    from minne_grader.classroom.examining import sample_of, write_vivas
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.reviewing import row_of
-    from minne_grader.classroom.session import look
+    from minne_grader.classroom.actions.examining import sample_of, write_vivas
+    from minne_grader.classroom.actions.looking import look
+    from minne_grader.classroom.opening import open_class
 
     if id and sample:
         raise UserError("Give an ID or --sample, and not both.")
     with open_class(folder) as opened:
-        _conclude(opened, rows := look(opened), folder)
-        chosen = sample_of(rows, sample, opened.state.seed) if sample else rows
-        chosen = [row_of(opened.find(id), rows)] if id else chosen
-        for line in write_vivas(opened, rows, chosen, out, str(folder)):
+        _conclude(opened, board := look(opened), folder)
+        chosen = sample_of(board.rows, sample, opened.seed) if sample else board.rows
+        if id:
+            chosen = [board.described[opened.find(id)]]
+        for line in write_vivas(opened, board, chosen, out, str(folder)):
             say(line)
 
 
@@ -138,14 +157,13 @@ def viva(folder: Path, id: str | None, out: Path, sample: int | None) -> None:
 @click.argument("task", required=False)
 def explain(folder: Path, id: str, task: str | None) -> None:
     """Replay a student's failed checks: the calls, what came back and what was wanted."""
-    from minne_grader.classroom import explaining
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.reviewing import row_of
-    from minne_grader.classroom.session import look
+    from minne_grader.classroom.actions import explaining
+    from minne_grader.classroom.actions.looking import look
+    from minne_grader.classroom.opening import open_class
 
     with open_class(folder) as opened:
-        _conclude(opened, rows := look(opened), folder)
-        say(*explaining.explain(opened, row_of(opened.find(id), rows), task))
+        _conclude(opened, look(opened), folder)
+        say(*explaining.explain(opened, opened.standing_of(opened.find(id)), task))
 
 
 @main.command()
@@ -166,9 +184,9 @@ def sheets(
     overwrite: bool,
 ) -> None:
     """Share the written answers among assistants, or read their marked SHEETs back."""
-    from minne_grader.classroom import marking
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import look
+    from minne_grader.classroom.actions import marking
+    from minne_grader.classroom.actions.looking import look
+    from minne_grader.classroom.opening import open_class
     from minne_grader.disk import write_file
 
     if bool(marked) == bool(names):
@@ -178,17 +196,17 @@ def sheets(
         raise UserError(f"{taken[0]} is there already, and may hold marks. Give another --out.")
     entries = [entry for path in marked for entry in marking.read_entries(path)]
     with open_class(folder) as opened:
-        rows = look(opened)
+        board = look(opened)
         if paths:
-            _conclude(opened, rows, folder)
-            made = marking.sheets(rows, len(paths), "" if xlsx else ";" if semicolons else ",")
+            _conclude(opened, board, folder)
+            made = marking.sheets(opened, len(paths), "" if xlsx else ";" if semicolons else ",")
             for path, (answers, data) in zip(paths, made, strict=True):
                 write_file(path, data)
                 say(f"Wrote {path}. Answers in it: {answers}.")
             return
-        written, refused = marking.write_marks(opened, rows, entries, overwrite)
-        _conclude(opened, rows := look(opened), folder)
-        left = len(marking.unmarked(rows))
+        written, refused = marking.write_marks(opened, entries, overwrite)
+        _conclude(opened, look(opened), folder)
+        left = len(marking.unmarked(opened.standings()))
         say(*refused, f"Marks read: {written}. Answers left to mark: {left}.")
     if refused:
         raise UserError(f"Rows that were not written: {len(refused)}. Mend them and read again.")
@@ -225,9 +243,10 @@ def export(
 
     The class remembers how each column was filled, until you give other options for it.
     """
-    from minne_grader.classroom.exporting import export_feedback, export_marks
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import look
+    from minne_grader.classroom.actions.exporting import export_feedback, export_marks
+    from minne_grader.classroom.actions.looking import look
+    from minne_grader.classroom.opening import open_class
+    from minne_grader.classroom.views.remarks import remarks
     from minne_grader.lms.gradebook_formats import read_sheet
     from minne_grader.reports.review import outdated_lines
     from minne_grader.reports.terminal import late_lines, waiting_lines
@@ -244,21 +263,22 @@ def export(
         raise UserError("--out must be another file than --into, which is never changed.")
     with open_class(folder) as opened:
         sheet = read_sheet(original)[1] if into else None
-        is_due = opened.settings.due or opened.state.due_in_gradebook
-        rows = look(opened, sheet if is_due else None)
+        board = look(opened, sheet)
+        rows = board.rows
         if not rows:
             raise UserError(f"{folder} has no hand-ins yet. Run `minne grade` first.")
-        announce(opened, rows)
-        say(*opened.remarks(), *outdated_lines(rows, str(folder)))
+        announce(opened)
+        say(*dict.fromkeys(opened.news), *remarks(opened), *outdated_lines(rows, str(folder)))
         say(*late_lines(rows), *waiting_lines(rows, provisional))
         if into and sheet:
             ending = ".csv" if sheet.lms == "Canvas" else into.suffix
             out = out or into.with_name(f"{into.stem}-filled{ending}")
             choices["words"] = words if all(words) else None
-            for line in export_marks(opened, rows, original, out, provisional, **choices):
+            for line in export_marks(opened, board, original, out, provisional, **choices):
                 say(line)
-        for line in export_feedback(opened, rows, sheet, feedback, provisional) if feedback else ():
-            say(line)
+        if feedback:
+            for line in export_feedback(opened, board, sheet, feedback, provisional):
+                say(line)
 
 
 @main.command()
@@ -267,19 +287,22 @@ def export(
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def erase(folder: Path, id: str, yes: bool) -> None:
     """Remove one student from every file of the class, for good."""
-    from minne_grader.classroom import erasing
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import look
+    from minne_grader.classroom.actions import erasing
+    from minne_grader.classroom.actions.looking import look, take_in
+    from minne_grader.classroom.opening import open_class
     from minne_grader.lms.matching import label
 
     with open_class(folder) as opened:
-        who = printable(label((record := opened.find(id)).student))
-        if not opened.lost:
-            erasing.refuse_if_shared(record, look(opened))
+        take_in(opened)
+        person = opened.find(id)
+        who = printable(label(opened.facts.people[person].student))
         if not yes:
             click.confirm(f"Erase all work, marks and feedback of {who}, for good?", abort=True)
-        erasing.erase(opened, record)
+            take_in(opened)  # the question may have stood for long
+        erasure = erasing.erase(opened, person)
         say(f"Erased {who}. Later downloads will not add them again.")
-        _conclude(opened, rows := look(opened), folder)
+        if erasure.heirs:
+            say("Their team keeps its work, its marks and its due date.")
+        _conclude(opened, board := look(opened), folder)
         say("Downloads, exports and sheets that you keep are not changed.")
-        say(*erasing.left_to_look_in(opened, record, rows))
+        say(*erasing.left_to_look_in(opened, erasure, board))

@@ -1,21 +1,24 @@
 """The commands that grade hand-ins."""
 
 import secrets
-from contextlib import nullcontext
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from minne_grader.cli.classes import announce
-from minne_grader.cli.group import PATH, main, say, steps_option
+from minne_grader.cli.group import PATH, main, say, steps_option, team_options
 from minne_grader.cli.own_work import grade_own
 from minne_grader.errors import UserError
 from minne_lab.steps import CORE
 
 if TYPE_CHECKING:
-    from minne_grader.classroom.session import Options
+    from minne_grader.classroom.actions.grading import Request
+    from minne_grader.classroom.folder import ClassFolder
+    from minne_grader.submissions.owners import Hints
     from minne_grader.submissions.source import Source
 
 
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 @click.option(
     "--students", "patterns", multiple=True, metavar="PATTERN", help="Where each one is: 'in/*/*'."
 )
+@team_options
 @click.option("--workers", type=click.IntRange(min=1), help="Processes; one a core by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
 @click.option(
@@ -61,17 +65,19 @@ def grade(
 
     if chosen["unconfined"] and chosen["require_sandbox"]:
         raise UserError("Give --unconfined or --require-sandbox, and not both.")
+    if chosen["team_names"] and chosen["teams"] is None:
+        raise UserError("Give --team together with --teams yes or --teams no.")
     must_confine = chosen["require_sandbox"] and not chosen["scheduler"]
     with ThreadPoolExecutor() as meanwhile:  # it takes as long to start as these imports
         started = meanwhile.submit(launcher) if must_confine else None
-        from minne_grader.classroom.folder import ClassFolder, is_class_folder
-        from minne_grader.classroom.session import Options
+        from minne_grader.classroom.actions.grading import Request
+        from minne_grader.classroom.layout import is_class_folder
         from minne_grader.lms.gradebook_formats import read_sheet
         from minne_grader.lms.roster import read_roster
         from minne_grader.submissions.owners import Hints
         from minne_grader.submissions.source import open_source
 
-    options = Options(**chosen, worksheet=read_sheet(times.read_bytes())[1] if times else None)
+    options = Request(**chosen, worksheet=read_sheet(times.read_bytes())[1] if times else None)
     if options.worksheet and options.worksheet.handed_in is None:
         raise UserError(f"{times} has no hand-in times. Give Moodle's offline grading worksheet.")
     if student and options.patterns:
@@ -88,48 +94,73 @@ def grade(
     if out and out.resolve() == path.resolve():
         raise UserError("--out must be another folder than the one that holds the hand-ins.")
     hints = Hints(options.roster or [], options.patterns, may_be_own=out is None)
-    if out and is_class_folder(out):
-        state = ClassFolder(out).state
-        hints = Hints(hints.roster if roster else state.roster, hints.patterns, (*state.patterns,))
-    if out is None and (path / "minne_lab").is_dir():
-        student = student or path.resolve().name
     hand_ins = path / "submitted" if is_class_folder(path) else path
+    if out is not None:
+        _grade_class(out, Download(hand_ins, student, hints), options, dry_run)
+        return
+    if (path / "minne_lab").is_dir():
+        student = student or path.resolve().name
     with open_source(hand_ins, student, hints) as source:
-        if out is None:
-            grade_own(source, options)
-        else:
-            _grade_class(out, source, options, dry_run)
+        grade_own(source, options)
+
+
+@dataclass(frozen=True)
+class Download:
+    path: Path
+    student: str | None
+    hints: "Hints"
 
 
 def _grade_class(
-    root: Path, source: "Source | None", options: "Options", dry_run: bool = False
+    root: Path, download: Download | None, request: "Request", dry_run: bool = False
 ) -> None:
-    from minne_grader.classroom.executors import collect_seldom
-    from minne_grader.classroom.folder import open_class, scratch_copy
-    from minne_grader.classroom.session import grade_class
+    from minne_grader.classroom.actions.grading import grade_class
+    from minne_grader.classroom.layout import is_class_folder
+    from minne_grader.classroom.ledger.events import Told
+    from minne_grader.classroom.opening import open_class, scratch_copy
+    from minne_grader.classroom.views.remarks import remarks
+    from minne_grader.classroom.views.teams import proposal_lines
+    from minne_grader.reports.review import team_lines
     from minne_grader.reports.terminal import class_lines, download_lines
-    from minne_grader.submissions.source import ONE_STUDENT
 
-    collect_seldom()
-    if source and source.download.kind == ONE_STUDENT and source.path.is_file():
-        from minne_grader.engine.grading import why_no_work
-
-        if reason := why_no_work(source.files(source.download.hand_ins[0].attempts[0])):
-            raise UserError(f"{source.path} is no hand-in: {reason}.")
-    with (
-        scratch_copy(root) if dry_run else nullcontext(root) as home,
-        open_class(home, create=True) as folder,
-    ):
+    with ExitStack() as stack:
+        home = stack.enter_context(scratch_copy(root)) if dry_run else root
+        # A download that cannot be read must leave no new class behind.
+        folder = stack.enter_context(open_class(home)) if is_class_folder(home) else None
+        source = stack.enter_context(_opened(download, folder, request)) if download else None
+        folder = folder or stack.enter_context(open_class(home, create=True))
         say(*download_lines(source.download) if source else ())
-        is_new = not any(record.history for record in folder.records.values())
-        outcome = grade_class(folder, source, options)
-        has_changes = any(row.record.told < len(row.record.history) for row in outcome.rows)
-        announce(folder, outcome.rows, with_first=dry_run or not is_new)
-        if dry_run:
-            say(*dict.fromkeys(folder.news), *["No mark would change."] * (not has_changes))
-            say("This was a dry run, and nothing was stored.")
-        else:
-            say(*class_lines(outcome, folder, root))
+        is_new = not folder.facts.all(Told)
+        board, graded_now = grade_class(folder, source, request)
+        has_changes = announce(folder, with_first=dry_run or not is_new)
+        teams = team_lines(proposal_lines(folder), str(root))
+        news = dict.fromkeys(folder.news)
+        if not dry_run:
+            say(*class_lines(board.rows, graded_now, [*news, *remarks(folder), *teams], root))
+            return
+        say(*news, *teams)
+        if not has_changes:
+            say("No mark would change.")
+        say("This was a dry run, and nothing was stored.")
+
+
+@contextmanager
+def _opened(
+    download: Download, folder: "ClassFolder | None", request: "Request"
+) -> Iterator["Source"]:
+    from minne_grader.submissions.source import ONE_STUDENT, open_source
+
+    hints = download.hints
+    if folder:
+        roster = hints.roster if request.roster is not None else [*folder.facts.roster.values()]
+        hints = replace(hints, roster=roster, earlier_patterns=folder.options.patterns)
+    with open_source(download.path, download.student, hints) as source:
+        if source.download.kind == ONE_STUDENT and source.path.is_file():
+            from minne_grader.engine.grading import why_no_work
+
+            if reason := why_no_work(source.files(source.download.hand_ins[0].attempts[0])):
+                raise UserError(f"{source.path} is no hand-in: {reason}.")
+        yield source
 
 
 @main.command()
@@ -142,8 +173,8 @@ def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) ->
     With a class folder, it has that class's seed, lessons, points, limits and private checks.
     """
     from minne_grader.authoring.gradescope.bundle import autograder_zip
-    from minne_grader.classroom.folder import open_class
-    from minne_grader.classroom.session import refuse_faulty
+    from minne_grader.classroom.actions.grading import refuse_faulty
+    from minne_grader.classroom.opening import open_class
     from minne_grader.disk import write_file
     from minne_grader.engine.model import Rules
 
@@ -166,10 +197,9 @@ def demo(out: Path) -> None:
     import tempfile
 
     from minne_grader.authoring.demo import write_sample_class
-    from minne_grader.classroom.session import Options
-    from minne_grader.submissions.source import open_source
+    from minne_grader.classroom.actions.grading import Request
+    from minne_grader.submissions.owners import Hints
 
     with tempfile.TemporaryDirectory() as temporary:
         hand_ins = write_sample_class(Path(temporary, "samples"), out)
-        with open_source(hand_ins) as source:
-            _grade_class(out, source, Options(CORE, again=True))
+        _grade_class(out, Download(hand_ins, None, Hints()), Request(CORE, again=True))

@@ -79,6 +79,16 @@ steps_option = click.option(
 )
 
 
+def team_options(command: Any) -> Any:
+    """A roster or a download only proposes teams."""
+    command = click.option(
+        "--team", "team_names", multiple=True, metavar="NAME", help="Answer for this team alone."
+    )(command)
+    return click.option(
+        "--teams", type=bool, metavar="yes|no", help="Whether the proposed teams share their work."
+    )(command)
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="minne")
 def main() -> None:

@@ -8,11 +8,11 @@ from minne_grader.errors import UserError
 from minne_lab.steps import CORE
 
 if TYPE_CHECKING:
-    from minne_grader.classroom.session import Options
+    from minne_grader.classroom.actions.grading import Request
     from minne_grader.submissions.source import Source
 
 
-def grade_own(source: "Source", options: "Options") -> None:
+def grade_own(source: "Source", options: "Request") -> None:
     from minne_grader.classroom.folder import private_checks
     from minne_grader.engine.grading import grade_attempts
     from minne_grader.engine.model import Rules

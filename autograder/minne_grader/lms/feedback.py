@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from minne_grader.disk import zipped
 from minne_grader.errors import UserError
 from minne_grader.lms.gradebook_formats import Sheet
-from minne_grader.lms.layouts import BRIGHTSPACE, CANVAS, CANVAS_QUIZ, is_group
+from minne_grader.lms.layouts import BRIGHTSPACE, CANVAS, CANVAS_QUIZ
 from minne_grader.lms.matching import label, match_rows
 from minne_grader.lms.model import Student
 
@@ -21,6 +21,10 @@ UPLOAD = {
 }
 NO_UPLOAD = "It holds a page for each student, to send on: only {} take such a zip."
 NO_NAMES = "the class does not have the download's names; grade the download again to add them"
+MAY_BE_A_GROUP = (
+    "the number may be a group's, and Moodle would take it for a student's; "
+    "add --into with Moodle's grading worksheet"
+)
 NO_OWN_FILE = "they uploaded nothing to answer, though a group in the LMS shares its feedback"
 
 
@@ -33,6 +37,8 @@ class Feedback:
     filed_as: Sequence[Sequence[str]] = ()  # for each attempt, its files' names in the download
     is_settled: bool = True  # else it is left out
     has_own_work: bool = True
+    number: str = ""  # from a Moodle worksheet that the class was given earlier
+    is_in_roster: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,22 +84,27 @@ def feedback_zip(everyone: Sequence[Feedback], gradebook: Sheet | None = None) -
 def _entry(lms: str, feedback: Feedback, numbers: dict[Student, str] | None) -> tuple[str, bytes]:
     if not lms:
         return f"{feedback.key}.html", feedback.page
-    if feedback.student.source != lms and numbers is None:
+    if feedback.student.source != lms and numbers is None and not feedback.number:
         raise Unreachable(f"the hand-in did not come through {lms}")
     if lms == "Canvas":
         return _canvas(feedback)
-    folder = _moodle(feedback.student, numbers) if lms == "Moodle" else _brightspace(feedback)
+    folder = _moodle(feedback, numbers) if lms == "Moodle" else _brightspace(feedback)
     return f"{folder}/{PAGE}", feedback.page
 
 
-def _moodle(student: Student, numbers: dict[Student, str] | None) -> str:
+def _moodle(feedback: Feedback, numbers: dict[Student, str] | None) -> str:
+    """Moodle goes by the number alone, and a group's number is some participant's too."""
+    student = feedback.student
     if numbers is not None and student not in numbers:
         raise Unreachable("no row of the worksheet is surely theirs")
-    if numbers is None and (is_group(student.name) or not student.id.isdigit()):
-        raise Unreachable("the number may be a group's, and Moodle would take it for a student's")
+    number = numbers[student] if numbers else feedback.number
+    if not number and feedback.is_in_roster and feedback.has_own_work and student.id.isdigit():
+        number = student.id
+    if not number:
+        raise Unreachable(MAY_BE_A_GROUP)
     name = re.sub(r"^\W+|[_/\\]", " ", student.name or student.id).strip()
     # Old Moodles need the last underscore, and new ones allow it.
-    return f"{name}_{numbers[student] if numbers else student.id}_assignsubmission_file_"
+    return f"{name}_{number}_assignsubmission_file_"
 
 
 def _matches(pattern: re.Pattern[str], names: Sequence[str]) -> list[re.Match[str]]:

@@ -10,7 +10,8 @@ from minne_grader.lms.model import Person
 from minne_grader.lms.table import Row, Table, number, tables
 
 ID_HEADERS = {
-    "login": ("sis login id", "username", "login", "login id"),
+    "Canvas": ("canvas_user_id",),  # in its list of groups
+    "login": ("sis login id", "username", "login", "login id", "login_id"),
     "school": ("sis user id", "student id", "orgdefinedid", "org defined id", "id number"),
     "email": ("email", "email address"),
 }

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from minne_grader.disk import digest
 from minne_grader.lms.dates import local_time
 from minne_grader.lms.entries import OwnedFile, Read, aware_time, read_text
 from minne_grader.lms.model import Student
@@ -14,7 +16,6 @@ from minne_grader.lms.model import Student
 Matches = dict[str, re.Match[str]]  # by name in the download
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
-GROUP_NAME = re.compile(r"(?i)^(team|group|grupp|(pair|par)[ _-]?\d)|(team|group|grupp)[\s_\d]*$")
 GROUP_DOUBT = "this looks like a group's hand-in: name the members with --roster, or --with"
 TIME_DOUBT = "the hand-in time could not be read"
 
@@ -43,14 +44,9 @@ GRADESCOPE = re.compile(r"(?P<folder>submission_(?P<number>\d+))/(?P<file>.+)")
 
 
 def without_group(name: str) -> str:
-    """Older Moodles write "Pair 3-Alva Sample" for each member of a group."""
+    """Older Moodles write "Pair 3-Alva Sample". No part of a person's name ends in a digit."""
     group, _, own = name.partition("-")
-    is_prefix = " " in own.strip() and (group[-1:].isdigit() or GROUP_NAME.search(group))
-    return own if is_prefix else name
-
-
-def is_group(name: str) -> bool:
-    return bool(GROUP_NAME.search(without_group(name)))
+    return own if " " in own.strip() and group[-1:].isdigit() else name
 
 
 def canvas(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
@@ -61,7 +57,7 @@ def canvas(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
         match = found.groupdict() | (quiz.groupdict() if quiz and is_quiz else {})
         name = match["name"] or ""
         student = Student(match["anon"] or match["id"], name, "Canvas")
-        doubt = GROUP_DOUBT if GROUP_NAME.search(name) else ""
+        doubt = ""
         if match["anon"]:
             doubt = "grading is anonymous, so the download does not say whose this is"
         # This pattern is the loosest: lab_20260304_1305_final.ipynb fits it too.
@@ -80,11 +76,31 @@ def canvas(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
 
 
 def moodle(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
+    groups = _moodle_groups(matches, read)
     for path, match in matches.items():
-        student = Student(match["id"] or match["name"], match["name"], "Moodle")
-        doubt = GROUP_DOUBT if not match["id"] or is_group(student.name) else ""
-        team = student.name.removesuffix(without_group(student.name)).rstrip("-")
-        yield OwnedFile(path, match["file"], student, doubt=doubt, team=team)
+        group = groups.get(match["name"], "")
+        name = match["name"].removeprefix(f"{group}-") if group else match["name"]
+        student = Student(match["id"] or name, name, "Moodle")
+        doubt = "" if match["id"] else GROUP_DOUBT  # its default group has no number
+        yield OwnedFile(path, match["file"], student, doubt=doubt, team=group)
+
+
+def _moodle_groups(matches: Matches, read: Read) -> dict[str, str]:
+    """Older Moodles give each member the group's files, as "Owls-Alva Sample". By that name."""
+    files: dict[str, dict[str, str]] = defaultdict(dict)
+    for path, match in matches.items():
+        if "-" in match["name"]:
+            files[match["name"]][match["file"]] = path
+    alike = defaultdict(list)
+    for name, own in files.items():
+        content = digest({}, sorted((file, read_text(read, path)) for file, path in own.items()))
+        alike[name.partition("-")[0], content].append(name)
+    groups = {}
+    for names in alike.values():
+        shared = os.path.commonprefix(names).rpartition("-")[0]
+        for name in names:
+            groups[name] = shared if len(names) > 1 else name.removesuffix(without_group(name))[:-1]
+    return groups
 
 
 def blackboard(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
@@ -108,7 +124,7 @@ def blackboard(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
         time, doubt = None, TIME_DOUBT
         with suppress(ValueError):
             time, doubt = datetime.strptime(when, "%Y-%m-%d-%H-%M-%S"), ""
-        if head not in known and (" " in student.id or GROUP_NAME.search(student.id)):
+        if head not in known and " " in student.id:
             doubt = GROUP_DOUBT
         elif head not in known and title not in titles and title.count("_") != 1:
             doubt = f"there is no receipt, so the username is a guess from {head}"
@@ -121,7 +137,7 @@ def brightspace(matches: Matches, root: str, read: Read) -> Iterator[OwnedFile]:
     for path, match in matches.items():
         student = Student(match["id"], match["name"], "Brightspace")
         time = local_time(match["when"])
-        doubt = GROUP_DOUBT if GROUP_NAME.search(student.name) else "" if time else TIME_DOUBT
+        doubt = "" if time else TIME_DOUBT
         yield OwnedFile(path, match["file"], student, match["when"], time, doubt=doubt)
 
 

@@ -23,8 +23,7 @@ class Student:
     source: str = "folders"  # the kind of download, which says what sort of id this is
     email: str = ""
     school_id: str = ""
-    ids: tuple[tuple[str, str], ...] = ()  # from the roster, as is the group
-    group: str = ""
+    ids: tuple[tuple[str, str], ...] = ()  # from the roster
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,8 @@ class HandIn:
     attempts: tuple[Attempt, ...]  # oldest first
     doubts: tuple[str, ...] = ()  # what a person should decide
     team: str = ""  # the group that the download shows them in
-    place: str = ""  # the section that their folder lay in
+    place: str = ""  # the folders around theirs
+    section: str = ""  # the same, where others lay elsewhere: it may be a team's
 
 
 @dataclass(frozen=True)

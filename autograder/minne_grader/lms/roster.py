@@ -2,20 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from minne_grader.errors import UserError
 from minne_grader.lms.gradebook_formats import NoHeader, Sheet, read_sheet
 from minne_grader.lms.model import Person, Student
-from minne_grader.lms.names import spellings
+from minne_grader.lms.names import spellings, words
 from minne_grader.lms.table import tables
 
-MAX_TEAM = 6  # a larger group is taken for a section of the class
 GROUP = re.compile(
     r"(?i)(\w+[ _]|lab+)?(group|grupp|gruppe|team|pair|par)s?([ _]?(name|namn|nr|no))?"
 )
 SECTION = re.compile(r"(?i)sections?|sektion")
-NO_GROUP = re.compile(r"(?i)\W*|default group|standardgrupp|no groups?|none|n/a")
+GROUP_ID = re.compile(r"(?i)(\w+[ _])?group[ _]id")
 ID = re.compile(r"[A-Za-z0-9][\w.@+-]*")
 NAME = r"[A-Z][^\d@.]*[^\WA-Z\d][^\d@.]*"  # Alva, McLeod, Ann-Sofie
 ID_AND_NAME = re.compile(r"(\S*[\d@]\S*|[a-z._-]+)\s+(.+)")
@@ -37,22 +37,27 @@ def read_roster(data: bytes) -> tuple[list[Person], Sheet | None]:
 
 
 def _in_groups(sheet: Sheet) -> list[Person]:
-    group, section = (
-        next((at for at, title in enumerate(sheet.header.cells()) if known.fullmatch(title)), None)
-        for known in (GROUP, SECTION)
-    )
-    people = sheet.people
+    """Two groups may have one name. Their ids tell them apart, or else their sections."""
+    group, section = (next(iter(_columns(sheet, title)), None) for title in (GROUP, SECTION))
+    if group is None:
+        return sheet.people
+    ids = [at for at in _columns(sheet, GROUP_ID) if any(row[at] for row in sheet.rows)]
+    telling = ids[0] if ids else section
     members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, row in enumerate(sheet.rows):
-        if group is not None and not NO_GROUP.fullmatch(row[group]):
-            members[row[group]]["" if section is None else row[section]].append(at)
-    for name, sections in members.items():
-        # Each section may have its own "Pair 1".
-        is_split = len(sections) > 1 and all(len(own) > 1 for own in sections.values())
-        for part, own in sections.items():
+        if words(row[group]):
+            members[row[group]]["" if telling is None else row[telling]].append(at)
+    people = sheet.people
+    for name, parts in members.items():
+        are_several = len(parts) > 1 and (ids or all(len(own) > 1 for own in parts.values()))
+        for part, own in parts.items():
             for at in own:
-                people[at] = replace(people[at], group=f"{name} ({part})" if is_split else name)
+                people[at] = replace(people[at], group=f"{name} ({part})" if are_several else name)
     return people
+
+
+def _columns(sheet: Sheet, title: re.Pattern[str]) -> list[int]:
+    return [at for at, cell in enumerate(sheet.header.cells()) if title.fullmatch(cell)]
 
 
 def _without_header(data: bytes) -> list[Person]:
@@ -75,21 +80,13 @@ def _without_header(data: bytes) -> list[Person]:
 
 def as_student(person: Person, source: str = "") -> Student:
     """Under the id that a download from `source` would have, or else the most readable one."""
-    known = Student("", person.name, ids=tuple(person.ids.items()), group=person.group)
+    known = Student("", person.name, ids=tuple(person.ids.items()))
     if source in person.ids:
         return replace(known, id=person.ids[source], source=source)
     kinds = ["login", "other 0", "school", "email", *person.ids]
     return replace(known, id=next((person.ids[k] for k in kinds if k in person.ids), person.name))
 
 
-def teams(people: list[Person]) -> dict[str, list[int]]:
-    """The members' places in the roster, by group."""
-    members = defaultdict(list)
-    for at, person in sorted(enumerate(people), key=lambda pair: as_student(pair[1]).id):
-        members[person.group].append(at)
-    return {name: own for name, own in members.items() if name and len(own) <= MAX_TEAM}
-
-
-def first_members(people: list[Person]) -> dict[str, int]:
-    """By each spelling of a group's name, the place of the member who stands for it."""
-    return {one: own[0] for name, own in teams(people).items() for one in spellings(name)}
+def groups_by_spelling(people: Sequence[Person]) -> dict[str, str]:
+    names = sorted({person.group for person in people} - {""})
+    return {spelling: name for name in names for spelling in spellings(name)}

@@ -1,18 +1,13 @@
 """What to say in the next lecture: the required rules that most students missed."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.diagnosis import signatures
 from minne_grader.engine.model import CheckResult
+from minne_grader.reports.model import Row
 from minne_lab.steps import TASKS
-
-if TYPE_CHECKING:
-    from minne_grader.classroom.totals import Standing
 
 MOST = 8
 
@@ -21,16 +16,16 @@ MOST = 8
 class Missed:
     task: str
     rule: str
-    failed: list[Standing]
-    not_started: list[Standing]
+    failed: list[Row]
+    not_started: list[Row]
     example: list[str]  # on values that are no secret
     cause: str
 
 
-def most_missed(rows: list[Standing]) -> list[Missed]:
+def most_missed(rows: list[Row]) -> list[Missed]:
     """Those who have not started a task count under its most missed rule, or else its first."""
-    failed: dict[tuple[str, str], list[tuple[Standing, CheckResult]]] = defaultdict(list)
-    idle: dict[str, list[Standing]] = defaultdict(list)
+    failed: dict[tuple[str, str], list[tuple[Row, CheckResult]]] = defaultdict(list)
+    idle: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         required = [check for check in row.result.failures if not TASKS[check.task].stretch]
         unbegun = {c.task for c in required if c.not_started or c.failure == "undefined"}
@@ -41,7 +36,7 @@ def most_missed(rows: list[Standing]) -> list[Missed]:
             failed[check.task, check.title].append((row, check))
     found = []
     for (task, rule), who in sorted(failed.items(), key=lambda pair: -len(pair[1])):
-        examples = (row.work.counting.examples.get(check.name) for row, check in who)
+        examples = (row.examples.get(check.name) for row, check in who)
         example = min(filter(None, examples), key=len, default=[f'check("{task}")'])
         students = [row for row, _ in who]
         found.append(Missed(task, rule, students, idle.pop(task, []), example, _cause(who)))
@@ -53,7 +48,7 @@ def most_missed(rows: list[Standing]) -> list[Missed]:
     return sorted(found, key=lambda one: (-len(one.failed + one.not_started), one.task))[:MOST]
 
 
-def _cause(who: list[tuple[Standing, CheckResult]]) -> str:
+def _cause(who: list[tuple[Row, CheckResult]]) -> str:
     """The known mistake that most of them seem to have made, or else the check's own advice."""
     names = Counter(
         name

@@ -1,23 +1,18 @@
 """Whose work is most like another's, or the kit's own. It changes no mark, and holds none back."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 from minne_grader import kit
 from minne_grader.engine.similarity import code_prints, own_prints, prose_prints, unpacked
 from minne_grader.filling import reference_work, without_markers
+from minne_grader.reports.model import Row, one_of_each_team
 from minne_lab.notebooks.statements import PARSE_ERRORS, nested, statements_in
 from minne_lab.notebooks.written import written_answer
-
-if TYPE_CHECKING:
-    from minne_grader.classroom.totals import Standing
 
 ALL, WRITTEN = "all", "written"
 REFERENCE = "the kit's solution"
@@ -59,11 +54,10 @@ def kits_code(steps: Sequence[int]) -> str:
     return without_markers("\n".join(sources))
 
 
-def likenesses(rows: Sequence[Standing]) -> list[Likeness]:
-    rows = [row for row in rows if not row.lead]
-    groups = {row.id: row.record.student.group or row.record.team for row in rows}
-    found = closest({row.id: parts_of(row.result.prints, row.result.written) for row in rows})
-    return [x for x in found if x.is_kits or not groups[x.id] or groups[x.id] != groups[x.other]]
+def likenesses(rows: list[Row]) -> list[Likeness]:
+    """A team has one piece of work, so its members are not compared."""
+    works = one_of_each_team(rows)
+    return closest({row.id: parts_of(row.result.prints, row.result.written) for row in works})
 
 
 def closest(students: Mapping[str, Parts]) -> list[Likeness]:

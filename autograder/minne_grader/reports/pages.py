@@ -6,7 +6,7 @@ import html
 import shlex
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from minne_grader.reports import review
 from minne_grader.reports.lecture import most_missed
 from minne_grader.reports.likeness import Likeness
 from minne_grader.reports.markdown import rendered
+from minne_grader.reports.model import Row
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import printable, split_failures
 from minne_lab.display.language import with_quotes_marked
@@ -25,29 +26,43 @@ from minne_lab.steps import STEPS, TASKS, WRITTEN
 from minne_lab.tasks import PASS_RULE, pass_advice
 
 if TYPE_CHECKING:
-    from minne_grader.classroom.totals import Standing
     from minne_grader.viva.questions import Question
 
 BINS = 10
-ORDERS: dict[str, Callable[[Standing], Any]] = {
+ORDERS: dict[str, Callable[[Row], Any]] = {
     "name": lambda row: row.label.casefold(),
     "lowest": lambda row: -1 if row.total is None else row.total,
     "highest": lambda row: -(row.total or 0),
-    "latest": lambda row: -row.marks.days_late,
+    "latest": lambda row: -row.days_late,
 }
 
 
-def feedback_page(row: Standing) -> bytes:
+def feedback_page(row: Row) -> bytes:
     return _render("feedback.html", row=row)
 
 
+def parts_of_report(row: Row, steps: Sequence[int], folder: str) -> tuple[str, str]:
+    """A student's cells in the list, and their section. They change only with the student."""
+    parts: Any = _environment().get_template("report_parts.html").module
+    return str(parts.cells(row, steps)), str(parts.section(row, folder))
+
+
+def alike_section(
+    rows: list[Row], alike: Sequence[tuple[Likeness, list[list[tuple[str, bool]]]]]
+) -> str:
+    """Some pairs come with both texts."""
+    return _render("alike.html", alike=alike, by_id={row.id: row for row in rows}).decode()
+
+
 def class_report(
-    rows: list[Standing],
+    rows: list[Row],
     rules: Rules,
+    folder: str,
+    parts: Mapping[str, Sequence[str]],  # by id, from `parts_of_report`
+    code: dict[str, dict[str, str]],  # of the flagged students, by id and notebook
+    alike: str,  # from `alike_section`
     unassigned: dict[str, Any],
-    folder: str = "CLASS",
-    code: dict[str, dict[str, str]] | None = None,  # of the flagged students, by id and notebook
-    alike: Sequence[tuple[Likeness, list[list[tuple[str, bool]]]]] = (),  # some with both texts
+    teams: Sequence[str],  # those that wait for an answer
 ) -> bytes:
     scores = [row.result.score for row in rows if row.result.score is not None]
     bins = [0] * BINS
@@ -62,7 +77,9 @@ def class_report(
         rows=rows,
         rules=rules,
         folder=folder,
-        code=code or {},
+        code=code,
+        parts=parts,
+        teams=teams,
         ranks={name: _ranks(rows, key) for name, key in ORDERS.items()},
         bins=bins,
         median=statistics.median(scores) if scores else None,
@@ -70,17 +87,16 @@ def class_report(
         missed=most_missed(rows),
         mistakes=sorted(mistakes.items(), key=lambda pair: -len(pair[1])),
         alike=alike,
-        by_id={row.id: row for row in rows},
         unassigned=[pair for files in unassigned.values() for pair in files],
         unconfined=unconfined(rows),
     )
 
 
-def viva_pages(made: list[tuple[Standing, list[Question]]], is_key: bool, folder: str) -> bytes:
+def viva_pages(made: list[tuple[Row, list[Question]]], is_key: bool, folder: str) -> bytes:
     return _render("viva.html", made=made, is_key=is_key, folder=folder)
 
 
-def _ranks(rows: list[Standing], key: Callable[[Standing], Any]) -> dict[str, int]:
+def _ranks(rows: list[Row], key: Callable[[Row], Any]) -> dict[str, int]:
     """The page sorts by style alone, since JupyterLab runs no script in it."""
     return {row.id: rank for rank, row in enumerate(sorted(rows, key=key))}
 

@@ -8,10 +8,10 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from minne_grader.engine.model import Rules
+from minne_grader.reports.model import Row
 from minne_grader.reports.wording import printable
 
 if TYPE_CHECKING:
-    from minne_grader.classroom.totals import Standing
     from minne_grader.reports.likeness import Likeness
 
 RESULTS_FORMAT = 1
@@ -24,7 +24,7 @@ BY_HAND = ("override_points", "adjustment", "passed_by_hand")
 
 
 def results_json(
-    rows: list[Standing], rules: Rules, unassigned: dict[str, Any], alike: list[Likeness]
+    rows: list[Row], rules: Rules, unassigned: dict[str, Any], alike: list[Likeness]
 ) -> dict[str, Any]:
     return {
         "format": RESULTS_FORMAT,
@@ -48,16 +48,16 @@ def results_json(
     }
 
 
-def unconfined(rows: list[Standing]) -> list[str]:
+def unconfined(rows: list[Row]) -> list[str]:
     return sorted({gap for row in rows for gap in row.result.unconfined})
 
 
-def _student(row: Standing) -> dict[str, Any]:
-    result, attempt, attempts = row.result, row.work.graded, row.work.attempts
+def _student(row: Row) -> dict[str, Any]:
+    result = row.result
     steps = {step: row.step_score(step) for step in row.rules.steps}
     return {
         "id": row.id,
-        "name": row.record.student.name,
+        "name": row.name,
         "status": row.status,
         "score": result.score,
         "max_score": row.max_score,
@@ -70,22 +70,22 @@ def _student(row: Standing) -> dict[str, Any]:
         "notes": list(dict.fromkeys(row.doubts + row.flags + row.notes)),
         "review": row.doubts,
         "likely_mistakes": list(result.causes),
-        "handed_in": attempt.time if attempt else None,
+        "handed_in": row.handed_in,
         "written": row.written,
-        "days_late": row.marks.days_late,
-        "late_penalty": row.marks.late_penalty,
+        "days_late": row.days_late,
+        "late_penalty": row.late_penalty,
         "total": row.total,
         "max_total": row.max_total,
         "feedback": row.feedback,
         "overrides": row.overrides,
         "override_points": row.override_points(),
         "adjustment": row.adjustment,
-        "passed_by_hand": row.record.decision.passed,
+        "passed_by_hand": row.given_verdict,
         "comments": row.comments,
         "waits_for": row.waits_for,
-        "work_of": row.work.student.id if row.lead else None,
-        "attempts": len(attempts),
-        "attempt": attempts.index(attempt) + 1 if attempt in attempts else None,
+        "work_of": row.work_of,
+        "attempts": row.attempts,
+        "attempt": row.attempt,
     }
 
 

@@ -1,16 +1,14 @@
 """What `minne grade` prints."""
 
-from __future__ import annotations
-
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from minne_grader.engine.model import Result, Rules
 from minne_grader.lms.model import Download
+from minne_grader.reports.model import Row
 from minne_grader.reports.review import outdated_lines
 from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import (
@@ -23,10 +21,6 @@ from minne_grader.reports.wording import (
 from minne_grader.submissions.source import ONE_STUDENT
 from minne_lab.steps import STEPS, TASKS, WRITTEN, tasks_of
 from minne_lab.tasks import pass_advice
-
-if TYPE_CHECKING:
-    from minne_grader.classroom.folder import ClassFolder
-    from minne_grader.classroom.totals import GradingRun, Standing
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
 KINDS = {
@@ -51,22 +45,21 @@ def download_lines(download: Download) -> Iterator[str]:
         yield f"Not assigned to anyone: {name} ({reason})"
 
 
-def class_lines(outcome: GradingRun, folder: ClassFolder, shown: Path) -> Iterator[str]:
-    absent = [row for row in outcome.rows if row.is_absent and not row.doubts]
-    rows = [row for row in outcome.rows if not row.is_absent or row.doubts]
+def class_lines(
+    everyone: list[Row], graded_now: int, remarks: Iterable[str], shown: Path
+) -> Iterator[str]:
+    absent = [row for row in everyone if row.is_absent and not row.doubts]
+    rows = [row for row in everyone if not row.is_absent or row.doubts]
     for row in rows:
         if len(rows) <= SMALL_CLASS or row.doubts:
             score = "-" if row.result.score is None else f"{row.result.score:g}"
             verdict = VERDICTS[row.passed]
-            status = f"{row.status}: {row.doubts[0]}" if row.doubts else ""
-            status = status or (f"total {row.total:g}, by hand" if row.adjustment else "")
-            status = status or (f"with {row.lead.label}" if row.lead else "")
-            yield f"  {row.label:<24} {score:>5} / {row.max_score:g}  {verdict:<11}{status}"
+            yield f"  {row.label:<24} {score:>5} / {row.max_score:g}  {verdict:<11}{_state(row)}"
     statuses = Counter(row.status for row in rows)
     yield (
         f"{count(len(rows), 'hand-in')}: {statuses['graded']} graded, "
         f"{statuses['needs_review']} to review, {statuses['not_graded']} not graded. "
-        f"{sum(bool(row.record.attempts) for row in rows) - outcome.graded_now} were unchanged."
+        f"{len({row.team for row in rows if row.attempts}) - graded_now} were unchanged."
     )
     if absent:
         yield f"Handed in nothing: {', '.join(row.label for row in absent)}."
@@ -74,26 +67,35 @@ def class_lines(outcome: GradingRun, folder: ClassFolder, shown: Path) -> Iterat
     if any(row.doubts for row in rows):
         yield f"To decide them: minne review {shlex.quote(str(shown))}"
     yield from late_lines(rows)
-    if waiting := len({row.work.key for row in rows if row.awaits_marking}):
+    if waiting := len({row.team for row in rows if row.awaits_marking}):
         yield f"Written answers to mark in formgrader: {waiting}."
-    yield from folder.remarks()
+    yield from remarks
     yield from outdated_lines(rows, str(shown))
     yield from sandbox_lines(unconfined(rows))
     yield f"Report: {shown / 'report.html'}"
     yield f"Marks: {shown / 'grades.csv'}    Feedback: {shown / 'feedback'}"
 
 
-def late_lines(rows: list[Standing]) -> Iterator[str]:
-    if late := [row for row in rows if row.marks.days_late]:
+def _state(row: Row) -> str:
+    if row.doubts:
+        return f"{row.status}: {row.doubts[0]}"
+    if row.adjustment:
+        return f"total {row.total:g}, by hand"
+    return f"with {', '.join(row.partners)}" if row.partners else ""
+
+
+def late_lines(rows: list[Row]) -> Iterator[str]:
+    if late := [row for row in rows if row.days_late]:
         yield f"Late: {len(late)}."
-    for row in (row for row in late if row.marks.late_penalty):
-        cost = f"costs {row.marks.late_penalty:g}"
-        cost += ", but the total that you gave counts" * (row.record.decision.total is not None)
-        days = count(row.marks.days_late, "day")
-        yield f"  {row.label} is {days} past {row.marks.due}, which {cost}"
+    for row in (row for row in late if row.late_penalty):
+        cost = f"costs {row.late_penalty:g}"
+        if row.given_total is not None:
+            cost += ", but the total that you gave counts"
+        days = count(row.days_late, "day")
+        yield f"  {row.label} is {days} past {row.due}, which {cost}"
 
 
-def waiting_lines(rows: list[Standing], is_provisional: bool) -> Iterator[str]:
+def waiting_lines(rows: list[Row], is_provisional: bool) -> Iterator[str]:
     waiting = [row for row in rows if row.waits_for]
     for row in waiting:
         state = "is provisional, and waits" if is_provisional else "waits"
@@ -104,7 +106,7 @@ def waiting_lines(rows: list[Standing], is_provisional: bool) -> Iterator[str]:
         yield f"Not settled, so left out: {len(waiting)}. --provisional writes them as they stand."
 
 
-def summary_comment(row: Standing) -> str:
+def summary_comment(row: Row) -> str:
     """For a gradebook's comment column."""
     if row.total is None:
         return ""
@@ -116,13 +118,13 @@ def summary_comment(row: Standing) -> str:
     if parts and row.rules.worth(WRITTEN.id):
         mark = "not marked" if row.written is None else f"{row.written:g}"
         parts.append(f"written answer: {mark}/{row.rules.worth(WRITTEN.id):g}")
-    parts += [f"late: -{row.marks.late_penalty:g}"] if row.marks.late_penalty else []
+    parts += [f"late: -{row.late_penalty:g}"] if row.late_penalty else []
     parts += [f"set by your instructor: {row.adjustment:+g}"] if row.adjustment else []
     total = f"{row.total:g} of {row.max_total:g}, {VERDICTS[row.passed]}".rstrip(", ")
     return "\n".join(filter(None, [f"{total}.", ", ".join(parts), *row.comments]))
 
 
-def feedback_lines(row: Standing) -> Iterator[str]:
+def feedback_lines(row: Row) -> Iterator[str]:
     """A student's page, for where only text will do."""
     yield f"Minne feedback: {printable(row.label)}"
     summary = summary_comment(row)
@@ -130,7 +132,7 @@ def feedback_lines(row: Standing) -> Iterator[str]:
         summary or f"Not graded: {row.why_not_graded}. It is not a zero: talk to your instructor."
     )
     yield from map(printable, [*summary.splitlines(), *filter(None, [row.attempt_in_words])])
-    if row.passed is False and row.record.decision.passed is None:
+    if row.passed is False and row.given_verdict is None:
         yield pass_advice(row.shortfalls)
     for task in dict.fromkeys(check.task for check in row.result.failures):
         points = row.overrides.get(task, (row.result.scores or {})[task])
@@ -139,9 +141,7 @@ def feedback_lines(row: Standing) -> Iterator[str]:
         failures = [check for check in row.result.failures if check.task == task]
         for check in (check for check in failures if not check.blocked_by):
             yield from failure_lines([check])
-            yield from (
-                f"        {printable(t)}" for t in row.work.counting.examples.get(check.name, ())
-            )
+            yield from (f"        {printable(t)}" for t in row.examples.get(check.name, ()))
         yield from failure_lines([check for check in failures if check.blocked_by])
 
 

@@ -17,6 +17,8 @@ def in_words(points: float | None, most: float, passed: bool | None) -> str:
 
 def printable(text: str) -> str:
     """One line, in which a terminal escape or a direction override shows as its code."""
+    if text.isprintable():
+        return text
     return "".join(
         ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char
         for char in text

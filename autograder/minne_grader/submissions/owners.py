@@ -1,7 +1,6 @@
 """Give each file of a tree to a student: by a pattern, by the roster, or by the tree's shape."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,10 +11,9 @@ from itertools import combinations
 
 from minne_grader.errors import UserError
 from minne_grader.lms.entries import aware_time
-from minne_grader.lms.layouts import GROUP_DOUBT, GROUP_NAME
 from minne_grader.lms.model import Attempt, Download, HandIn, Person, Student
-from minne_grader.lms.names import Names, spellings
-from minne_grader.lms.roster import MAX_TEAM, as_student, first_members
+from minne_grader.lms.names import Names, spellings, words
+from minne_grader.lms.roster import as_student, groups_by_spelling
 from minne_grader.submissions import levels
 from minne_grader.submissions.entries import EMPTY
 from minne_grader.submissions.tree import Node
@@ -89,20 +87,20 @@ def _only_reading(root: Node, hints: Hints) -> levels.Reading:
 class _Roster:
     def __init__(self, people: list[Person]) -> None:
         self.people, self.names = people, Names(people)
-        self.teams = first_members(people)
+        self.groups = groups_by_spelling(people)
 
     def _claim(self, node: Node) -> Claim | None:
         if named := sorted(self.names.whose(node.stem)):
             students = tuple(as_student(self.people[at]) for at in named)
-            doubt = f"{node.path} names several people, who all get its mark" * (len(named) > 1)
-            return Claim(node, students, doubt)
+            return Claim(node, students)
         return None
 
     def _team(self, node: Node) -> Claim | None:
-        """Its first member stands for it."""
-        for name in (node.stem, node.own, re.sub(GROUP_NAME, "", node.own)):
-            for spelling in spellings(name) & self.teams.keys():
-                return Claim(node, (as_student(self.people[self.teams[spelling]]),))
+        """A group of the roster's. One word may stand before its name, as in `team-owls`."""
+        for name in (node.stem, node.own, " ".join(words(node.own)[1:])):
+            for spelling in spellings(name) & self.groups.keys():
+                group = self.groups[spelling]
+                return Claim(node, (Student(group, group),))
         return None
 
     def claims_under(self, folder: Node) -> Iterator[Claim]:
@@ -129,35 +127,28 @@ class _Roster:
             if node in namesakes:
                 id = f"{node.path.removesuffix(node.name)}{id}".replace("/", "-")
             known = None if node in namesakes else self._claim(node) or self._team(node)
-            doubt = GROUP_DOUBT if GROUP_NAME.search(id) else ""
-            claims.append(known or Claim(node, (Student(id),), doubt))
+            claims.append(known or Claim(node, (Student(id),)))
         return claims
 
 
 def _hand_ins(claims: list[Claim]) -> tuple[HandIn, ...]:
     own: dict[Student, list[Claim]] = defaultdict(list)
-    siblings: dict[Node | None, list[Node]] = defaultdict(list)
     for claim in claims:
-        siblings[claim.node.parent].append(claim.node)
         for student in claim.students:
             own[student].append(claim)
+    has_sections = len({tuple(claim.node.place) for claim in claims}) > 1
     hand_ins = []
     for student, theirs in sorted(own.items(), key=lambda pair: pair[0].id):
         nodes, doubts = [claim.node for claim in theirs], [claim.doubt for claim in theirs]
-        first, team = nodes[0], nodes[0].path * (len(theirs[0].students) > 1)
+        first, place = nodes[0], " / ".join(nodes[0].place)
+        team = first.path if len(theirs[0].students) > 1 else ""
         if any(a.repeats(b) for a, b in combinations([n for n in nodes[:20] if n.is_box], 2)):
             places = " and ".join(node.path for node in nodes[:SHOWN])
             doubts.append(f"{places} were read as one student's work")
-        if (above := first.parent) and GROUP_NAME.search(above.name):
-            team, members = " / ".join(first.place), siblings[above]
-            # The members of a team may each have handed in their own lessons of its work.
-            if len(members) <= MAX_TEAM and not any(
-                a.repeats(b) for a, b in combinations(members, 2)
-            ):
-                nodes = members
         attempt = Attempt(_files(nodes), _time(first))
         doubts = list(dict.fromkeys(filter(None, doubts)))
-        hand_ins.append(HandIn(student, (attempt,), tuple(doubts), team, " / ".join(first.place)))
+        section = place if has_sections else ""
+        hand_ins.append(HandIn(student, (attempt,), tuple(doubts), team, place, section))
     return tuple(hand_ins)
 
 

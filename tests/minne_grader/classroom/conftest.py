@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
-from minne_grader import kit
-from minne_grader.classroom import batch, job, session
+from minne_grader.classroom import versions
+from minne_grader.classroom.actions import batch, job
 from minne_grader.cli import main
 from minne_grader.disk import digest, write_files, zipped
 from minne_grader.engine.model import fault
@@ -27,7 +27,7 @@ class Class:
 
     def run(self, command, *arguments, code=0):
         _running[:] = [self]
-        job.kit_version.cache_clear()
+        versions.exact_version.cache_clear()
         done = CliRunner().invoke(main, [command, *map(str, arguments)], catch_exceptions=False)
         assert done.exit_code == code, done.output
         return done.output
@@ -112,15 +112,15 @@ def new_class(empty_class, tmp_path_factory, monkeypatch):
             key, job.grade_job(attempts, rules, version)
         )
         if course.kit.endswith("broken"):
-            return job.Graded(fault("a sample fault"))
+            return job.Outcome(fault("a sample fault"))
         if course.kit.endswith("strict") and (scores := graded.result.scores):
             lower = scores | {"1.2": scores["1.2"] - 2}
             return replace(graded, result=replace(graded.result, scores=lower))
         return graded
 
-    monkeypatch.setattr(kit, "grader_files", lambda: {"version": _running[0].kit.encode()})
+    monkeypatch.setattr(versions, "_files", lambda: {"engine/version": _running[0].kit.encode()})
     monkeypatch.setattr(batch, "grade_job", remembered)
-    monkeypatch.setattr(session, "cores", lambda: 1)
+    monkeypatch.setattr(batch, "cores", lambda: 1)
 
     def make():
         made = Class(tmp_path_factory.mktemp("class"))
@@ -128,7 +128,7 @@ def new_class(empty_class, tmp_path_factory, monkeypatch):
         return made
 
     yield make
-    job.kit_version.cache_clear()
+    versions.exact_version.cache_clear()
 
 
 @pytest.fixture

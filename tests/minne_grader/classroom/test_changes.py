@@ -1,7 +1,6 @@
 """Only grading changes a result, and no mark changes or leaves unseen."""
 
 import csv
-import json
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -9,7 +8,8 @@ from contextlib import closing
 import pytest
 
 from minne_grader import kit
-from minne_grader.classroom import publishing
+from minne_grader.classroom.opening import open_class
+from minne_grader.classroom.views import tables
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from tests.support import NAMES, Notebooks, first_lesson, gradebook, mark_written, override, results
@@ -133,16 +133,16 @@ def test_a_fault_of_the_grader_replaces_no_result(course):
 def test_a_change_that_a_cut_off_command_did_not_print_is_printed_by_the_next(course, monkeypatch):
     course.download({"a": SLIP, "b": SLIP})
     with monkeypatch.context() as patched:
-        patched.setattr(publishing, "grades_csv", lambda *_: open(course.home))  # noqa: SIM115, PTH123
+        patched.setattr(tables, "grades_csv", lambda *_: open(course.home))  # noqa: SIM115, PTH123
         course.download({"a": RIGHT, "b": SLIP}, code=1)
     assert "a: 14 of 15 -> 15 of 15" in course("review")
 
 
 def test_a_mark_that_is_saved_while_the_pages_are_written_is_exported(course, monkeypatch):
-    table = publishing.grades_csv
+    table = tables.grades_csv
     with monkeypatch.context() as patched:
         patched.setattr(
-            publishing, "grades_csv", lambda *a: override(course.root, "a", "1.3", 1) or table(*a)
+            tables, "grades_csv", lambda *a: override(course.root, "a", "1.3", 1) or table(*a)
         )
         course.download({"a": RIGHT, "b": RIGHT})
     said, cells = course.export()
@@ -154,7 +154,8 @@ def test_a_class_remembers_its_options(course):
     course.download({"a": RIGHT, "c": SLIP}, steps=None)
     assert course.row("c", "total", "max_total") == [14, 15]
     assert "points to 15" in course("gradescope", "--out", course.home / "g.zip")
-    assert json.loads((course.root / ".minne/class.json").read_bytes())["require_sandbox"]
+    with open_class(course.root) as folder:
+        assert folder.rules().require_sandbox
     book = course.file(
         "b.csv", b"Student,ID,SIS Login ID,Section,Minne (1)\nPoints Possible,,,,30\nP,1,a,A,\n"
     )

@@ -6,7 +6,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from minne_grader.engine.planting import notebooks_with
-from tests.support import minne, results, write_class
+from tests.support import minne, results, results_stored, write_class
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +23,7 @@ def test_a_cluster_gives_equal_scores_when_a_worker_dies(tmp_path):
     ):
         command = "grade", hand_ins, "--out", folder, "--scheduler", cluster.scheduler_address
         running = background.submit(minne, *command)
-        while not list(folder.glob("autograded/*")):
+        while not results_stored(folder):
             assert not running.done(), running.result()
             time.sleep(0.02)
         busy = next(address for address, tasks in client.processing().items() if tasks)
@@ -45,7 +45,7 @@ def test_losing_the_scheduler_is_said_plainly_and_the_next_run_finishes(tmp_path
         with LocalCluster(n_workers=1, local_directory=str(tmp_path), **options) as cluster:
             command = "grade", hand_ins, "--out", folder, "--scheduler", cluster.scheduler_address
             running = background.submit(minne, *command, code=1)
-            while not list(folder.glob("autograded/*")):
+            while not results_stored(folder):
                 assert not running.done(), running.result()
                 time.sleep(0.02)
         assert "The Dask scheduler was lost" in running.result()

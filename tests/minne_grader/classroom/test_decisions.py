@@ -1,8 +1,9 @@
 """What a person decided stands, and every row adds up."""
 
 import csv
-import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from datetime import datetime
 
 import pytest
@@ -63,9 +64,9 @@ def test_a_total_for_one_who_is_not_graded(course):
 )
 def test_a_bad_answer_changes_nothing(arguments, words, course):
     course.download({"a": SLIP, "b": SLIP})
-    before = (course.root / ".minne/students/a.json").read_bytes()
+    before = (course.root / ".minne/ledger.db").read_bytes()
     assert words in course("review", *arguments.split(), code=1)
-    assert (course.root / ".minne/students/a.json").read_bytes() == before
+    assert (course.root / ".minne/ledger.db").read_bytes() == before
 
 
 def test_either_version_of_a_notebook_can_be_chosen(course):
@@ -147,8 +148,8 @@ def test_an_ordinary_hand_in_causes_no_note(course):
 def test_a_class_without_the_downloads_names_gets_them_from_the_same_download(course):
     students, name = {"prova_41_801": RIGHT, "provb_42_802": SLIP}, "{id}_{file}"
     course.download(students, name=name)
-    for path in course.root.glob(".minne/students/*.json"):  # as the first release wrote them
-        path.write_text(json.dumps(json.loads(path.read_bytes()) | {"filed_as": []}))
+    with closing(sqlite3.connect(course.root / ".minne/ledger.db")) as ledger, ledger:
+        ledger.execute("UPDATE events SET body = json_remove(body, '$.filed_as')")
     packed = course.home / "f.zip"
     assert "grade the download again" in course("export", "--feedback", packed, code=1)
     assert "2 were unchanged" in course.download(students, name=name)

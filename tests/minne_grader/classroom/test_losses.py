@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from minne_grader.classroom import batch
+from minne_grader.classroom.actions import batch
 from tests.support import NAMES, first_lesson, gradebook, override, results
 
 WORK = {"a": first_lesson("live-at-expiry"), "b": first_lesson()}
@@ -31,10 +31,12 @@ def totals(course):
         *((name, None) for name in "gradebook.db originals .minne minne.toml submitted".split()),
         (f"submitted/a/minne/{NAMES[1]}", None),
         (f"autograded/a/minne/{NAMES[1]}", None),
-        (".minne/students/b.json", None),
-        (".minne/students/b.json", b"{"),
-        (".minne/class.json", b""),
-        (".minne/marks.json", b"["),
+        (".minne/ledger.db", None),
+        (".minne/ledger.db", b""),
+        (".minne/ledger.db", b"damaged" * 999),
+        (".minne/class.json", None),
+        (".minne/cache.db", b"damaged" * 999),
+        (".minne-spare", None),
         ("feedback/a.html", b""),
     ],
 )
@@ -71,13 +73,36 @@ def test_a_damaged_original_is_mended_by_its_download(marked):
     assert totals(marked) == before
 
 
-def test_a_student_without_any_record_stops_the_run(marked):
-    for path in marked.root.glob(".minne*/students/a.json"):
+def test_a_ledger_with_a_damaged_page_comes_back(marked):
+    before, ledger = totals(marked), marked.root / ".minne/ledger.db"
+    data = ledger.read_bytes()
+    ledger.write_bytes(data[:-4096] + bytes(4096))
+    assert "It lacks no hand-in, mark or comment" in marked("review")
+    assert totals(marked) == before
+
+
+def test_an_old_backup_says_what_it_lacks_and_takes_the_gradebooks_marks(marked):
+    backup = marked.root / ".minne-spare/ledger.db"
+    old = backup.read_bytes()
+    marked.download({"c": WORK["b"], "a": WORK["a"]})
+    override(marked.root, "a", "1.3", 4)
+    marked("review", "b", "--total", 7)
+    before = totals(marked)
+    backup.write_bytes(old)
+    (marked.root / ".minne/ledger.db").unlink()
+    said = marked("review")
+    assert "lacks the work in originals/c/" in said and "what gave b the total 7" in said
+    assert totals(marked) == {"a": before["a"], "b": (3, "graded")}
+    marked.download({"c": WORK["b"], "a": WORK["a"]})
+    assert totals(marked)["c"] == before["c"]
+
+
+def test_without_the_ledger_and_its_backup_nothing_is_touched(marked):
+    table = (marked.root / "grades.csv").read_bytes()
+    for path in marked.root.glob(".minne*/ledger.db"):
         path.unlink()
-    assert "The records of a are gone" in marked("grade", code=1)
-    total = totals(marked)["a"][0]
-    marked.download(WORK)
-    assert totals(marked)["a"] == (total, "needs_review")
+    assert "is gone or damaged, and so is" in marked("grade", code=1)
+    assert (marked.root / "grades.csv").read_bytes() == table
 
 
 def test_the_first_releases_class_keeps_its_marks_without_its_gradebook(new_class):
@@ -131,4 +156,4 @@ def test_erase_leaves_no_trace_and_the_student_stays_away(course):
     assert not traces()
     assert "erased from this class: 1" in course.download(students, name=name)
     assert not traces() and list(results(course.root)) == ["5"]
-    assert json.loads((course.root / ".minne/class.json").read_bytes())["format"] == 2
+    assert json.loads((course.root / ".minne/class.json").read_bytes())["format"] == 3

@@ -5,7 +5,7 @@ import json
 import nbformat
 import pytest
 
-from minne_grader.classroom.copies import Seal, mended, write_copy
+from minne_grader.classroom.edge.copies import Seal, mended, write_copy
 from minne_grader.disk import zipped
 from minne_grader.engine.planting import script_with
 from tests.support import NAMES, Notebooks, first_lesson

@@ -32,31 +32,43 @@ edits = st.tuples(st.sampled_from(["mark", "mend", "open", "extend"]), ids, st.i
 
 @dataclass
 class Student:
-    attempts: list = field(default_factory=list)  # (work, whether a download brought it)
-    decisions: list = field(default_factory=lambda: [(None, None)])  # (attempt, total)
+    uploads: list = field(default_factory=list)  # (work, whether a download brought it)
+    decisions: list = field(default_factory=lambda: [(None, None, None)])  # (work, total, upload)
     mark: float | None = None
-    result: tuple = (0, None)  # the attempt that was last graded, and the score that counts
-    is_exported: bool = False
+    result: tuple = (None, None)  # the work that was last graded, and the score that counts
+    stored: dict = field(default_factory=dict)  # the latest score of each work
+    exported: dict = field(default_factory=dict)
 
-    def add(self, work, downloaded):
-        if is_new := work not in [known for known, _ in self.attempts]:
-            self.attempts.append((work, downloaded))
-        return is_new
+    @property
+    def attempts(self):
+        return list(dict.fromkeys(work for work, _ in self.uploads))
 
-    def choose_last(self):
-        self.decisions.append((len(self.attempts), self.decisions[-1][1]))
+    def download(self, work):
+        if (work, True) not in self.uploads:
+            self.uploads.append((work, True))
+
+    def give(self, work):
+        if work not in self.attempts:
+            self.uploads.append((work, False))
+            self.decisions.append((work, self.decisions[-1][1], (work, False)))
 
     @property
     def attempt(self):
-        downloads = [n for n, (_, downloaded) in enumerate(self.attempts, 1) if downloaded]
-        return self.decisions[-1][0] or downloads[-1]
+        return (
+            self.decisions[-1][0] or [work for work, downloaded in self.uploads if downloaded][-1]
+        )
 
     def grade(self, kit):
-        score = SCORES[self.attempts[self.attempt - 1][0]]
+        score = SCORES[self.attempt.split()[0]]
         score = score and score - 2 * kit.endswith("strict")
-        is_protected = self.is_exported and self.result[0] == self.attempt and score
         if not kit.endswith("broken"):
-            self.result = self.attempt, max(score, self.result[1]) if is_protected else score
+            self.stored[self.attempt] = score
+        self.show_stored()
+
+    def show_stored(self):
+        if (work := self.attempt) in self.stored:
+            score, content = self.stored[work], work.replace("renamed", "slip")
+            self.result = work, score and max(score, self.exported.get(content) or 0)
 
     @property
     def total(self):
@@ -76,7 +88,7 @@ def test_each_total_is_the_models(new_class):
             (self.course.root / "minne.toml").write_text(POLICY)
             self.course.download({"late": WORK["right"]}, name=LATE)
             self.course("review", "late", "--accept")
-            self.late = Student([("right", True)], result=(1, 15))
+            self.late = Student([("right", True)], result=("right", 15))
             self.download("slip", "slip")
 
         def graded(self, said, students=None):
@@ -89,7 +101,7 @@ def test_each_total_is_the_models(new_class):
             self.earlier.append((a, b))
             said = self.course.download({"a": WORK[a], "b": WORK[b]}, steps=None)
             for student, work in zip(self.students.values(), (a, b), strict=True):
-                student.add(work, downloaded=True)
+                student.download(work)
             self.graded(said)
 
         @rule(data=st.data())
@@ -99,8 +111,7 @@ def test_each_total_is_the_models(new_class):
         @rule(id=ids, work=st.sampled_from(["right", "slip", "renamed"]))
         def mailed(self, id, work):
             said = self.course.by_hand(id, WORK[work])
-            if self.students[id].add(work, downloaded=False):
-                self.students[id].choose_last()
+            self.students[id].give(work)
             self.graded(said)
 
         def edit(self, kind, id, points):
@@ -114,13 +125,10 @@ def test_each_total_is_the_models(new_class):
                 self.has_extension = not self.has_extension
                 extension = "late = 2027-03-05T00:00:00Z" * self.has_extension
                 (self.course.root / "minne.toml").write_text(POLICY + extension)
-            elif student.attempts[student.attempt - 1][0] == "slip" and (
-                student.result[0] == student.attempt
-            ):
+            elif student.attempt == "slip" == student.result[0]:
                 self.saves += 1
                 self.course.mend(id, new=f"> now + 0 * {self.saves}")  # unlike any earlier mend
-                student.attempts.append(("mended", False))
-                student.choose_last()
+                student.give(f"mended {self.saves}")
 
         @rule(edit=edits, command=st.sampled_from(["grade", "review"]))
         def edit_between_runs(self, edit, command):
@@ -145,7 +153,9 @@ def test_each_total_is_the_models(new_class):
             said, cells = self.course.export("--provisional")
             self.said += said
             for id, student in (self.students | {"late": self.late}).items():
-                student.is_exported |= cells[id] is not None
+                if cells[id] is not None:
+                    work, score = student.result
+                    student.exported[work.replace("renamed", "slip")] = score
             assert cells == self.totals()
 
         @rule()
@@ -159,7 +169,7 @@ def test_each_total_is_the_models(new_class):
         def choose(self, id, data):
             number = data.draw(st.integers(1, len(self.students[id].attempts)))
             self.review(id, "--attempt", number)
-            self.students[id].decisions.append((number, None))
+            self.students[id].decisions.append((self.students[id].attempts[number - 1], None, None))
             self.graded("", [self.students[id]])
 
         @rule(id=ids, total=st.integers(0, 15))
@@ -174,17 +184,20 @@ def test_each_total_is_the_models(new_class):
             decisions = self.students[id].decisions
             # A new comment makes it a new decision, even where the rest is as before.
             self.review(id, *options, "--comment", len(decisions))
-            decisions.append((decisions[-1][0], total))
+            decisions.append((decisions[-1][0], total, None))
             assert results(self.course.root)[id]["review"] == []
 
         @rule(id=ids)
         def undo(self, id):
             decisions = self.students[id].decisions
             self.review(id, "--undo", code=int(len(decisions) == 1))
-            if len(decisions) > 1 and decisions.pop()[0] != decisions[-1][0]:
-                self.graded("", [self.students[id]])
+            if len(decisions) > 1:
+                student = self.students[id]
+                if upload := decisions.pop()[2]:
+                    student.uploads.remove(upload)
+                student.show_stored()
 
-        @rule(lost=st.sampled_from(["", "gradebook.db", ".minne/students/a.json", "results.json"]))
+        @rule(lost=st.sampled_from(["", "gradebook.db", ".minne/ledger.db", "results.json"]))
         def grade_again(self, lost):
             if lost:
                 (self.course.root / lost).unlink()

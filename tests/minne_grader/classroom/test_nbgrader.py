@@ -2,12 +2,11 @@
 
 import copy
 import getpass
-import json
 
 import pytest
 
 from minne_grader.checks.support import Words
-from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.opening import open_class
 from minne_grader.disk import write_files, zipped
 from minne_grader.engine.grading import grade
 from minne_grader.engine.planting import notebooks_with, script_with
@@ -34,6 +33,11 @@ def test_private(student, word):  # {MARKER}
 """
 # Student code that tries to carry what the checks gave it into its own feedback.
 TELLTALE = "raise type(str(locals()), (KeyError,), dict(name=str(locals())))(locals())"
+
+
+def rules_of(folder):
+    with open_class(folder) as opened:
+        return opened.rules()
 
 
 def test_stock_autograde_and_feedback_agree_and_keep_the_secrets(tmp_path, monkeypatch):
@@ -85,7 +89,7 @@ def test_stock_autograde_and_feedback_agree_and_keep_the_secrets(tmp_path, monke
 
     drawn, draw = {MARKER}, Words.__call__
     monkeypatch.setattr(Words, "__call__", lambda self: drawn.add(word := draw(self)) or word)
-    rules = ClassFolder(folder).rules()
+    rules = rules_of(folder)
     assert MARKER in str(grade(students["telltale"], rules).failures)  # so it could have leaked
     shown = [*folder.glob("feedback/**/*.html"), *folder.glob("autograded/*/*/*.ipynb")]
     shown += [folder / "report.html", folder / "results.json"]
@@ -124,6 +128,13 @@ def test_the_exchange_from_release_to_feedback(tmp_path):
     assert (row["score"], row["status"], bool(row["handed_in"])) == (99, "graded", True)
     assert "1 were unchanged" in minne("grade", folder)
 
+    for generated in (False, True):  # the written answer waits for its mark
+        if generated:
+            nbgrader(folder, "generate_feedback", "minne")
+        assert "is held back" in nbgrader(folder, "release_feedback", "minne")
+        assert not list(exchange.glob("*/feedback/*"))
+    mark_written(folder, getpass.getuser(), 0)
+
     def feedback():
         nbgrader(folder, "release_feedback", "minne")
         nbgrader(home, "fetch_feedback", "minne")
@@ -142,6 +153,7 @@ def test_the_exchange_from_release_to_feedback(tmp_path):
     # `collect` replaces the folder in which a mend is waiting.
     (copy_to_mend,) = folder.glob("submitted/*/minne/01_records.ipynb")
     copy_to_mend.write_text(copy_to_mend.read_text().replace("> now", ">= now"))
+    write_files(home / "minne", notebooks_with("never-expires"))
     nbgrader(home, "submit", "minne")
     assert "is kept as attempt 3" in nbgrader(folder, "collect", "minne")
     assert "attempt 4 came after your decision" in minne("grade", folder)
@@ -154,5 +166,4 @@ def test_a_class_made_from_anothers_copies_has_the_same_scores(tmp_path):
     minne("grade", tmp_path / "one" / "submitted", "--out", tmp_path / "two")
     first, second = (results(tmp_path / name)["a"] for name in ("one", "two"))
     assert first["tasks"] == second["tasks"] and first["score"] < 100
-    seeds = {json.loads(path.read_bytes())["seed"] for path in tmp_path.glob("*/.minne/class.json")}
-    assert len(seeds) == 2
+    assert rules_of(tmp_path / "one").seed != rules_of(tmp_path / "two").seed

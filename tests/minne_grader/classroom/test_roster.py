@@ -2,20 +2,21 @@
 
 import csv
 import io
-import json
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import openpyxl
 import pytest
 
 from minne_grader.disk import zipped
 from minne_grader.engine.planting import notebooks_with
-from tests.support import NAMES, Notebooks, first_lesson, mark_written, results, starter
+from tests.support import NAMES, first_lesson, results, starter
 
 RIGHT, WRONG = first_lesson(), first_lesson("live-at-expiry")
-LIST = "id,name,group\nalva,Alva Prov,Pair 1\nbo,Bo Prov,Pair 1\ncia,Cia Prov,\ndan,Dan Prov,\n"
+LIST = "id,name,group\nalva,Alva Prov,\nbo,Bo Prov,\ncia,Cia Prov,\ndan,Dan Prov,\n"
 CANVAS = """Student,ID,SIS Login ID,Section,Quiz (1),Minne (2)
     Points Possible,,,,5,15
 "Prov, Alva",4101,alva,A,4,
@@ -34,12 +35,6 @@ def totals(course):
 
 def roster(course, text=LIST):
     return "--roster", course.file("roster.csv", text.encode())
-
-
-def with_answer(text="Minnet glömmer vem som sade vad, och det märks i chatten."):
-    work = Notebooks()
-    work.cell(6, "task-6-3")["source"] = text
-    return work.files()
 
 
 @pytest.mark.parametrize(
@@ -91,8 +86,7 @@ def test_an_erased_student_leaves_the_roster_for_good(course):
     course.download({"cia": RIGHT}, *roster(course))
     course("erase", "dan", "--yes")
     course("grade", *roster(course))
-    kept = (path for path in course.root.rglob("*.json") if "minne_lab" not in path.parts)
-    assert "Dan Prov" not in "".join(path.read_text() for path in kept)
+    assert not any(b"Dan Prov" in p.read_bytes() for p in course.root.rglob("*") if p.is_file())
 
 
 def test_namesakes_of_two_sections_that_are_graded_in_turn_come_up(course):
@@ -106,65 +100,6 @@ def test_an_icloud_placeholder_is_a_student_without_a_mark(course):
     course.run("grade", course.file("in.zip", zipped(files)), "--out", course.root)
     for id in ("bo", "cia"):
         assert "iCloud placeholder" in course.row(id, "review")[0][0]
-
-
-@pytest.mark.parametrize(
-    ("handed_in", "name", "has_roster"),
-    [
-        (["bo"], "{id}/{file}", True),
-        (["alva", "bo"], "{id}/{file}", True),
-        (["Pair 1"], "{id}/{file}", True),
-        (["Pair 1_9"], "{id}_assignsubmission_file/{file}", True),
-        (["alva", "bo"], "Abgaben/Team 5/{id}/{file}", False),
-    ],
-)
-def test_a_groups_answer_is_marked_once(course, handed_in, name, has_roster):
-    options = roster(course) * has_roster
-    course.download(dict.fromkeys(handed_in, with_answer()), *options, name=name, steps="6")
-    assert "Answers in it: 1." in course("sheets", "--for", "ann", "--out", course.home, "--xlsx")
-    book = openpyxl.load_workbook(sheet := course.home / "ann.xlsx")
-    book.active["B3"], book.active["C3"] = 7.5, "Clear."
-    book.save(sheet)
-    assert "Answers left to mark: 0" in course("sheets", sheet)
-    for id, other in (("alva", "bo"), ("bo", "alva")):
-        assert course.row(id, "written", "waits_for") == [7.5, []]
-        assert "Clear." in (course.root / course.row(id, "feedback")[0]).read_text()
-        shared = totals(course)[other]
-        course("review", id, "--total", "2")
-        assert [totals(course)[id], totals(course)[other]] == [2, shared]
-        course("review", id, "--undo")
-
-
-def test_either_copy_of_a_groups_work_may_be_marked(course):
-    course.download({"alva": with_answer(), "bo": with_answer()}, steps="6")
-    course("grade", *roster(course))
-    mark_written(course.root, "bo", 6)
-    course("review")
-    assert course.row("alva", "written", "work_of") == [6, "bo"]
-
-
-def test_different_work_in_a_group_waits_for_a_decision(course):
-    course.download({"alva": RIGHT, "bo": WRONG}, *roster(course))
-    assert "different work" in course.row("bo", "review")[0][0]
-    assert "the work of Alva Prov (alva) counts" in course("review", "bo", "--with", "alva")
-    assert course.export()[1]["bo"] == 15
-    assert "gives Bo Prov (bo) a mark too" in course("erase", "alva", "--yes", code=1)
-    course("review", "bo", "--with", "none")
-    assert totals(course)["bo"] < 15
-
-
-def test_a_partner_by_decision_follows_the_work(course):
-    course.download({"cia": WRONG}, *roster(course))
-    course("review", "dan", "--with", "cia")
-    assert "Dan Prov (dan): " in course.download({"cia": RIGHT})
-    assert totals(course)["dan"] == 15
-    course("review", "cia", "--with", "dan", code=1)
-
-
-def test_a_section_in_the_group_column_shares_nothing(course):
-    text = "id,name,group\n" + "".join(f"s{n},Prov {n},Monday\n" for n in range(7))
-    course.download({"s1": RIGHT}, *roster(course, text))
-    assert [total for total in totals(course).values() if total] == [15]
 
 
 def test_the_day_on_which_the_clocks_change_is_one_day(course):
@@ -187,8 +122,8 @@ def test_the_day_on_which_the_clocks_change_is_one_day(course):
 def test_moodles_own_due_dates_count(course, header, status, cell, total):
     (course.root / "minne.toml").write_text(LATE.format("2027-03-04 23:59:00"))
     course.download({"Alva Prov_71": RIGHT}, name="{id}_assignsubmission_file/{file}")
-    record = course.root / ".minne/students/71.json"
-    record.write_text(record.read_text().replace('"added": "', '"added": "", "was": "'))
+    with closing(sqlite3.connect(course.root / ".minne/ledger.db")) as ledger, ledger:
+        ledger.execute("UPDATE events SET body = json_set(body, '$.at', '2100-01-01T00:00+00:00')")
     sheet = course.file("w.csv", WORKSHEET.format(header, status, cell).encode())
     said = course("export", "--into", sheet, code=0 if total else 1)
     if total is None:
@@ -261,4 +196,4 @@ def test_a_released_lesson_stands_in_where_it_is_better(course, tmp_path):
     subprocess.run([sys.executable, "-c", learner], cwd=tmp_path / "minne", check=True)
     assert "no longer released" in course("grade", "--steps", "3-5")
     assert results(course.root)["bo"]["score"] < 20
-    assert json.loads((course.root / ".minne/class.json").read_bytes())["released"] == []
+    assert "Released with" not in course("grade")

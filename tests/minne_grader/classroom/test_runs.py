@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -13,8 +14,8 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from minne_grader.classroom.executors import cores
-from minne_grader.classroom.folder import open_class
+from minne_grader.classroom.actions.executors import cores
+from minne_grader.classroom.opening import open_class
 from minne_grader.cli import main
 from minne_grader.disk import write_files, zipped
 from minne_grader.engine.planting import notebooks_with
@@ -25,6 +26,7 @@ from tests.support import (
     mark_written,
     minne,
     results,
+    results_stored,
     scores,
     write_class,
 )
@@ -69,7 +71,7 @@ def test_an_interrupted_run_is_finished_by_the_next(how, marked, tmp_path):
         # A background job ignores Ctrl-C, and so would the command that it starts.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as running:
-        while len(list(marked.glob("autograded/*"))) < 3:
+        while results_stored(marked) < 3:
             assert running.poll() is None
             time.sleep(0.02)
         family = psutil.Process(running.pid).children(recursive=True)
@@ -104,13 +106,33 @@ def test_a_full_disk_at_any_write_loses_nothing(marked, tmp_path, monkeypatch):
         return write(path, data)
 
     monkeypatch.setattr(Path, "write_bytes", write_while_there_is_room)
-    for writes in (0, 1, 1, 2, 4, 9, 14, 15, 2, 3, 4, 5, 6):
+    for writes in range(99):
         room = writes
         done = CliRunner().invoke(main, ["grade", str(hand_ins), "--out", str(marked)])
-        failures += "No space left" in done.output
         assert scores(marked)["first"] == 100
+        if done.exit_code == 0:
+            break
+        assert "No space left" in done.output
+        failures += 1
     monkeypatch.undo()
-    assert failures == 13
+    assert 5 < failures < 99
+    grade(hand_ins, "--out", marked)
+    assert scores(marked) == {"first": 100, "second": 99}
+    assert_mark_is_intact(marked)
+
+
+def test_a_full_disk_under_the_ledger_loses_nothing(marked, tmp_path, monkeypatch):
+    hand_ins, connect = write_class(tmp_path / "more", {"second": WRONG}), sqlite3.connect
+
+    def without_room(path, **options):
+        database = connect(path, **options)
+        if Path(path).name == "ledger.db":
+            database.execute("PRAGMA max_page_count = 1")  # or as many as it has
+        return database
+
+    with monkeypatch.context() as patched:
+        patched.setattr(sqlite3, "connect", without_room)
+        assert "disk is full" in grade(hand_ins, "--out", marked, code=1)
     grade(hand_ins, "--out", marked)
     assert scores(marked) == {"first": 100, "second": 99}
     assert_mark_is_intact(marked)
@@ -253,9 +275,9 @@ def test_twice_as_many_workers_as_cores_give_equal_scores(tmp_path):
 
 def test_a_newer_class_folder_is_not_touched(marked):
     state = marked / ".minne" / "class.json"
-    state.write_text(json.dumps({"format": 3}))
+    state.write_text(json.dumps({"format": 4}))
     assert "A newer Minne wrote" in grade(marked, code=1)
-    assert state.read_text() == '{"format": 3}'
+    assert state.read_text() == '{"format": 4}'
 
 
 def test_a_mistyped_prerequisite_is_refused_before_anyone_is_graded(marked, tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from minne_grader import kit
-from minne_grader.classroom.copies import Seal, write_copy
+from minne_grader.classroom.edge.copies import Seal, write_copy
 from minne_grader.disk import zipped
 from minne_grader.engine.grading import grade, grade_attempts, why_no_work
 from minne_grader.engine.planting import notebooks_with

@@ -95,9 +95,7 @@ def test_one_number_under_two_names_is_two_hand_ins():
 @pytest.mark.parametrize(
     ("name", "word"),
     [
-        ("teamred_4101_880231_a.py", "group"),
         ("anon_x7Kq2_880390_a.py", "anonymous"),
-        ("Team Red_77_assignsubmission_file/a.py", "group"),
         ("Standard_assignsubmission_file/a.py", "group"),
         ("Lab_a_sample_attempt_2026-03-04-13-05-09_a.py", "guess"),
         ("Lab_alva_attempt_2026-13-44-13-05-09_a.py", "time"),

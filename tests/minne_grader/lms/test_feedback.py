@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -34,7 +35,7 @@ def feedback(*downloads):
     ],
 )
 def test_moodle_and_brightspace_get_a_folder_with_the_page(downloaded, returned):
-    packed = feedback_zip([feedback([downloaded])])
+    packed = feedback_zip([replace(feedback([downloaded]), is_in_roster=True)])
     assert unzipped(packed.data) == {f"{returned}/minne-feedback.html": PAGE}
 
 

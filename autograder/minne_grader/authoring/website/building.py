@@ -24,10 +24,11 @@ EXTENSIONS = ("@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyter
 
 
 def class_starter(root: Path) -> dict[str, bytes]:
-    from minne_grader.classroom.folder import open_class
+    from minne_grader.classroom import handout
+    from minne_grader.classroom.opening import open_class
 
     with open_class(root) as folder:
-        if folder.has_old_handout:
+        if handout.is_outdated(folder):
             raise UserError(f"The class's starter is out of date. Run `minne init {root}` first.")
         with zipfile.ZipFile(root / "starter.zip") as archive:
             names = [name for name in archive.namelist() if not name.endswith("/")]

@@ -1,0 +1,134 @@
+"""Write the files that go back to the LMS."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.ledger.events import Exported, Numbered, Promised, Uploaded
+from minne_grader.classroom.standing.facts import last
+from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.views.publishing import Board
+from minne_grader.disk import write_file
+from minne_grader.errors import UserError
+from minne_grader.lms.columns import choose_column
+from minne_grader.lms.feedback import Feedback, feedback_zip
+from minne_grader.lms.gradebook import Grade, fill_in
+from minne_grader.lms.gradebook_formats import Sheet, read_sheet
+from minne_grader.reports.terminal import count, feedback_lines, summary_comment
+
+
+def export_marks(
+    folder: ClassFolder,
+    board: Board,
+    gradebook: bytes,
+    out: Path,
+    provisional: bool,
+    column: str | None,
+    **given: Any,
+) -> Iterator[str]:
+    """An option that is None stays as it was at the last export to that column."""
+    title = choose_column(read_sheet(gradebook)[1], column).title
+    given = {name: value for name, value in given.items() if value is not None}
+    earlier = dict(folder.options.exports.get(title, {}))
+    for pair in ({"form", "words"}, {"scale", "out_of"}):  # each says one thing together
+        if given.keys() & pair:
+            earlier = {name: value for name, value in earlier.items() if name not in pair}
+    if kept := [_as_flag(name, value) for name, value in earlier.items() if name not in given]:
+        yield f"As at the last export to this column: {' '.join(kept)}."
+    choices = dict(options := earlier | given)
+    comments = choices.pop("comments", True)
+    marks = [
+        Grade(
+            standing.student,
+            row.total,
+            row.max_total,
+            row.passed,
+            summary_comment(row) * comments,
+            provisional or not row.waits_for,
+            row.is_absent,
+        )
+        for standing, row in zip(board.listed, board.rows, strict=True)
+    ]
+    filled = fill_in(gradebook, marks, column=column, **choices)
+    yield from filled.notes
+    if not filled.written:
+        raise UserError("No mark could be written, so no file was. The lines above say why.")
+    listed = board.listed
+    with folder.ledger.transaction():
+        folder.remember(exports=folder.options.exports | {title: options})
+        note_exports(folder, [listed[at] for at in filled.owners], out.name)
+        write_file(out, filled.data)
+    wrote = f'Wrote {filled.written} marks to "{filled.column}" in {out}.'
+    skips = f" As it stands, {filled.lms} skips {filled.skipped} of them: see above."
+    yield f"{wrote} Upload it to {filled.lms}.{skips if filled.skipped else ''}"
+
+
+def _as_flag(name: str, value: Any) -> str:
+    if name == "words":
+        return f"--fail-as {value[0]} --pass-as {value[1]}"
+    if name == "out_of":
+        return f"--out-of {value:g}"
+    if isinstance(value, bool):
+        return f"--{'' if value else 'no-'}{name}"
+    return f"--{'as' if name == 'form' else 'drop-prefix'} {shlex.quote(value)}"
+
+
+def export_feedback(
+    folder: ClassFolder,
+    board: Board,
+    gradebook: Sheet | None,
+    out: Path,
+    provisional: bool,
+) -> Iterator[str]:
+    everyone = []
+    for standing, row in zip(board.listed, board.rows, strict=True):
+        if row.is_absent and row.total is None:
+            continue
+        uploads = _uploads_to_answer(folder, standing)
+        number = last(folder.facts.about(Numbered, [standing.person], folder.assignment.name))
+        everyone.append(
+            Feedback(
+                standing.student,
+                standing.slug,
+                (folder.root / row.feedback).read_bytes(),
+                "\n".join(feedback_lines(row)),
+                [upload.filed_as for upload in uploads if upload.filed_as],
+                is_settled=provisional or standing.is_settled,
+                has_own_work=bool(uploads),
+                number=number.number if number else "",
+                is_in_roster=standing.person in folder.facts.roster,
+            )
+        )
+    packed = feedback_zip(everyone, gradebook)
+    yield from packed.notes
+    if not packed.written:
+        raise UserError("Nobody can be reached, so no zip was written. The lines above say why.")
+    with folder.ledger.transaction():
+        note_exports(folder, [one for one in board.listed if one.slug in packed.keys], out.name)
+        write_file(out, packed.data)
+    yield f"Wrote feedback for {count(packed.written, 'student')} to {out}. {packed.advice}"
+
+
+def _uploads_to_answer(folder: ClassFolder, standing: Standing) -> list[Uploaded]:
+    """Their own. An upload in the group's name is answered once, with its first member's page."""
+    people = folder.facts.people
+    groups = [member for member in standing.work.members if people[member].is_group]
+    others = [member for member in standing.work.members if member not in groups]
+    whose = [standing.person, *groups] if others[:1] == [standing.person] else [standing.person]
+    return folder.facts.about(Uploaded, whose, folder.assignment.name)
+
+
+def note_exports(folder: ClassFolder, standings: Sequence[Standing], where: str) -> None:
+    facts, assignment = folder.facts, folder.assignment.name
+    promised = set()
+    for standing in standings:
+        is_provisional = not standing.is_settled
+        folder.add(Exported(people=(standing.person,), where=where, is_provisional=is_provisional))
+        graded = standing.work.graded
+        if graded and graded.id not in promised:
+            promised.add(graded.id)
+            latest = last(facts.about(Promised, standing.work.members, assignment))
+            if latest is None or latest.graded != graded.id:
+                folder.add(Promised(people=graded.people, graded=graded.id))

@@ -1,0 +1,104 @@
+"""Take in the marks, comments and dates that were set in formgrader."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from minne_grader.classroom.edge import gradebook_rows
+from minne_grader.classroom.edge.gradebook_rows import CLASS, Entry, Written, task_of
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.ledger.events import FORMGRADER, DueSet, Extended, Marked, Remarked
+from minne_grader.classroom.settings import LatePolicy
+from minne_grader.classroom.standing import lateness
+from minne_grader.classroom.standing.model import Standing, Work
+from minne_grader.classroom.standing.tally import shown_for
+from minne_grader.errors import UserError
+
+NO_MARK = None, None, False
+Read = tuple[dict[str, Entry], dict[str, Written]]
+_READ: TypeAdapter[Read] = TypeAdapter(Read)
+
+
+def take_in_gradebook(folder: ClassFolder) -> None:
+    name = folder.assignment.name
+    entries, written = _read(folder)
+    before = {slug: one.entry for slug, one in written.items()}
+    before |= {slug: entry for (own, slug), entry in folder.entries_read.items() if own == name}
+    changed = [s for s in entries if entries[s].by_hand != before.get(s, Entry()).by_hand]
+    due = entries.get(CLASS, Entry()).by_hand.get("due")
+    with folder.ledger.transaction():
+        _settle_due_date(folder, due, CLASS in changed)
+        by_slug = {one.slug: one for one in folder.standings()} if changed else {}
+        for slug in (slug for slug in changed if slug in by_slug):
+            old = before.get(slug, Entry()).by_hand
+            _take_in(folder, by_slug[slug], old, entries[slug].by_hand, written.get(slug), due)
+    others = {key: entry for key, entry in folder.entries_read.items() if key[0] != name}
+    folder.entries_read = others | {(name, slug): entry for slug, entry in entries.items()}
+
+
+def _read(folder: ClassFolder) -> Read:
+    """A large gradebook is slow to read, and is mostly as it was."""
+    name, stamp = f"gradebook/{folder.assignment.name}", gradebook_rows.stamp_of(folder.gradebook)
+    if not folder.cache.has(name, stamp):
+        read = gradebook_rows.read(folder.gradebook, folder.assignment.name)
+        folder.cache.keep(name, stamp, _READ.dump_json(read).decode())
+    return _READ.validate_json(folder.cache.text(name))
+
+
+def _settle_due_date(folder: ClassFolder, due: str | None, is_changed: bool) -> None:
+    """A date from formgrader counts until the one in minne.toml changes."""
+    assignment = folder.assignment
+    in_settings = lateness.due_in_settings(assignment)
+    theirs = lateness.set_in_formgrader(folder.facts, assignment)
+    moment = datetime.fromisoformat(due) if due else None
+    if is_changed and moment != lateness.class_due(folder.facts, assignment):
+        folder.add(DueSet(due=due, in_settings=in_settings))
+    elif theirs and theirs.in_settings != in_settings:
+        folder.add(DueSet(due=None, in_settings=in_settings))
+        folder.news.append("The due date is now as minne.toml has it.")
+    has_policy = folder.settings.late != LatePolicy()
+    if has_policy and not lateness.class_due(folder.facts, assignment):
+        raise UserError(
+            f"{folder.root / 'minne.toml'}: [late] needs a due date. Add due = 2027-03-04 23:59:00 "
+            "above the first [section], or put a # before the lines of [late]."
+        )
+
+
+def _take_in(
+    folder: ClassFolder,
+    standing: Standing,
+    old: dict[str, Any],
+    new: dict[str, Any],
+    written: Written | None,
+    due: str | None,
+) -> None:
+    """Without Minne's last writing to compare with, only what the ledger lacks is new."""
+    work, team = standing.work, standing.work.members
+    for name in sorted(old.keys() | new.keys()):
+        if old.get(name) == new.get(name):
+            continue
+        cell, _, kind = name.partition(" ")
+        if kind == "mark":
+            task = task_of(cell)
+            points, extra, is_open = new.get(name, NO_MARK)
+            is_same = (points, extra) == tuple(old.get(name, NO_MARK)[:2])
+            # With the same numbers it is news only if Resolve was pressed.
+            if (is_same and is_open) or (not written and _has_mark(work, task, points, extra)):
+                continue
+            shown = written.shown.get(task) if written else None
+            shown = shown or shown_for(task, work.result, work.points)
+            folder.add(Marked(people=team, task=task, points=points, extra=extra, shown=shown))
+        elif kind == "comment":
+            if new.get(name, "") != work.comments.get(cell, ""):
+                folder.add(Remarked(people=team, cell=cell, text=new.get(name, "")))
+        elif due:
+            until = datetime.fromisoformat(due) + timedelta(seconds=new.get(name, 0))
+            if written or work.due is None or until > work.due:
+                given = until.isoformat() if name in new else None
+                folder.add(Extended(people=team, source=FORMGRADER, due=given))
+
+
+def _has_mark(work: Work, task: str, points: float | None, extra: float | None) -> bool:
+    mark = work.tally.marks.get(task)
+    return mark is not None and (mark.points, mark.extra) == (points, extra)

@@ -1,0 +1,131 @@
+"""`minne grade`: take a download and the options, and grade what has no current result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from minne_grader.classroom import handout
+from minne_grader.classroom.actions.batch import grade_works
+from minne_grader.classroom.actions.enrolling import Register
+from minne_grader.classroom.actions.importing import add_download, add_worksheet
+from minne_grader.classroom.actions.looking import take_in
+from minne_grader.classroom.actions.teaming import answer_teams
+from minne_grader.classroom.folder import ClassFolder, private_checks
+from minne_grader.classroom.ledger.events import Graded
+from minne_grader.classroom.settings import read_settings
+from minne_grader.classroom.standing.model import Work
+from minne_grader.classroom.views.publishing import Board, publish
+from minne_grader.engine.model import Files
+from minne_grader.errors import UserError
+from minne_grader.lms.gradebook_formats import Sheet
+from minne_grader.lms.model import Person
+from minne_grader.submissions.source import Source
+from minne_lab.steps import CORE, STEPS, TASKS, built_on
+
+
+@dataclass(frozen=True)
+class Request:
+    """The class remembers the first seven. None or False leaves one as it is."""
+
+    steps: tuple[int, ...] | None = None
+    checks: str | None = None  # a folder, or "none"
+    workers: int | None = None
+    require_sandbox: bool = False
+    unconfined: bool = False
+    roster: list[Person] | None = None
+    patterns: tuple[str, ...] = ()  # of --students
+    scheduler: str | None = None  # it gets the seed, and its address may be another's next time
+    again: bool = False  # also what is unchanged
+    worksheet: Sheet | None = None  # Moodle's, for its hand-in times
+    teams: bool | None = None
+    team_names: Sequence[str] = ()
+
+
+def grade_class(folder: ClassFolder, source: Source | None, request: Request) -> tuple[Board, int]:
+    """Returns the class as it then stands, and how many hand-ins were graded."""
+    if folder.facts.all(Graded) and folder.options.course != handout.course_version():
+        folder.news += handout.changes(folder.options.tasks)
+    with folder.ledger.transaction():
+        remember(folder, request)
+        if checks := folder.rules().private_checks:
+            refuse_faulty(checks)
+    take_in(folder)
+    with folder.ledger.transaction():
+        _take_given(folder, source, request)
+    tried: dict[tuple[int, ...], object] = {}
+    # Again only if a person saves something meanwhile that changes a result.
+    while todo := _untried(folder, tried, request.again):
+        grade_works(folder, todo, request.scheduler)
+        folder.settings = read_settings(folder.root / "minne.toml")
+        take_in(folder)
+    folder.remember(course=handout.course_version(), tasks=tuple(TASKS))
+    return publish(folder), len(tried)
+
+
+def _take_given(folder: ClassFolder, source: Source | None, request: Request) -> None:
+    register = Register(folder)
+    if request.roster is not None:
+        register.take_roster(request.roster, source.download.kind if source else "")
+    if source:
+        add_download(folder, register, source)
+    if request.teams is not None:
+        answer_teams(folder, request.teams, request.team_names)
+    if request.worksheet:
+        add_worksheet(folder, request.worksheet)
+
+
+def _untried(folder: ClassFolder, tried: dict[tuple[int, ...], object], again: bool) -> list[Work]:
+    basis, todo = folder.basis(folder.rules()), []
+    for work in (standing.work for standing in folder.standings() if standing.work.candidates):
+        job = basis, [attempt.key for attempt in work.candidates]
+        if (again or work.outdated) and tried.get(work.members) != job:
+            tried[work.members] = job
+            todo.append(work)
+    return todo
+
+
+def remember(folder: ClassFolder, request: Request) -> None:
+    options = folder.options
+    checks = options.checks
+    if request.checks == "none":
+        checks = ""
+    elif request.checks:
+        private_checks(Path(request.checks))
+        checks = str(Path(request.checks).resolve())
+    is_sandbox_given = request.require_sandbox or request.unconfined
+    # A class that had the whole course gets a lesson that the course has gained.
+    known = {int(id.split(".")[0]) for id in options.tasks} - (STEPS.keys() - CORE)
+    steps = request.steps or (CORE if known == set(options.steps) else options.steps)
+    for number in sorted(set(options.released) & set(steps)):
+        folder.news.append(
+            f"Lesson {number} is graded now, so it is no longer released. "
+            "A starter that you have handed out holds its reference."
+        )
+    folder.remember(
+        steps=tuple(number for number in steps if number in STEPS),
+        released=tuple(number for number in options.released if number not in steps),
+        checks=checks,
+        workers=request.workers or options.workers,
+        require_sandbox=request.require_sandbox if is_sandbox_given else options.require_sandbox,
+        unconfined=request.unconfined if is_sandbox_given else options.unconfined,
+        patterns=request.patterns or options.patterns,
+    )
+
+
+def release(folder: ClassFolder, steps: tuple[int, ...]) -> None:
+    """Only what a graded lesson builds on, and is not graded itself."""
+    graded = folder.assignment.steps
+    allowed = {number for step in graded for number in built_on(step)} - set(graded)
+    if wrong := sorted(set(steps) - allowed):
+        raise UserError(
+            f"Lesson {wrong[0]} cannot be released: the class must grade a lesson that builds on "
+            "it, and not the lesson itself. Name both, as in --steps 4-5 --release 3."
+        )
+    folder.remember(released=steps)
+
+
+def refuse_faulty(private: Files) -> None:
+    from minne_grader.engine.collecting import collect  # pytest is slow to import
+
+    if faults := collect(private).faults:
+        raise UserError(f"Nobody was graded. {' '.join(faults)}")

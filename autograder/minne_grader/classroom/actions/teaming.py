@@ -1,0 +1,46 @@
+"""Answer the teams that a roster or a download proposes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.ledger.events import TeamAnswered
+from minne_grader.classroom.standing.teams import Proposal, Teams
+from minne_grader.errors import UserError
+
+
+def answer_teams(folder: ClassFolder, shares: bool, names: Sequence[str] = ()) -> None:
+    """For the named teams, or else for all that wait. If none waits, the last answer changes."""
+    teams, answers = Teams(folder.facts), folder.facts.all(TeamAnswered)
+    answered = {one.name: _as_proposal(one) for one in answers}
+    if names:
+        known = answered | {proposal.name: proposal for proposal in teams.waiting}
+        if unknown := [name for name in names if name not in known]:
+            choices = ", ".join(f'"{name}"' for name in known if name) or "none"
+            raise UserError(f'No team is named "{unknown[0]}". The class has: {choices}.')
+        proposals = [known[name] for name in dict.fromkeys(names)]
+    elif teams.waiting:
+        proposals = teams.waiting
+    else:
+        latest = [one for one in answers if one.batch == answers[-1].batch]
+        proposals = [_as_proposal(one) for one in latest if one.shares != shares]
+    if not proposals:
+        folder.news.append("No team waits for an answer.")
+        return
+    answer = TeamAnswered(name="", proposed=(), shares=shares, batch=folder.ledger.next_id)
+    for proposal in proposals:
+        folder.ledger.add(
+            replace(
+                answer,
+                people=tuple(one for one in proposal.people if one not in teams.moved),
+                name=proposal.name,
+                proposed=proposal.people,
+                is_from_roster=proposal.is_from_roster,
+            )
+        )
+    listed = ", ".join(dict.fromkeys(one.name or "those who now work alone" for one in proposals))
+    folder.news.append(f"{'Confirmed as teams' if shares else 'Not taken as teams'}: {listed}.")
+
+
+def _as_proposal(answer: TeamAnswered) -> Proposal:
+    return Proposal(answer.name, answer.proposed, answer.is_from_roster)

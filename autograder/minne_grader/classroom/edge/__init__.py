@@ -1,0 +1,1 @@
+"""The files that nbgrader shares with Minne. They are read for changes, and written again."""

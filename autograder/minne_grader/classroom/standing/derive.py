@@ -1,0 +1,92 @@
+"""From the events and the settings to everyone's standing.
+
+1. People form the teams that the instructor has confirmed.
+2. Every member's upload is an attempt of the team. The chosen one counts, or else the newest.
+3. Its stored result is the team's, unless an exported result is higher and only our checks changed.
+4. Marks by hand replace the checks' points, and the late penalty is taken off.
+5. A total or a verdict that the instructor gave one person goes before all that.
+"""
+
+from collections.abc import Sequence
+
+from minne_grader.classroom.ledger.events import (
+    Basis,
+    Commented,
+    Looked,
+    Stood,
+    TotalGiven,
+    VerdictGiven,
+)
+from minne_grader.classroom.settings import Assignment, Settings
+from minne_grader.classroom.standing.attempts import Attempt
+from minne_grader.classroom.standing.facts import Facts, last
+from minne_grader.classroom.standing.model import Flag, Standing, Work
+from minne_grader.classroom.standing.teams import Teams
+from minne_grader.classroom.standing.work import Assessor, unseen_among
+
+
+def standings(
+    facts: Facts, settings: Settings, assignment: Assignment, basis: Basis, only: Sequence[int] = ()
+) -> list[Standing]:
+    """By id. A result is up to date if it was graded on `basis`."""
+    teams = Teams(facts)
+    assessor = Assessor(facts, settings, assignment, basis)
+    proposed = {person: one.name for one in teams.waiting for person in one.people}
+    works: dict[tuple[int, ...], Work] = {}
+    found = []
+    for person in only or facts.people:
+        if (team := teams.of(person)) not in works:
+            works[team] = assessor.work_of(team)
+        found.append(_standing(facts, assignment.name, person, works[team], proposed.get(person)))
+    return sorted(found, key=lambda standing: standing.student.id)
+
+
+def _standing(
+    facts: Facts, assignment: str, person: int, work: Work, proposed_team: str | None
+) -> Standing:
+    own = [person], assignment
+    total = last(facts.about(TotalGiven, *own))
+    verdict = last(facts.about(VerdictGiven, *own))
+    looked_at = {key for look in facts.about(Looked, *own) for key in look.seen}
+    unseen_here = unseen_among(work.attempts, looked_at, work.chosen)
+    if total is None or total.total is None:
+        unseen = work.unseen + (unseen_here if verdict else [])
+        doubts = _after_decision(unseen, work) or work.open_flags
+    elif unseen_here:
+        doubts = _after_decision(unseen_here, work)
+    elif total.out_of != work.max_total:
+        doubts = [Flag("out of", details={"then": total.out_of, "now": work.max_total})]
+    else:
+        doubts = []
+    enrolled = facts.people[person]
+    return Standing(
+        person=person,
+        student=enrolled.student,
+        slug=enrolled.slug,
+        work=work,
+        given_total=total.total if total else None,
+        given_verdict=verdict.passed if verdict else None,
+        comments=tuple(comment.text for comment in facts.about(Commented, *own)),
+        doubts=doubts,
+        proposed_team=proposed_team,
+        has_row=_has_row(facts, assignment, person, work),
+    )
+
+
+def _after_decision(unseen: Sequence[Attempt], work: Work) -> list[Flag]:
+    """New work opens the question again, with all its flags."""
+    if not unseen:
+        return []
+    others = [attempt for attempt in unseen if attempt is not work.chosen]
+    number = max(attempt.number for attempt in others or unseen)
+    return [Flag("unseen", details={"number": number}), *work.flags]
+
+
+def _has_row(facts: Facts, assignment: str, person: int, work: Work) -> bool:
+    """A group has its members' rows. One who has left the roster without a trace has none."""
+    if facts.people[person].is_group:
+        return all(facts.people[member].is_group for member in work.members)
+    if person in facts.roster or work.attempts or work.withdrawn or len(work.members) > 1:
+        return True
+    traces = Stood, Commented, TotalGiven, VerdictGiven
+    return any(facts.about(kind, [person], assignment) for kind in traces)

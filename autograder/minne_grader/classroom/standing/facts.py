@@ -1,0 +1,95 @@
+"""The events that stand, sorted so that they can be looked up."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from minne_grader.classroom.ledger.events import (
+    Enrolled,
+    Event,
+    Founded,
+    Graded,
+    Options,
+    OptionsSet,
+    RosterGiven,
+    Undone,
+    Uploaded,
+)
+from minne_grader.lms.model import Person
+
+E = TypeVar("E", bound=Event)
+T = TypeVar("T")
+
+
+class Facts:
+    def __init__(self, events: Sequence[Event]) -> None:
+        undone = {event.taken_back for event in events if isinstance(event, Undone)}
+        self.events = [event for event in events if event.decision not in undone]
+        # Its zip is kept, so that taking back a mend loses no work.
+        self.withdrawn = [e for e in events if e.decision in undone and isinstance(e, Uploaded)]
+        self.decided = [event for event in self.events if event.decision]
+        self._by_kind: dict[type[Event], list[Any]] = defaultdict(list)
+        self._by_person: dict[tuple[type[Event], str, int], list[Any]] = defaultdict(list)
+        for event in self.events:
+            self._by_kind[type(event)].append(event)
+            for person in event.people:
+                self._by_person[type(event), event.assignment, person].append(event)
+
+    def all(self, kind: type[E]) -> list[E]:
+        """Oldest first, as everywhere here."""
+        return self._by_kind[kind]
+
+    def about(self, kind: type[E], people: Sequence[int], assignment: str = "") -> list[E]:
+        """Those that concern any of these people."""
+        if len(people) == 1:
+            return self._by_person.get((kind, assignment, people[0]), [])
+        each = (self._by_person.get((kind, assignment, person), []) for person in people)
+        by_id = {event.id: event for own in each for event in own}
+        return [by_id[id] for id in sorted(by_id)]
+
+    @property
+    def seed(self) -> str:
+        return self.all(Founded)[0].seed
+
+    @property
+    def options(self) -> Options:
+        return self.all(OptionsSet)[-1].options
+
+    @property
+    def roster(self) -> dict[int, Person]:
+        latest = last(self.all(RosterGiven))
+        return latest.rows if latest else {}
+
+    @cached_property
+    def people(self) -> dict[int, Enrolled]:
+        return {event.people[0]: event for event in self.all(Enrolled)}
+
+    @cached_property
+    def slugs(self) -> set[str]:
+        """All that anyone has or has had."""
+        return {event.slug for event in self.all(Enrolled)}
+
+    @cached_property
+    def results(self) -> dict[int, Graded]:
+        return {event.id: event for event in self.all(Graded)}
+
+    @cached_property
+    def by_id(self) -> dict[str, int]:
+        """Whom each id names. One's own goes first, and a later one before an earlier."""
+        found: dict[str, int] = {}
+        for event in self.all(Enrolled):
+            ids = [event.student.id, *(id for _, id in event.student.ids)]
+            found |= dict.fromkeys(ids, event.people[0])
+        return found | {event.student.id: person for person, event in self.people.items()}
+
+
+def last(items: Sequence[T]) -> T | None:
+    return items[-1] if items else None
+
+
+def latest_of_each(events: Iterable[E], people: Sequence[int]) -> list[E]:
+    """Each person's latest event. One that several of them share comes once."""
+    latest = {person: event for event in events for person in event.people if person in people}
+    by_id = {event.id: event for event in latest.values()}
+    return [by_id[id] for id in sorted(by_id)]

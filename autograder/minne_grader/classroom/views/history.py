@@ -1,0 +1,166 @@
+"""Each student's history of totals and verdicts. A change is explained by comparing its parts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.ledger.events import Event, Exported, Noted, Parts, Stood, Told
+from minne_grader.classroom.standing.facts import Facts, last
+from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.views.wording import ORIGINS, changes_text, minute_of
+from minne_grader.lms.matching import label
+from minne_grader.reports.wording import VERDICTS, in_words
+from minne_lab.steps import WRITTEN
+
+
+@dataclass(frozen=True)
+class Line:
+    event: Event
+    text: str
+    is_first: bool = False
+
+
+def parts_of(standing: Standing) -> Parts:
+    work, attempt, offer = standing.work, standing.work.attempt, standing.work.offer
+    return Parts(
+        total=standing.total,
+        max_total=work.max_total,
+        passed=standing.passed,
+        graded=work.graded.id if work.graded else 0,
+        score=work.result.score,
+        checks_passed=work.result.passed,
+        attempt=attempt.key if attempt else "",
+        number=attempt.number if attempt else 0,
+        origin=attempt.origin if attempt else "download",
+        mends=attempt.mends if attempt else 0,
+        work_of=None if work.lead == standing.person else work.lead,
+        manual=work.tally.manual,
+        shortfalls=work.tally.shortfalls,
+        days_late=work.tally.days_late,
+        late_penalty=work.tally.late_penalty,
+        given_total=standing.given_total,
+        given_verdict=standing.given_verdict,
+        offer=(offer.tally.total, offer.tally.passed) if offer else None,
+    )
+
+
+def note_changes(folder: ClassFolder, standings: Sequence[Standing]) -> None:
+    facts, assignment = folder.facts, folder.assignment.name
+    with folder.ledger.transaction():
+        for standing in (one for one in standings if one.has_row):
+            before, parts = (
+                last(facts.about(Stood, [standing.person], assignment)),
+                parts_of(standing),
+            )
+            is_blank = parts == Parts(max_total=parts.max_total)
+            if (before and before.parts != parts) or not (before or is_blank):
+                folder.add(Stood(people=(standing.person,), parts=parts))
+
+
+def history_lines(folder: ClassFolder, person: int) -> Iterator[str]:
+    for line in _lines(folder.facts, folder.assignment.name, person):
+        yield f"{minute_of(line.event.at)} UTC  {line.text}"
+
+
+def untold_lines(folder: ClassFolder, with_first: bool = True) -> list[str]:
+    """The changes that no command has printed, since they are new or a run was cut off."""
+    facts, assignment = folder.facts, folder.assignment.name
+    told = max((one.id for one in facts.all(Told) if one.assignment == assignment), default=0)
+    changes: list[Event] = [*facts.all(Stood), *facts.all(Noted)]
+    people = {change.people[0] for change in changes if change.id > told}
+    found = []
+    for person in sorted(people, key=lambda person: facts.people[person].student.id):
+        for line in _lines(facts, assignment, person):
+            is_news = line.event.id > told and not isinstance(line.event, Exported)
+            if is_news and (with_first or not line.is_first):
+                found.append(f"{label(facts.people[person].student)}: {line.text}")
+    return found
+
+
+def _lines(facts: Facts, assignment: str, person: int) -> Iterator[Line]:
+    kinds: tuple[type[Event], ...] = Stood, Exported, Noted
+    events = [event for kind in kinds for event in facts.about(kind, [person], assignment)]
+    old, is_first = Parts(), True
+    for event in sorted(events, key=lambda event: event.id):
+        text = ""
+        if isinstance(event, Stood):
+            text = "" if event.is_silent else _change(facts, old, event.parts, is_first)
+            old = event.parts
+        elif isinstance(event, Exported):
+            how = " (provisional)" if event.is_provisional else ""
+            text = f"{_mark(old)}: exported to {event.where}{how}"
+        elif isinstance(event, Noted):
+            text = event.text
+        if text:
+            yield Line(event, text, is_first)
+            is_first = False
+
+
+def _change(facts: Facts, old: Parts, new: Parts, is_first: bool) -> str:
+    """Empty where nothing changed that the instructor would ask about."""
+    before, after = _mark(old), _mark(new)
+    why = "; ".join(_reasons(facts, old, new))
+    if (old.total, old.passed) != (new.total, new.passed) or (new.total and before != after):
+        start = "" if is_first and not old.attempt else f"{before} -> "
+        return f"{start}{after}: {why or 'a change of the points'}"
+    if why and old.given_total is not None and new.given_total is not None:
+        return f"still {after}: {why}; but the total that you gave counts, until --total none"
+    if new.offer and not _is_same_offer(old, new):
+        lower = in_words(new.offer[0], new.max_total, new.offer[1])
+        return f"still {after}: the exported result stands; the new one would give {lower}"
+    return ""
+
+
+def _is_same_offer(old: Parts, new: Parts) -> bool:
+    return old.offer == new.offer or (old.offer is not None and old.manual != new.manual)
+
+
+def _mark(parts: Parts) -> str:
+    return in_words(parts.total, parts.max_total, parts.passed)
+
+
+def _reasons(facts: Facts, old: Parts, new: Parts) -> Iterator[str]:
+    yield from _of_the_work(facts, old, new)
+    if old.passed and new.passed is False and new.given_verdict is None:
+        yield from new.shortfalls
+    for task in sorted(old.manual.keys() | new.manual.keys()):
+        name = "the written answer" if task == WRITTEN.id else f"task {task}"
+        if task not in new.manual:
+            yield f"the mark of {old.manual[task]:g} for {name} no longer counts"
+        elif old.manual.get(task) != new.manual[task]:
+            yield f"{name} is marked {new.manual[task]:g}"
+    if old.late_penalty != new.late_penalty:
+        days = {0: "on time", 1: "1 day late"}.get(new.days_late, f"{new.days_late} days late")
+        yield f"the late penalty is {new.late_penalty:g}, and was {old.late_penalty:g} ({days})"
+    if old.given_total != new.given_total:
+        yield "your total is dropped" if new.given_total is None else "you gave the total"
+    if old.given_verdict != new.given_verdict:
+        verdict = VERDICTS[new.given_verdict]
+        yield f"you decided: {verdict}" if verdict else "your verdict is dropped"
+
+
+def _of_the_work(facts: Facts, old: Parts, new: Parts) -> Iterator[str]:
+    if old.attempt and not new.attempt:
+        yield "no hand-in counts now"
+        return
+    if old.attempt != new.attempt:
+        if new.work_of is not None:
+            partner = facts.people.get(new.work_of)
+            who = label(partner.student) if partner else "a former member"
+            yield f"the work of {who} counts, as the team's attempt {new.number}"
+        else:
+            yield f"attempt {new.number} counts ({ORIGINS[new.origin].format(new.mends)})"
+    is_other_result = (old.score, old.checks_passed) != (new.score, new.checks_passed)
+    if not old.attempt or not (is_other_result or old.max_total != new.max_total):
+        return
+    text = f"the checks give {_points(new.score)}, and gave {_points(old.score)}"
+    then, now = facts.results.get(old.graded), facts.results.get(new.graded)
+    if then and now and (changes := then.basis.differences(now.basis)):
+        text += f", after a change of {changes_text(changes)}"
+    if old.offer and old.offer[0] == new.total and old.attempt == new.attempt:
+        text += ", as you decided"
+    yield text
+
+
+def _points(score: float | None) -> str:
+    return "no score" if score is None else f"{score:g}"

@@ -1,0 +1,128 @@
+"""Bring the histories, the edges, the tables and the pages up to date. It runs no check.
+
+Each view is written only if what it is made from, or the file itself, has changed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from minne_grader.classroom import versions
+from minne_grader.classroom.cache import listing
+from minne_grader.classroom.edge import autograded, exchange, gradebook_rows, submitted
+from minne_grader.classroom.edge.gradebook_rows import CLASS
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.standing.lateness import class_due
+from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.views import history, tables
+from minne_grader.classroom.views.rows import Describer, version_of
+from minne_grader.disk import digest, remove_file, replace_folder, write_file
+from minne_grader.reports.likeness import Likeness
+from minne_grader.reports.model import Row
+
+
+@dataclass(frozen=True)
+class Board:
+    """The class as it stands, and as it is shown. All three are by person."""
+
+    standings: dict[int, Standing]
+    described: dict[int, Row]
+    alike: list[Likeness]
+
+    @property
+    def listed(self) -> list[Standing]:
+        return [standing for standing in self.standings.values() if standing.has_row]
+
+    @property
+    def rows(self) -> list[Row]:
+        return [self.described[standing.person] for standing in self.listed]
+
+
+def publish(folder: ClassFolder) -> Board:
+    standings, describer = folder.standings(), Describer(folder)
+    rows = {standing.person: describer.row(standing) for standing in standings}
+    stamps = {person: digest({}, versions.exact_version(), row) for person, row in rows.items()}
+    holders = [standing for standing in standings if standing.person in standing.work.holders]
+    listed = [standing for standing in standings if standing.has_row]
+
+    _write_gradebook(folder, holders)
+    for standing in holders:
+        submitted.lay_copy(folder, describer.originals, standing)
+        _write_autograded(folder, standing, rows[standing.person])
+    for standing in listed:
+        _write_page(folder, standing, rows[standing.person], stamps[standing.person])
+    _remove_others(folder, holders, listed)
+    shown = [(standing, rows[standing.person], stamps[standing.person]) for standing in listed]
+    alike = tables.write(folder, shown)
+    history.note_changes(folder, standings)
+    return Board({standing.person: standing for standing in standings}, rows, alike)
+
+
+def _write_gradebook(folder: ClassFolder, holders: Sequence[Standing]) -> None:
+    """Only where something has changed, since nbgrader takes seconds to import."""
+    name, due = folder.assignment.name, class_due(folder.facts, folder.assignment)
+    stamps = {standing.slug: _booked(standing, due) for standing in holders}
+    stamps[CLASS] = digest({}, due, folder.assignment.steps, folder.settings.points)
+    read = {slug: entry for (own, slug), entry in folder.entries_read.items() if own == name}
+    written = gradebook_rows.read_written(folder.gradebook, name)
+
+    def is_current(slug: str) -> bool:
+        last = written.get(slug)
+        return last is not None and (last.entry, last.stamp) == (read.get(slug), stamps[slug])
+
+    changed = [standing for standing in holders if not is_current(standing.slug)]
+    known = {one.slug for one in folder.facts.people.values()}
+    gone = sorted(read.keys() & known - stamps.keys())
+    if changed or gone or not is_current(CLASS):
+        from minne_grader.classroom.edge import gradebook
+
+        if not read and any(one.work.tally.marks or one.work.comments for one in changed):
+            folder.news.append(
+                "gradebook.db had lost marks, which are back as they were at Minne's last run. "
+                "Give again any that you gave in formgrader after that."
+            )
+        gradebook.write(folder, due, changed, stamps, gone)
+
+
+def _booked(standing: Standing, due: object) -> str:
+    work, tally = standing.work, standing.work.tally
+    marks = [mark.at for mark in tally.marks.values()], tally.stale, work.comments
+    times = work.attempt.moment if work.attempt else None, work.due, due, tally.penalties
+    return digest({}, version_of(work), marks, times, standing.person == work.lead)
+
+
+def _write_autograded(folder: ClassFolder, standing: Standing, row: Row) -> None:
+    work, path = standing.work, folder.part_of("autograded", standing.slug)
+    assert work.graded and work.attempt
+    name = f"autograded/{standing.slug}/{path.name}"
+    inputs = versions.exact_version(), row.version, row.doubts, row.handed_in
+    if not folder.cache.has(name, digest({}, inputs, listing(path))):
+        code = folder.ledger.code_of(work.graded.id)
+        notebooks = autograded.notebooks(code, row.result, row.rules, row.doubts)
+        replace_folder(path, notebooks | submitted.timestamp_of(work.attempt))
+        folder.cache.keep(name, digest({}, inputs, listing(path)))
+
+
+def _write_page(folder: ClassFolder, standing: Standing, row: Row, stamp: str) -> None:
+    paths, uses_exchange = [folder.root / row.feedback], standing.student.source == "nbgrader"
+    if uses_exchange:
+        paths.append(folder.part_of("feedback", standing.slug))
+    if folder.cache.has(row.feedback, digest({}, stamp, *map(listing, paths))):
+        return
+    from minne_grader.reports.pages import feedback_page
+
+    write_file(paths[0], page := feedback_page(row))
+    if uses_exchange:
+        exchange.lay_out_feedback(folder, standing, page)
+    folder.cache.keep(row.feedback, digest({}, stamp, *map(listing, paths)))
+
+
+def _remove_others(
+    folder: ClassFolder, holders: Sequence[Standing], listed: Sequence[Standing]
+) -> None:
+    """The copies and pages of those who no longer have any."""
+    holding, with_page = {one.slug for one in holders}, {one.slug for one in listed}
+    for slug in folder.facts.slugs - holding:
+        submitted.remove_copy(folder, slug)
+        submitted.remove_part(folder.part_of("autograded", slug))
+        if slug not in with_page:
+            remove_file(folder.root / "feedback" / f"{slug}.html")

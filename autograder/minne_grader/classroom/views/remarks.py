@@ -1,0 +1,42 @@
+"""What a command says about the class as a whole."""
+
+from collections.abc import Iterator
+
+from minne_grader.classroom import handout
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.standing.lateness import class_due
+from minne_grader.classroom.views.wording import minute_of
+from minne_grader.lms.matching import label
+from minne_lab.steps import CORE
+
+
+def remarks(folder: ClassFolder) -> Iterator[str]:
+    assignment, facts = folder.assignment, folder.facts
+    due = class_due(facts, assignment)
+    if assignment.due and due and due != assignment.due:
+        yield (
+            f"The due date that counts is formgrader's, {minute_of(due.isoformat())} UTC. "
+            "A change to the one in minne.toml replaces it."
+        )
+    if handout.is_outdated(folder):
+        yield "starter.zip is older than the course or its points. `minne init` renews it."
+    if folder.options.checks:
+        yield f"With the private checks in {folder.options.checks} (--checks none drops them)."
+    if assignment.steps != CORE:
+        yield f"Lessons graded: {', '.join(map(str, assignment.steps))}."
+    if assignment.released:
+        yield f"Released with the starter: lesson {', '.join(map(str, assignment.released))}."
+    for id in sorted(assignment.extensions.keys() - facts.by_id.keys()):
+        yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
+    yield from _strangers(folder)
+
+
+def _strangers(folder: ClassFolder) -> Iterator[str]:
+    roster = folder.facts.roster
+    outside = [one for one in folder.standings() if one.has_row and one.person not in roster]
+    if roster and outside:
+        yield (
+            f"Not surely in the roster: {', '.join(label(one.student) for one in outside)}. "
+            "They keep their work and their marks. If one of them is in it, give their work to "
+            "that row with `minne review ID --with OTHER`."
+        )

@@ -1,0 +1,218 @@
+"""Put names and words to a standing."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.ledger.events import Uploaded
+from minne_grader.classroom.standing.decisions import latest_decision
+from minne_grader.classroom.standing.model import Standing, Work
+from minne_grader.classroom.views.wording import ABSENT, ORIGINS, OUTDATED, flag_text, minute_of
+from minne_grader.engine.model import Rules
+from minne_grader.lms.matching import label
+from minne_grader.reports.model import Row
+from minne_grader.reports.wording import VERDICTS
+from minne_lab.steps import ALL_TASKS, STEPS
+
+
+class Describer:
+    def __init__(self, folder: ClassFolder) -> None:
+        self.facts, self.people = folder.facts, folder.facts.people
+        self.originals, self.rules = folder.originals, folder.rules()
+        self.assignment, self.zone = folder.assignment.name, folder.settings.zone
+        self.ids = {one.student.id for one in self.people.values()}
+        self._rules: dict[tuple[tuple[str, float], ...], Rules] = {}
+
+    def row(self, standing: Standing) -> Row:
+        work, student, attempt = standing.work, standing.student, standing.work.attempt
+        graded, tally = work.graded, work.tally
+        doubts = list(dict.fromkeys(map(flag_text, standing.doubts)))
+        flags = list(dict.fromkeys(map(flag_text, work.flags)))
+        lead = None if work.lead == standing.person else work.lead
+        is_taken = standing.slug != student.id and standing.slug in self.ids
+        given = standing.given_total
+        return Row(
+            id=student.id,
+            name=student.name,
+            label=label(student),
+            slug=standing.slug,
+            handle=shlex.quote(student.id) if is_taken else standing.slug,
+            feedback=f"feedback/{standing.slug}.html",
+            team=work.members,
+            partners=[self._label(one) for one in self._partners(standing)],
+            work_of=None if lead is None else self.people[lead].student.id,
+            version=version_of(work),
+            result=work.result,
+            rules=self._rules_with(work.points),
+            examples=graded.examples if graded else {},
+            total=standing.total,
+            max_total=work.max_total,
+            passed=standing.passed,
+            shortfalls=tally.shortfalls,
+            manual=tally.manual,
+            written=work.written,
+            days_late=tally.days_late,
+            late_penalty=tally.late_penalty,
+            due=f"{work.due.astimezone(self.zone):%Y-%m-%d %H:%M}" if work.due else "",
+            given_total=given,
+            given_verdict=standing.given_verdict,
+            adjustment=0 if given is None else round(given - (tally.total or 0), 2),
+            comments=[*work.comments.values(), *standing.comments],
+            attempts=len(work.attempts),
+            attempt=attempt.number if attempt else None,
+            handed_in=attempt.time if attempt else None,
+            flagged_late=bool(attempt and attempt.first.flagged_late),
+            attempt_in_words=self._attempt_in_words(work, lead),
+            why_not_graded=_why_not_graded(work),
+            flags=flags,
+            doubts=doubts,
+            notes=list(self._notes(work, lead)),
+            outdated=[OUTDATED[code] for code in work.outdated],
+            awaits_marking=standing.awaits_marking,
+            waits_for=list(_waits_for(standing, doubts)),
+            attempt_lines=list(self._attempt_lines(standing)),
+            decision_lines=list(_decision_lines(standing)),
+            choices=list(self._choices(standing)) if doubts or work.offer else [],
+            is_held=work.offer is not None,
+        )
+
+    def _label(self, person: int) -> str:
+        return label(self.people[person].student)
+
+    def _partners(self, standing: Standing) -> list[int]:
+        others = (one for one in standing.work.members if one != standing.person)
+        return [one for one in others if not self.people[one].is_group]
+
+    def _rules_with(self, points: dict[str, float]) -> Rules:
+        """Most of a class was graded on the same points, so they are made once."""
+        key = tuple(points.items())
+        if key not in self._rules:
+            steps = sorted({int(task.partition(".")[0]) for task in points} & STEPS.keys())
+            everything = dict.fromkeys(ALL_TASKS, 0.0) | points
+            self._rules[key] = replace(self.rules, steps=tuple(steps), points=everything)
+        return self._rules[key]
+
+    def _notes(self, work: Work, lead: int | None) -> Iterator[str]:
+        if lead is not None:
+            yield f"it shares the work of {self._label(lead)}"
+        yield from work.result.notes
+        if not work.attempts:
+            yield ABSENT
+        if (attempt := work.attempt) is None:
+            return
+        has_several = len(work.attempts) > 1
+        if attempt.mends:
+            yield "the instructor's change to the hand-in was graded"
+        elif work.chosen and has_several:
+            yield f"the instructor chose attempt {work.chosen.number}"
+        elif attempt.time is None and has_several:
+            yield "this hand-in replaced an earlier one, which is kept in originals/"
+        if attempt.time is None and attempt.first.flagged_late:
+            yield "the download calls it late but gives no time, so there is no penalty"
+
+    def _attempt_in_words(self, work: Work, lead: int | None) -> str:
+        sentences, attempt = [], work.attempt
+        if lead is not None:
+            student = self.people[lead].student
+            sentences.append(
+                f"This is your team's work, as {student.name or student.id} handed it in."
+            )
+        if attempt and len(work.attempts) > 1:
+            theirs = [one.number for one in work.attempts if not one.mends]
+            number = theirs.index(attempt.mends or attempt.number) + 1
+            when = f", of {minute_of(attempt.time)}" if attempt.time else ""
+            how = ", as your instructor chose" if work.chosen else ""
+            if attempt.mends:
+                how = ", with a change by your instructor"
+            sentences.append(f"Your attempt {number} of {len(theirs)} counts{when}{how}.")
+        return " ".join(sentences)
+
+    def _attempt_lines(self, standing: Standing) -> Iterator[str]:
+        work = standing.work
+        if partners := self._partners(standing):
+            yield f"in a team with {', '.join(map(self._label, partners))}"
+        if self.facts.roster and standing.person not in self.facts.roster:
+            yield "not in the roster"
+        if not work.attempts:
+            yield ABSENT
+        for attempt in work.attempts:
+            facts = [ORIGINS[attempt.origin].format(attempt.mends)]
+            if len(work.members) > 1 and not attempt.mends:
+                uploaders = (one for one in attempt.people if one in work.members)
+                facts[0] += f" for the team by {' and '.join(map(self._label, uploaders))}"
+            if attempt.time:
+                facts.append(minute_of(attempt.time))
+            if attempt.first.flagged_late:
+                facts.append("marked late")
+            counts = " (counts)" if attempt is work.attempt else ""
+            facts.append(self._files(attempt.first))
+            yield f"attempt {attempt.number}{counts}: {', '.join(facts)}"
+        for upload in work.withdrawn:
+            yield f"taken back with --undo: {self._files(upload)}"
+
+    def _files(self, upload: Uploaded) -> str:
+        where = upload.refused or self.originals.name_of(upload)
+        return f"{where} ({', '.join(upload.names)})" if upload.names else where
+
+    def _choices(self, standing: Standing) -> Iterator[tuple[str, str]]:
+        work = standing.work
+        yield (
+            "--accept",
+            "leave it without a mark" if standing.total is None else "keep it as it is",
+        )
+        if work.offer:
+            yield "--take-new", "take the new result"
+        for attempt in work.attempts:
+            if attempt is not work.attempt and not attempt.first.refused:
+                yield f"--attempt {attempt.number}", f"grade attempt {attempt.number}"
+        for name in filter(str.isprintable, work.graded.versions if work.graded else ()):
+            yield f"--version={shlex.quote(name)}", "grade this version"
+        if len(work.members) > 1:
+            yield "--with none", "take this student out of the team"
+        yield "--total POINTS", f"give a total from 0 to {work.max_total:g}"
+        if standing.given_total is not None:
+            yield "--total none", "drop the total that you gave"
+        if latest_decision(self.facts, self.assignment, standing):
+            yield "--undo", "take back your latest decision"
+
+
+def version_of(work: Work) -> object:
+    """Is another whenever the work's result or its points are."""
+    newer = work.offer.graded.at if work.offer else None
+    return (work.graded.id, work.graded.at) if work.graded else work.points, newer
+
+
+def _why_not_graded(work: Work) -> str:
+    if not work.attempts:
+        return ABSENT
+    if not work.result.doubts:
+        return "the grader could not finish, through no fault of yours"
+    return re.sub(r": ask for [^;]*", "", work.result.doubts[0])
+
+
+def _waits_for(standing: Standing, doubts: list[str]) -> Iterator[str]:
+    if standing.awaits_team:
+        yield f"--teams yes or no ({standing.proposed_team or 'alone, and no longer in a team'})"
+    if outdated := standing.work.outdated:
+        yield f"minne grade ({' and '.join(OUTDATED[code] for code in outdated)})"
+    if doubts:
+        yield f"your review ({doubts[0]})"
+    if standing.awaits_marking:
+        yield "a mark for the written answer"
+
+
+def _decision_lines(standing: Standing) -> Iterator[str]:
+    work = standing.work
+    if work.chosen:
+        yield f"You chose attempt {work.chosen.number}."
+    if standing.given_total is not None:
+        yield f"You gave the total {standing.given_total:g}, which counts until --total none."
+    if standing.given_verdict is not None:
+        yield f"You decided: {VERDICTS[standing.given_verdict]}."
+    for comment in standing.comments:
+        yield f"You commented: {comment}"
+    for flag in work.flags:
+        if flag not in standing.doubts:
+            yield f"You accepted: {flag_text(flag)}"

@@ -1,0 +1,84 @@
+"""The words for each flag, and for why a result is out of date."""
+
+from collections.abc import Iterable, Sequence
+
+from minne_grader.classroom.standing.attempts import Attempt
+from minne_grader.classroom.standing.model import Flag
+from minne_grader.reports.wording import in_words
+
+ABSENT = "nothing was handed in"
+ORIGINS = {"download": "handed in", "hand": "added by hand", "mend": "your change to attempt {}"}
+PARTS = {
+    "work": "the hand-in",
+    "kit": "the kit",
+    "checks": "the private checks",
+    "steps": "the graded lessons",
+    "points": "the points",
+    "released": "the released lessons",
+    "limits": "the limits",
+}
+OUTDATED = {code: f"a change of {part}" for code, part in PARTS.items()}
+OUTDATED |= {"new": "not graded yet", "unconfined": "it ran unconfined"}
+FLAGS = {
+    "result": "{text}",
+    "upload": "{text}",
+    "fault": "{text}",
+    "unseen": "attempt {number} came after your decision, which stands until you change it",
+    "out of": "you gave a total out of {then:g}, and now it is {now:g}",
+    "again": "the files of attempt {number} were handed in again after the newest attempt: "
+    "--attempt {number} grades them",
+    "untimed": "it has no time, so no late penalty, and replaced the hand-in of {time}",
+    "partial": "your mend was made in a copy that lacked some of the student's cells: "
+    "choose attempt {number}, and mend its new copy",
+    "lower": "it is lower than the exported result, and both the work and the checks have changed",
+    "unread": 'it is late, but the LMS may give it longer: "{text}" cannot be read. '
+    "Put any extension in minne.toml",
+}
+MOST_CHECKS = 3
+
+
+def flag_text(flag: Flag) -> str:
+    if flag.code == "held":
+        return _held(flag)
+    if flag.code == "stale":
+        return _stale(**flag.details)
+    if flag.code == "different":
+        return _different(flag.details["attempts"])
+    return FLAGS[flag.code].format(**flag.details)
+
+
+def changes_text(codes: Iterable[str]) -> str:
+    return " and ".join(PARTS[code] for code in codes)
+
+
+def minute_of(time: str) -> str:
+    return time[:16].replace("T", " ")
+
+
+def _held(flag: Flag) -> str:
+    details = flag.details
+    old, new = (
+        in_words(tally.total, details["max_total"], tally.passed)
+        for tally in (details["old"], details["new"])
+    )
+    text = f"the exported result ({old}) stands; after a change of "
+    text += f"{changes_text(details['changes'])} it would be: {new}"
+    checks = [f'"{check.title}" (task {check.task})' for check in details["checks"]]
+    if len(checks) > MOST_CHECKS:
+        checks[MOST_CHECKS:] = [f"{len(checks) - MOST_CHECKS} more"]
+    return f"{text}, since it now fails {', '.join(checks)}" if checks else text
+
+
+def _stale(task: str, score: float | None, worth: float) -> str:
+    now = f"out of {worth:g}" if score is None else f"{score:g} of {worth:g}"
+    return (
+        f"task {task} has changed since it was marked by hand (now {now}): mark or resolve it again"
+    )
+
+
+def _different(attempts: Sequence[Attempt]) -> str:
+    each = [f"attempt {one.number} ({', '.join(one.first.names)})" for one in attempts]
+    return (
+        f"the members handed in different work, and nothing says which is the newest: "
+        f"{' and '.join(each)}. --attempt chooses"
+    )
