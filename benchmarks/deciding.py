@@ -31,9 +31,7 @@ def main(earlier: str, folder: Path) -> None:
     today = sys.executable, "-m", "minne_grader"
     with tempfile.TemporaryDirectory() as temporary:
         old, new = (shutil.copytree(folder, Path(temporary, name)) for name in ("old", "new"))
-        print(
-            f"{len(students)} students; migration: {seconds(*today, 'review', new):.1f} s"
-        )
+        print(f"{len(students)} students; migration: {seconds(*today, 'review', new):.1f} s")
         seconds(earlier, "review", old)
         reviews, decisions = [], []
         for total in range(ROUNDS):

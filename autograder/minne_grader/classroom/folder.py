@@ -1,26 +1,30 @@
 """An open class folder: its ledger, its settings, and the standing that follows from them."""
 
 import difflib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from minne_grader import kit
-from minne_grader.classroom import versions
+from minne_grader.classroom import plan, versions
 from minne_grader.classroom.cache import Cache, Listing
 from minne_grader.classroom.edge.gradebook_rows import Entry
-from minne_grader.classroom.ledger.events import Basis, Event, OptionsSet
+from minne_grader.classroom.layout import ASSIGNMENTS
+from minne_grader.classroom.ledger.events import Basis, Event, OptionsSet, Planned
 from minne_grader.classroom.ledger.store import Code, Ledger
 from minne_grader.classroom.originals import Originals
-from minne_grader.classroom.settings import Assignment, Settings, read_settings
+from minne_grader.classroom.settings import TERM, Assignment, Settings, read_settings
 from minne_grader.classroom.standing.derive import standings
 from minne_grader.classroom.standing.facts import Facts
 from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.standing.term import term_standings
 from minne_grader.disk import digest
 from minne_grader.engine.model import Files, Rules
 from minne_grader.errors import UserError
 from minne_grader.submissions.entries import CLASS_MARK
-from minne_lab.steps import ALL_TASKS, STEPS
+from minne_lab.steps import ALL_TASKS
 
 E = TypeVar("E", bound=Event)
 
@@ -34,9 +38,26 @@ class ClassFolder:
         self.entries_read: dict[tuple[str, str], Entry] = {}
         self.copies_read: dict[Path, Listing] = {}
         self._facts = ledger.version, Facts(ledger.events)
-        self._derived: tuple[object, list[Standing]] = None, []
+        self._derived: dict[str, tuple[object, list[Standing]]] = {}
         self.seed, self.options = self.facts.seed, self.facts.options
-        self.settings = read_settings(root / "minne.toml")
+        self._name = TERM  # of the assignment that is being worked on
+        self.read_settings()
+
+    def read_settings(self) -> None:
+        settings = read_settings(path := self.root / "minne.toml")
+        try:
+            self.use(settings)
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from None
+
+    def use(self, settings: Settings) -> None:
+        """Raises, and changes nothing, if the class cannot have that plan."""
+        used = self.facts.assignments_in_use
+        new = plan.plan_of(settings, self.options, used)
+        if settings.assignments:
+            earlier = [event.lessons for event in self.facts.all(Planned)]
+            plan.refuse_grading_released(earlier, plan.lessons_of(new), used)
+        self.settings, self.plan = settings, new
 
     @property
     def facts(self) -> Facts:
@@ -45,10 +66,56 @@ class ClassFolder:
         return self._facts[1]
 
     @property
+    def has_several(self) -> bool:
+        return len(self.plan) > 1
+
+    @property
     def assignment(self) -> Assignment:
-        steps = tuple(step for step in self.options.steps if step in STEPS)
-        due, extensions = self.settings.due, self.settings.extensions
-        return Assignment(kit.ASSIGNMENT, steps, self.options.released, due, extensions)
+        """The one that is being worked on. Where there are several, it is at first the term."""
+        if self._name == TERM:
+            return plan.term_of(self.plan) if self.has_several else self.plan[0]
+        for assignment in self.plan:
+            if assignment.name == self._name:
+                return assignment
+        names = ", ".join(one.name for one in self.plan)
+        raise UserError(f'The class has no assignment "{self._name}". It has {names}.')
+
+    @property
+    def is_at_term(self) -> bool:
+        return self.assignment.name == TERM
+
+    def select(self, name: str | None) -> None:
+        self._name = name or TERM
+        _ = self.assignment  # it refuses an unknown name
+
+    def select_by_task(self, task: str) -> None:
+        """A lesson is in one assignment, so its tasks say which."""
+        step = ALL_TASKS[task].step if task in ALL_TASKS else None
+        self.select(next((one.name for one in self.plan if step in one.steps), None))
+
+    def require_one(self, what: str) -> None:
+        if self.is_at_term:
+            names = ", ".join(one.name for one in self.plan)
+            raise UserError(f"Add --assignment, to say which assignment {what}. There are {names}.")
+
+    @contextmanager
+    def at(self, name: str) -> Iterator[Assignment]:
+        before, self._name = self._name, name
+        try:
+            yield self.assignment
+        finally:
+            self._name = before
+
+    @property
+    def selected(self) -> list[str]:
+        """The assignment that is being worked on, or all of the term's."""
+        return [one.name for one in self.plan] if self.is_at_term else [self.assignment.name]
+
+    @property
+    def home(self) -> str:
+        """Where its tables and pages are, as the start of a path. The term's are at the top."""
+        is_part = self.has_several and not self.is_at_term
+        return f"{ASSIGNMENTS}/{self.assignment.name}/" if is_part else ""
 
     @property
     def originals(self) -> Originals:
@@ -61,6 +128,7 @@ class ClassFolder:
     def remember(self, **changes: Any) -> None:
         if (options := replace(self.options, **changes)) != self.options:
             self.options = self.ledger.add(OptionsSet(options=options)).options
+            self.use(self.settings)
 
     def rules(self) -> Rules:
         options, assignment = self.options, self.assignment
@@ -90,13 +158,22 @@ class ClassFolder:
     def _inputs(self) -> tuple[Facts, Settings, Assignment, Basis]:
         return self.facts, self.settings, self.assignment, self.basis(self.rules())
 
-    def standings(self) -> list[Standing]:
-        if self._derived[0] != (inputs := self._inputs()):
-            self._derived = inputs, standings(*inputs)
-        return self._derived[1]
+    def standings(self, only: Sequence[int] = ()) -> list[Standing]:
+        if self.is_at_term:
+            parts = {}
+            for name in self.selected:
+                with self.at(name):
+                    parts[name] = self.standings(only)
+            return term_standings(self.facts, parts)
+        name, inputs = self.assignment.name, self._inputs()
+        if only:
+            return standings(*inputs, only=only)
+        if name not in self._derived or self._derived[name][0] != inputs:
+            self._derived[name] = inputs, standings(*inputs)
+        return self._derived[name][1]
 
     def standing_of(self, person: int) -> Standing:
-        return standings(*self._inputs(), only=[person])[0]
+        return self.standings(only=[person])[0]
 
     def find(self, id: str) -> int:
         """By id, or else by folder name, or by a roster's id or a name that only one has."""
@@ -118,7 +195,8 @@ class ClassFolder:
 
     def sign(self, slug: str) -> str:
         """For the seal of a copy. It is made from the seed, so students cannot forge it."""
-        return digest({}, self.seed, "copy", slug)
+        name = self.assignment.name
+        return digest({}, self.seed, "copy", slug if name == kit.ASSIGNMENT else f"{slug}/{name}")
 
 
 def private_checks(folder: Path) -> Files:

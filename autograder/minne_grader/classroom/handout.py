@@ -1,26 +1,24 @@
-"""The course that a class has: its handout, and what has changed since it was last graded."""
+"""What a class hands out: a starter for each assignment, and nbgrader's source and release."""
 
+import json
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from minne_grader import kit
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.layout import ASSIGNMENTS
 from minne_grader.classroom.ledger.events import StarterMade
 from minne_grader.classroom.settings import Assignment
+from minne_grader.classroom.standing.lateness import class_due
 from minne_grader.disk import digest, replace_folder, write_file, zipped
-from minne_grader.filling import USUAL_POINTS, Points, filled_files
+from minne_grader.engine.model import Files
+from minne_grader.filling import USUAL_POINTS, filled_files
+from minne_grader.lessons import as_text
+from minne_lab import assignments
 from minne_lab.steps import CORE_TASKS, STEPS, TASKS
-
-
-def handout_paths(root: Path, assignment: Assignment) -> tuple[Path, Path, Path]:
-    """nbgrader's release and source, and the zip to hand out."""
-    return (
-        root / "release" / assignment.name,
-        root / "source" / assignment.name,
-        root / "starter.zip",
-    )
 
 
 @cache
@@ -28,44 +26,103 @@ def course_version() -> str:
     return digest({}, [digest(kit.files_under(f)) for f in (kit.STARTER, kit.CHECKS, kit.SOLUTION)])
 
 
-def handout_version(points: Points, released: Sequence[int]) -> str:
-    worths = [float(most) for most in points.values()]
-    return digest(kit.files_under(kit.STARTER), worths, *released)
-
-
 def changes(tasks_before: Sequence[str]) -> Iterator[str]:
-    yield "The course has changed since this class was last graded, so everyone is graded again."
+    yield "The course has changed since this class was last graded."
     if new := [id for id in CORE_TASKS if id not in tasks_before]:
         yield f'New tasks: {", ".join(new)}. To drop one, set "{new[0]}" = 0 under [points].'
     if gone := [id for id in tasks_before if id not in TASKS]:
         yield f"Tasks that are gone, and whose manual marks no longer count: {', '.join(gone)}."
 
 
+def starter_name(assignment: Assignment) -> str:
+    is_first = assignment.name == kit.ASSIGNMENT
+    return "starter.zip" if is_first else f"{ASSIGNMENTS}/{assignment.name}/starter.zip"
+
+
+def notice_name(assignment: Assignment) -> str:
+    """The one file that a student adds to the folder that they have."""
+    return f"{ASSIGNMENTS}/{assignment.name}/{assignment.name}{assignments.ENDING}"
+
+
 def is_outdated(folder: ClassFolder) -> bool:
-    assignment = folder.assignment
-    made = [e.version for e in folder.facts.all(StarterMade) if e.assignment == assignment.name]
-    return made[-1:] != [handout_version(folder.settings.points, assignment.released)]
+    name = folder.assignment.name
+    made = [event.version for event in folder.facts.all(StarterMade) if event.assignment == name]
+    return made[-1:] != [_version(folder)]
 
 
 def furnish(folder: ClassFolder) -> None:
-    assignment, points = folder.assignment, folder.settings.points
-    if not any(path.exists() for path in handout_paths(folder.root, assignment)):
-        folder.add(StarterMade(version=handout_version(points, assignment.released)))
-    _add_missing(folder.root, assignment, points)
+    """Write the parts that are missing. What is there may have been edited, and stays."""
+    paths = _paths(folder)
+    if all(path.exists() for path in paths):
+        return
+    if not any(path.exists() for path in paths):
+        folder.add(StarterMade(version=_version(folder)))
+    release, source, archive, *notice = paths
+    starter = _starter(folder)
+    filled = filled_files(folder.settings.points, steps=STEPS)
+    for path, files in {release: starter, source: starter | filled}.items():
+        if not path.exists():
+            replace_folder(path, files)
+    if not archive.exists():
+        write_file(archive, zipped({f"minne/{name}": data for name, data in starter.items()}))
+    if notice and not notice[0].exists():
+        write_file(notice[0], _notice(folder))
 
 
 def renew(folder: ClassFolder) -> None:
-    if is_outdated(folder):
-        folder.news.append(
-            f"The earlier starter is kept in {_shelve(folder.root, folder.assignment)}."
-        )
-        furnish(folder)
+    """The earlier one may have been edited or handed out, so it is kept."""
+    there = [path for path in _paths(folder) if path.exists()]
+    if there and is_outdated(folder):
+        shelves = (folder.root / "earlier" / str(number) for number in count(1))
+        shelf = next(path for path in shelves if not path.exists())
+        for path in there:
+            kept = shelf / path.relative_to(folder.root)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            path.rename(kept)
+        whose = f" of {folder.assignment.name}" if folder.has_several else ""
+        folder.news.append(f"The earlier starter{whose} is kept in {shelf}.")
+    furnish(folder)
 
 
-def _add_missing(root: Path, assignment: Assignment, points: Points) -> None:
-    release, source, archive = handout_paths(root, assignment)
-    if release.exists() and source.exists() and archive.exists():
-        return
+def _paths(folder: ClassFolder) -> list[Path]:
+    assignment = folder.assignment
+    names = [f"release/{assignment.name}", f"source/{assignment.name}", starter_name(assignment)]
+    if assignment.is_planned and assignment is not folder.plan[0]:
+        names.append(notice_name(assignment))
+    return [folder.root / name for name in names]
+
+
+def _version(folder: ClassFolder) -> str:
+    assignment = folder.assignment
+    worths = [float(most) for most in folder.settings.points.values()]
+    due = [_so_far(folder)] if assignment.is_planned else []
+    return digest(kit.files_under(kit.STARTER), worths, *assignment.released, *due)
+
+
+def _so_far(folder: ClassFolder) -> list[dict[str, Any]]:
+    """This assignment and the earlier ones, as students are told of them."""
+    told = []
+    for one in folder.plan[: folder.plan.index(folder.assignment) + 1]:
+        due = class_due(folder.facts, one)
+        when = f"{due.astimezone(folder.settings.zone):%A %d %B %Y, %H:%M %Z}" if due else ""
+        told.append({"name": one.name, "lessons": one.steps, "release": one.released, "due": when})
+    return told
+
+
+def _notice(folder: ClassFolder) -> bytes:
+    told, points = _so_far(folder), folder.settings.points
+    released = filled_files(points, steps={step for one in told for step in one["release"]})
+    notice = {
+        "format": assignments.FORMAT,
+        "assignments": told,
+        "points": points,
+        "released": {name: data.decode() for name, data in released.items()},
+    }
+    return json.dumps(notice, ensure_ascii=False).encode()
+
+
+def _starter(folder: ClassFolder) -> Files:
+    assignment, points = folder.assignment, folder.settings.points
     starter = kit.files_under(kit.STARTER)
     if points != USUAL_POINTS:
         from minne_grader.starter import starter_files  # nbgrader is slow to import
@@ -73,19 +130,21 @@ def _add_missing(root: Path, assignment: Assignment, points: Points) -> None:
         starter |= starter_files(points)
     for name, data in filled_files(points, steps=assignment.released).items():
         starter[f"minne_lab/released/{name}"] = data
-    filled = filled_files(points, steps=STEPS)
-    for folder, files in {release: starter, source: starter | filled}.items():
-        if not folder.exists():
-            replace_folder(folder, files)
-    if not archive.exists():
-        write_file(archive, zipped({f"minne/{name}": data for name, data in starter.items()}))
+    if assignment.is_planned:
+        starter[f"minne_lab/{assignments.IN_STARTER}"] = _notice(folder)
+        starter["README.md"] = _with_what_is_due(starter["README.md"].decode(), folder).encode()
+    return starter
 
 
-def _shelve(root: Path, assignment: Assignment) -> Path:
-    """It may have been edited or handed out, so it is kept."""
-    shelf = next(path for n in count(1) if not (path := root / "earlier" / str(n)).exists())
-    for path in handout_paths(root, assignment):
-        kept = shelf / path.relative_to(root)
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        path.rename(kept)
-    return shelf
+def _with_what_is_due(readme: str, folder: ClassFolder) -> str:
+    now = _so_far(folder)[-1]
+    lines = ["## What is due", "", f"**{now['name']}** is lessons {as_text(now['lessons'])}."]
+    if now["due"]:
+        lines.append(f"It is due on {now['due']}.")
+    lines.append("Their stretch tasks count toward its points.")
+    if folder.has_several:
+        lines.append(
+            "Keep this folder all term. For each later assignment your instructor gives you a file "
+            f"that ends in `{assignments.ENDING}`: put it beside the notebooks."
+        )
+    return readme.replace("## Start\n", "\n".join([*lines, "", "## Start\n"]), 1)

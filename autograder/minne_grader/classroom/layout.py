@@ -10,11 +10,12 @@ DAMAGED = f"{LEDGER}.damaged"
 CACHE = f"{CLASS_MARK}/cache.db"
 FORMAT_FILE = f"{CLASS_MARK}/class.json"  # every release looks here for the folder's format
 
+ASSIGNMENTS = "assignments"  # where there are several: each one's starter, tables and pages
 STAGES = ("originals", "submitted", "autograded", "feedback")  # each has a part for each student
 TABLES = ("results.json", "grades.csv", "report.html")
 SETTINGS = ("minne.toml", "nbgrader_config.py")
 HANDOUTS = ("starter.zip", "source", "release", "earlier")
-OURS = (*STAGES, *TABLES, *SETTINGS, *HANDOUTS, CLASS_MARK, SPARE, "gradebook.db")
+OURS = (*STAGES, *TABLES, *SETTINGS, *HANDOUTS, ASSIGNMENTS, CLASS_MARK, SPARE, "gradebook.db")
 
 
 def is_class_folder(path: Path) -> bool:

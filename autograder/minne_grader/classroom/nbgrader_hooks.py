@@ -50,10 +50,10 @@ def _for_student(
 ) -> None:
     """nbgrader gives a hook the pattern of students, not the student, and hides its errors."""
     try:
-        with open_class(root) as folder:
+        with open_class(root, assignment=Path(notebooks[0]).parent.name) as folder:
             slug = Path(notebooks[0]).parents[1].name
             row = act(folder, slug).described[_standing(folder, slug).person]
-            own = [line for line in untold_lines(folder) if line.startswith(f"{row.label}: ")]
+            own = [line for line in untold_lines(folder) if line.startswith(row.label)]
             lines = [*folder.news, *own, *(f"{row.label}: {doubt}" for doubt in row.doubts)]
     except UserError as error:
         lines = [f"Minne could not finish: {error}"]
@@ -108,7 +108,9 @@ class ReleaseSettled(ExchangeReleaseFeedback):  # type: ignore[misc]
     def copy_files(self) -> None:
         """A page that is released has left the class, as an exported mark has."""
         try:
-            with open_class(Path(self.coursedir.root)) as folder:
+            root, name = Path(self.coursedir.root), self.coursedir.assignment_id
+            with open_class(root, assignment=name) as folder:
+                folder.require_one("to release")
                 released = self._settled(folder, look(folder))
                 with folder.ledger.transaction():
                     note_exports(folder, released, "nbgrader's exchange")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from minne_grader.classroom import handout, migration, restoring
+from minne_grader.classroom import migration, restoring
 from minne_grader.classroom.cache import Cache
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.garbage import collect_seldom
@@ -33,7 +33,9 @@ configure(c, __file__)
 
 
 @contextmanager
-def open_class(root: Path, create: bool = False) -> Iterator[ClassFolder]:
+def open_class(
+    root: Path, create: bool = False, assignment: str | None = None
+) -> Iterator[ClassFolder]:
     if not is_class_folder(root):
         if not create:
             raise UserError(f"{root} is no class folder. `minne init` or `minne grade` makes one.")
@@ -44,6 +46,7 @@ def open_class(root: Path, create: bool = False) -> Iterator[ClassFolder]:
         IN_USE.add(home)
         try:
             with _opened(root) as folder:
+                folder.select(assignment)
                 yield folder
         except Exception as error:
             if not home.is_dir():
@@ -97,7 +100,6 @@ def _furnish(folder: ClassFolder) -> None:
         if not (root / name).exists():
             write_file(root / name, text.encode())
     write_file(root / SPARE / "minne.toml", (root / "minne.toml").read_bytes())
-    handout.furnish(folder)
 
 
 @contextmanager

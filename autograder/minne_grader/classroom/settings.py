@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timezone, tzinfo
 from pathlib import Path
@@ -21,12 +22,20 @@ from pydantic import (
 from pydantic_core import ErrorDetails, PydanticCustomError
 from typing_extensions import TypedDict
 
+from minne_grader import kit, lessons
 from minne_grader.errors import UserError
 from minne_grader.limits import Limits
 from minne_lab.notebooks.text import decoded
 from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN, tasks_of
 
 FORMAT = 1
+TERM = "term"  # names all assignments together
+DUE_LINES = "# due = 2027-03-04 23:59:00\n"
+EXTENSION_LINES = """\
+[extensions]  # a student's id, as in grades.csv, and their own due date
+# "sample-student" = 2027-03-08 23:59:00
+
+"""
 POINT_KEYS = {f"step{step}": sum(task.points for task in tasks_of(step)) for step in STEPS}
 POINT_KEYS["written"] = WRITTEN.points
 POINT_KEYS |= {f'"{task.id}"': task.points for step in STEPS for task in tasks_of(step)}
@@ -35,7 +44,7 @@ TEMPLATE = f"""\
 # Settings of this class. All are optional: remove the # to use one, then run `minne grade` again.
 format = 1
 
-# due = 2027-03-04 23:59:00
+{DUE_LINES}\
 # timezone = "Europe/Stockholm"  # of the dates here, and of hand-in times that have no zone
 
 [late]
@@ -43,9 +52,7 @@ format = 1
 # max_percent = 50
 # grace_minutes = 15
 
-[extensions]  # a student's id, as in grades.csv, and their own due date
-# "sample-student" = 2027-03-08 23:59:00
-
+{EXTENSION_LINES}\
 [points]  # of a whole lesson, or of one task; 0 drops it. Then `minne init` renews the starter.
 {POINT_LINES}
 
@@ -81,6 +88,10 @@ class Assignment:
     released: tuple[int, ...] = ()  # lessons whose reference is in its starter
     due: datetime | None = None
     extensions: dict[str, datetime] = field(default_factory=dict)  # by any id of the student's
+    is_planned: bool = False  # it is an [[assignment]] of minne.toml
+    is_one_of_several: bool = False
+    # For each of its lessons that is released, the assignments that release it.
+    released_in: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -93,6 +104,7 @@ class Settings:
     limits: Limits = Limits()
     course: str = "minne"
     exchange: str = ""
+    assignments: tuple[Assignment, ...] = ()
 
 
 def _or(fix: str) -> WrapValidator:
@@ -124,6 +136,21 @@ Moment = Annotated[
 ]
 Text = Annotated[str, Field(pattern=r"\S"), _or("must be a text in double quotes.")]
 Zone = Annotated[ZoneInfo, _or('"{value}" is unknown: use one like "Europe/Stockholm".')]
+Name = Annotated[
+    str,
+    Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$"),
+    _or('must be letters and digits without a space, in double quotes, such as "week1".'),
+]
+
+
+def _lessons(value: Any) -> tuple[int, ...]:
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return () if text in ("", "none") else lessons.from_text(text)
+
+
+Lessons = Annotated[
+    tuple[int, ...], BeforeValidator(_lessons), _or(f"must be in double quotes: {lessons.ADVICE}")
+]
 
 
 def _section(**keys: Any) -> Any:
@@ -142,36 +169,57 @@ TOP_KEYS = {
     "timezone": Zone,
 }
 _sections = {name: _section(**keys) for name, keys in SECTIONS.items()}
-_File = _section(**TOP_KEYS, **_sections, extensions=dict[str, Moment])
+Extensions = dict[str, Moment]
+ASSIGNMENT_KEYS = {"name": Name, "lessons": Lessons, "release": Lessons, "due": Moment}
+ASSIGNMENT_KEYS |= {"extensions": Extensions}
+_Assignment = _section(**ASSIGNMENT_KEYS)
+_File = _section(
+    **TOP_KEYS,
+    **_sections,
+    extensions=Extensions,
+    assignment=list[_Assignment],  # type: ignore[valid-type]
+)
 FILE = TypeAdapter(with_config(extra="forbid")(_File))
 
 
 def read_settings(path: Path) -> Settings:
-    text = decoded(path.read_bytes()).text if path.exists() else ""
-    lines = text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    # Unquoted, TOML takes the task 5.2 for a table 5 with a key 2.
-    text = "\n".join(re.sub(r"^\s*(\d+\.\d+)(?=\s*=)", r'"\1"', line) for line in lines)
     try:
-        return _settings(FILE.validate_python(tomli.loads(text)))
-    except tomli.TOMLDecodeError as error:
-        raise UserError(
-            f"{path}: cannot read `{lines[error.lineno - 1].strip()}`: {error}. Write each key "
-            'once, as key = 12.5, key = "text" or key = 2027-03-04 23:59:00.'
-        ) from None
-    except ValidationError as error:
-        raise UserError(f"{path}: {_explained(error.errors()[0])}") from None
+        return parse_settings(decoded(path.read_bytes()).text if path.exists() else "")
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 
 
+def as_toml(text: str) -> str:
+    lines = text.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    # Unquoted, TOML takes the task 5.2 for a table 5 with a key 2.
+    return "\n".join(re.sub(r"^\s*(\d+\.\d+)(?=\s*=)", r'"\1"', line) for line in lines)
+
+
+def parse_settings(text: str) -> Settings:
+    text = as_toml(text)
+    try:
+        return _settings(FILE.validate_python(tomli.loads(text)))
+    except tomli.TOMLDecodeError as error:
+        line = text.split("\n")[error.lineno - 1].strip()
+        raise UserError(
+            f"cannot read `{line}`: {error}. Write each key "
+            'once, as key = 12.5, key = "text" or key = 2027-03-04 23:59:00.'
+        ) from None
+    except ValidationError as error:
+        raise UserError(_explained(error.errors()[0])) from None
+
+
 def _explained(error: ErrorDetails) -> str:
-    *section, key = map(str, error["loc"])
+    *section, key = (part for part in error["loc"] if isinstance(part, str))
     name = ".".join([*section, key])
+    if name == "assignment":
+        return "assignment is a list of sections: start each with [[assignment]], in two brackets."
     if error["type"] == "dict_type":
         return f"{name} is a section: write [{name}] on a line of its own."
     if error["type"] == "fix":
         return f"{name} {error['msg']}"
-    keys = SECTIONS[section[0]] if section else _File.__annotations__
+    sections = SECTIONS | {"assignment": ASSIGNMENT_KEYS}
+    keys = sections[section[0]] if section else _File.__annotations__
     homes = [f"under [{name}]" for name, known in SECTIONS.items() if key in known]
     homes += ["above the first [section]"] if key in TOP_KEYS else []
     close = difflib.get_close_matches(key.lower(), keys, 1)
@@ -188,18 +236,51 @@ def _settings(top: dict[str, Any]) -> Settings:
         return moment.replace(tzinfo=moment.tzinfo or zone)
 
     due = placed("due", top["due"]) if "due" in top else None
-    if extensions and (not due or "due" in extensions):
+    assignments = tuple(_assignment(table, placed) for table in top.get("assignment", []))
+    _refuse_equal_names(assignments)
+    first = next((one for one in assignments if one.name == kit.ASSIGNMENT), None)
+    if extensions and assignments and not (first or due):
+        raise UserError("Put each extension under [assignment.extensions], below its assignment.")
+    if extensions and (not (due or (first and first.due)) or "due" in extensions):
         raise UserError("[extensions] needs a due date. Move it above the first [section].")
+    dues = [moment for moment in (due, *(one.due for one in assignments)) if moment]
     return Settings(
         points=_points(top.get("points", {})),
-        zone=zone or (due and due.tzinfo) or timezone.utc,
+        zone=zone or (dues[0].tzinfo if dues else None) or timezone.utc,
         due=due,
         late=LatePolicy(**top.get("late", {})),
         extensions={id: placed(f"extensions.{id}", moment) for id, moment in extensions.items()},
         limits=Limits(**top.get("limits", {})),
         course=top.get("exchange", {}).get("course", "minne"),
         exchange=top.get("exchange", {}).get("folder", ""),
+        assignments=assignments,
     )
+
+
+def _assignment(table: dict[str, Any], placed: Callable[[str, datetime], datetime]) -> Assignment:
+    if not (table.get("name") and table.get("lessons")):
+        raise UserError('Each [[assignment]] needs a name and lessons, such as lessons = "1-3".')
+    name, extensions = table["name"], table.get("extensions", {})
+    if misplaced := extensions.keys() & ASSIGNMENT_KEYS.keys():
+        raise UserError(f"{name}: move {min(misplaced)} above [assignment.extensions].")
+    if extensions and "due" not in table:
+        raise UserError(f"{name} has extensions, so it needs a due date.")
+    return Assignment(
+        name,
+        table["lessons"],
+        table.get("release", ()),
+        placed(f"{name}'s due", table["due"]) if "due" in table else None,
+        {id: placed(f"extensions.{id}", moment) for id, moment in extensions.items()},
+        is_planned=True,
+    )
+
+
+def _refuse_equal_names(assignments: Sequence[Assignment]) -> None:
+    taken = {TERM}
+    for name in (assignment.name for assignment in assignments):
+        if name.casefold() in taken:
+            raise UserError(f'The name "{name}" is taken. Give that [[assignment]] another.')
+        taken.add(name.casefold())
 
 
 def _points(chosen: dict[str, float]) -> dict[str, float]:

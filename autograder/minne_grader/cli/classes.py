@@ -5,13 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from minne_grader.cli.group import PATH, main, parse_steps, say, steps_option, team_options
+from minne_grader.cli.group import (
+    PATH,
+    assignment_option,
+    main,
+    parse_steps,
+    say,
+    steps_option,
+    team_options,
+)
 from minne_grader.errors import UserError
 from minne_grader.reports.wording import printable
+from minne_lab.steps import WRITTEN
 
 if TYPE_CHECKING:
     from minne_grader.classroom.folder import ClassFolder
     from minne_grader.classroom.views.publishing import Board
+
+PLANS = "one-lab", "three-weeks", "advanced"
 
 
 def announce(opened: "ClassFolder", with_first: bool = True) -> bool:
@@ -49,25 +60,28 @@ def _total(context: Any, option: Any, text: str | None) -> float | str | None:
     metavar="3|none",
     help="Hand out the reference for these earlier lessons, which the class does not grade.",
 )
-def init(folder: Path, steps: tuple[int, ...] | None, released: tuple[int, ...] | None) -> None:
-    """Make a class folder, with settings and a starter to hand out, or renew its starter."""
+@click.option("--plan", type=click.Choice(PLANS), help="Start from a ready plan of assignments.")
+def init(
+    folder: Path, steps: tuple[int, ...] | None, released: tuple[int, ...] | None, plan: str | None
+) -> None:
+    """Make a class folder, with settings and a starter to hand out, or renew its starters."""
     from minne_grader.classroom import handout
-    from minne_grader.classroom.actions.grading import Request, release, remember
-    from minne_grader.classroom.actions.looking import look
+    from minne_grader.classroom.actions.planning import set_up
     from minne_grader.classroom.opening import open_class
 
+    if plan and (steps or released is not None):
+        raise UserError("Give --plan by itself. It names the lessons, and what is released.")
     with open_class(folder, create=True) as opened:
-        if steps:
-            remember(opened, Request(steps))
-        if released is not None:
-            release(opened, released)
-        handout.renew(opened)
-        _conclude(opened, look(opened), folder)
+        _conclude(opened, set_up(opened, plan, steps, released), folder)
+        say(f"The class folder is {folder}. Keep it private: it holds the seed and the solution.")
+        first, *later = opened.plan
+    say(f"Hand out:  {folder / handout.starter_name(first)}")
+    for before, assignment in zip(opened.plan, later, strict=False):
+        say(f"  and when {before.name} is over:  {folder / handout.notice_name(assignment)}")
+    which = f" --assignment {first.name}" if later else ""
     say(
-        f"The class folder is {folder}. Keep it to yourself: it holds the seed and the solution.",
-        f"Hand out:  {folder / 'starter.zip'}",
         f"Settings:  {folder / 'minne.toml'}",
-        f"Then run:  minne grade DOWNLOAD.zip --out {folder}",
+        f"Then run:  minne grade DOWNLOAD.zip --out {folder}{which}",
     )
 
 
@@ -86,17 +100,20 @@ def init(folder: Path, steps: tuple[int, ...] | None, released: tuple[int, ...] 
 @click.option("--with", "partner", metavar="OTHER|none", help="Let this student's work count.")
 @click.option("--undo", is_flag=True, help="Take back the latest decision.")
 @team_options
+@assignment_option
 def review(
-    folder: Path, id: str | None, teams: bool | None, team_names: tuple[str, ...], **given: Any
+    folder: Path,
+    id: str | None,
+    assignment: str | None,
+    teams: bool | None,
+    team_names: tuple[str, ...],
+    **given: Any,
 ) -> None:
     """List what needs your decision, or record one about the student ID."""
     from minne_grader.classroom.actions import reviewing
     from minne_grader.classroom.actions.looking import take_in
     from minne_grader.classroom.opening import open_class
-    from minne_grader.classroom.views.history import history_lines
     from minne_grader.classroom.views.publishing import publish
-    from minne_grader.classroom.views.teams import proposal_lines
-    from minne_grader.reports import review as lines
 
     answer, no_answer = reviewing.Answer(**given), reviewing.Answer()
     if team_names and teams is None:
@@ -105,9 +122,11 @@ def review(
         raise UserError("Give --teams by itself. For one student, there is --with.")
     if id is None and answer not in (no_answer, reviewing.Answer(take_new=True)):
         raise UserError(f"Say whom that is about: minne review {folder} ID, and then the option.")
-    with open_class(folder) as opened:
+    with open_class(folder, assignment=assignment) as opened:
         take_in(opened)
         person = opened.find(id) if id else None
+        if id and answer != no_answer and not assignment:
+            opened.require_one("that is about, or term for the sum")
         if teams is not None:
             board = reviewing.decide_teams(opened, teams, team_names)
         elif answer == no_answer:
@@ -116,17 +135,29 @@ def review(
             board = reviewing.take_all_new(opened)
         else:
             board = reviewing.decide(opened, person, answer)
-        rows, alike, proposed = board.rows, board.alike, proposal_lines(opened)
-        if person is None:
-            for row in lines.to_review(rows):
-                say(*lines.student_lines(row, str(folder)), "")
-            say(*lines.team_lines(proposed, str(folder)))
-        else:
-            row = board.described[person]
-            say(*lines.student_lines(row, str(folder), [*history_lines(opened, person)]), "")
-            alike = [same for same in alike if same.id == row.id or same.other == row.id]
-        _conclude(opened, board, folder)
-        say(*lines.alike_lines(alike, rows), lines.left_line(rows, bool(proposed)))
+        _show_review(opened, board, person, folder)
+
+
+def _show_review(opened: "ClassFolder", board: "Board", person: int | None, shown: Path) -> None:
+    from minne_grader.classroom.views.history import history_lines
+    from minne_grader.classroom.views.teams import proposal_lines
+    from minne_grader.reports import review as lines
+
+    parts, proposed = board.parts or {"": board}, proposal_lines(opened)
+    if person is None:
+        for name, part in parts.items():
+            for row in lines.to_review(part.rows):
+                say(*lines.student_lines(row, str(shown), name), "")
+        say(*lines.team_lines(proposed, str(shown)))
+    else:
+        history = list(history_lines(opened, person))
+        say(*lines.student_lines(board.described[person], str(shown), history=history), "")
+    _conclude(opened, board, shown)
+    id = board.described[person].id if person else None
+    for name, part in parts.items():
+        alike = [same for same in part.alike if id in (None, same.id, same.other)]
+        say(*lines.alike_lines(alike, part.rows, name))
+    say(lines.left_line(sum(len(lines.to_review(part.rows)) for part in parts.values()), proposed))
 
 
 @main.command()
@@ -134,7 +165,10 @@ def review(
 @click.argument("id", required=False)
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="Where to write the pages.")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Only so many students.")
-def viva(folder: Path, id: str | None, out: Path, sample: int | None) -> None:
+@assignment_option
+def viva(
+    folder: Path, id: str | None, out: Path, sample: int | None, assignment: str | None
+) -> None:
     """Write each student a page of questions on their own code, and a key for the examiner."""
     from minne_grader.classroom.actions.examining import sample_of, write_vivas
     from minne_grader.classroom.actions.looking import look
@@ -142,7 +176,8 @@ def viva(folder: Path, id: str | None, out: Path, sample: int | None) -> None:
 
     if id and sample:
         raise UserError("Give an ID or --sample, and not both.")
-    with open_class(folder) as opened:
+    with open_class(folder, assignment=assignment) as opened:
+        opened.require_one("the oral is on")
         _conclude(opened, board := look(opened), folder)
         chosen = sample_of(board.rows, sample, opened.seed) if sample else board.rows
         if id:
@@ -155,13 +190,17 @@ def viva(folder: Path, id: str | None, out: Path, sample: int | None) -> None:
 @click.argument("folder", type=PATH, metavar="CLASS")
 @click.argument("id")
 @click.argument("task", required=False)
-def explain(folder: Path, id: str, task: str | None) -> None:
+@assignment_option
+def explain(folder: Path, id: str, task: str | None, assignment: str | None) -> None:
     """Replay a student's failed checks: the calls, what came back and what was wanted."""
     from minne_grader.classroom.actions import explaining
     from minne_grader.classroom.actions.looking import look
     from minne_grader.classroom.opening import open_class
 
-    with open_class(folder) as opened:
+    with open_class(folder, assignment=assignment) as opened:
+        if task and not assignment:
+            opened.select_by_task(task)
+        opened.require_one("to replay, or name a task")
         _conclude(opened, look(opened), folder)
         say(*explaining.explain(opened, opened.standing_of(opened.find(id)), task))
 
@@ -174,6 +213,7 @@ def explain(folder: Path, id: str, task: str | None) -> None:
 @click.option("--semicolons", is_flag=True, help="For an Excel that writes 7,5 for 7.5.")
 @click.option("--xlsx", is_flag=True, help="Write workbooks, and not CSV.")
 @click.option("--replace", "overwrite", is_flag=True, help="Let a sheet replace an earlier mark.")
+@assignment_option
 def sheets(
     folder: Path,
     marked: tuple[Path, ...],
@@ -182,6 +222,7 @@ def sheets(
     semicolons: bool,
     xlsx: bool,
     overwrite: bool,
+    assignment: str | None,
 ) -> None:
     """Share the written answers among assistants, or read their marked SHEETs back."""
     from minne_grader.classroom.actions import marking
@@ -195,7 +236,10 @@ def sheets(
     if taken := [path for path in paths if path.exists()]:
         raise UserError(f"{taken[0]} is there already, and may hold marks. Give another --out.")
     entries = [entry for path in marked for entry in marking.read_entries(path)]
-    with open_class(folder) as opened:
+    with open_class(folder, assignment=assignment) as opened:
+        if opened.is_at_term:
+            opened.select_by_task(WRITTEN.id)
+        opened.require_one("has the written answer")
         board = look(opened)
         if paths:
             _conclude(opened, board, folder)
@@ -231,12 +275,14 @@ def sheets(
 @click.option("--drop-prefix", "prefix", help="Match ids without this start.")
 @click.option("--comments/--no-comments", default=None, help="Add a summary to the comments.")
 @click.option("--out", type=PATH, help="The copy to write; NAME-filled by default.")
+@assignment_option
 def export(
     folder: Path,
     into: Path | None,
     out: Path | None,
     feedback: Path | None,
     provisional: bool,
+    assignment: str | None,
     **choices: Any,
 ) -> None:
     """Fill the class's marks into a copy of the LMS's gradebook, or pack the feedback.
@@ -261,7 +307,9 @@ def export(
     original = into.read_bytes() if into else b""
     if into and out and out.resolve() == into.resolve():
         raise UserError("--out must be another file than --into, which is never changed.")
-    with open_class(folder) as opened:
+    with open_class(folder, assignment=assignment) as opened:
+        if not assignment:
+            opened.require_one("to export, or term for the sum")
         sheet = read_sheet(original)[1] if into else None
         board = look(opened, sheet)
         rows = board.rows

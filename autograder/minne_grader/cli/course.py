@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from minne_grader import kit
-from minne_grader.cli.group import PATH, STEP, main, say
+from minne_grader.cli.group import PATH, STEP, assignment_option, main, say
 from minne_grader.errors import UserError
 
 
@@ -48,14 +48,18 @@ def reset(step: int, folder: Path | None) -> None:
 @main.command()
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.option("--class", "of_class", type=PATH, metavar="CLASS", help="Carry this class's starter.")
-def site(folder: Path, of_class: Path | None) -> None:
+@assignment_option
+def site(folder: Path, of_class: Path | None, assignment: str | None) -> None:
     """Write the course as a static site, where Python runs in the student's browser.
 
     It needs the extra minne[site]. Run again, it replaces only the files that it wrote.
     """
     from minne_grader.authoring.website.building import class_starter, write_site
 
-    size = write_site(folder, class_starter(of_class) if of_class else kit.files_under(kit.STARTER))
+    if assignment and not of_class:
+        raise UserError("Give --class too, with the class that has that assignment.")
+    starter = class_starter(of_class, assignment) if of_class else kit.files_under(kit.STARTER)
+    size = write_site(folder, starter)
     say(
         f"Wrote the site to {folder} ({size / 1e6:.0f} MB). Put it on any static host with HTTPS.",
         f'To try it here:  python -m http.server --bind 127.0.0.1 --directory "{folder}"',

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minne_grader.cli.classes import announce
-from minne_grader.cli.group import PATH, main, say, steps_option, team_options
+from minne_grader.cli.group import PATH, assignment_option, main, say, steps_option, team_options
 from minne_grader.cli.own_work import grade_own
 from minne_grader.errors import UserError
 from minne_lab.steps import CORE
@@ -18,6 +18,7 @@ from minne_lab.steps import CORE
 if TYPE_CHECKING:
     from minne_grader.classroom.actions.grading import Request
     from minne_grader.classroom.folder import ClassFolder
+    from minne_grader.classroom.views.publishing import Board
     from minne_grader.submissions.owners import Hints
     from minne_grader.submissions.source import Source
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 @main.command()
 @click.argument("path", type=PATH)
 @click.option("--out", type=PATH, metavar="DIR", help="The class folder; made if need be.")
+@assignment_option
 @steps_option
 @click.option("--checks", metavar="DIR", help="Add private checks; kept until `--checks none`.")
 @click.option("--student", metavar="ID", help="Take all of PATH as this student's work.")
@@ -51,6 +53,7 @@ def grade(
     times: Path | None,
     roster: str | None,
     dry_run: bool,
+    assignment: str | None,
     **chosen: Any,
 ) -> None:
     """Grade an LMS download, a folder for each student, or one student's work.
@@ -89,15 +92,17 @@ def grade(
         raise UserError(f"--require-sandbox: this system does not confine {'; '.join(gaps)}.")
     home = path.resolve().parent if path.resolve().name == "submitted" else path
     if is_class_folder(home) and (out is None or out.resolve() == home.resolve()):
-        _grade_class(home, None, options, dry_run)
+        _grade_class(home, None, options, assignment, dry_run)
         return
     if out and out.resolve() == path.resolve():
         raise UserError("--out must be another folder than the one that holds the hand-ins.")
     hints = Hints(options.roster or [], options.patterns, may_be_own=out is None)
     hand_ins = path / "submitted" if is_class_folder(path) else path
     if out is not None:
-        _grade_class(out, Download(hand_ins, student, hints), options, dry_run)
+        _grade_class(out, Download(hand_ins, student, hints), options, assignment, dry_run)
         return
+    if assignment:
+        raise UserError("--assignment is one of a class's. Add --out CLASS_FOLDER.")
     if (path / "minne_lab").is_dir():
         student = student or path.resolve().name
     with open_source(hand_ins, student, hints) as source:
@@ -112,16 +117,19 @@ class Download:
 
 
 def _grade_class(
-    root: Path, download: Download | None, request: "Request", dry_run: bool = False
+    root: Path,
+    download: Download | None,
+    request: "Request",
+    assignment: str | None = None,
+    dry_run: bool = False,
 ) -> None:
     from minne_grader.classroom.actions.grading import grade_class
     from minne_grader.classroom.layout import is_class_folder
-    from minne_grader.classroom.ledger.events import Told
     from minne_grader.classroom.opening import open_class, scratch_copy
     from minne_grader.classroom.views.remarks import remarks
     from minne_grader.classroom.views.teams import proposal_lines
     from minne_grader.reports.review import team_lines
-    from minne_grader.reports.terminal import class_lines, download_lines
+    from minne_grader.reports.terminal import download_lines, file_lines, untimed_lines
 
     with ExitStack() as stack:
         home = stack.enter_context(scratch_copy(root)) if dry_run else root
@@ -129,19 +137,33 @@ def _grade_class(
         folder = stack.enter_context(open_class(home)) if is_class_folder(home) else None
         source = stack.enter_context(_opened(download, folder, request)) if download else None
         folder = folder or stack.enter_context(open_class(home, create=True))
+        folder.select(assignment)
         say(*download_lines(source.download) if source else ())
-        is_new = not folder.facts.all(Told)
         board, graded_now = grade_class(folder, source, request)
-        has_changes = announce(folder, with_first=dry_run or not is_new)
+        has_changes = announce(folder, with_first=dry_run)
         teams = team_lines(proposal_lines(folder), str(root))
         news = dict.fromkeys(folder.news)
         if not dry_run:
-            say(*class_lines(board.rows, graded_now, [*news, *remarks(folder), *teams], root))
+            _summarise(folder, board, graded_now, root)
+            say(*untimed_lines(board.rows, source.download.kind) if source else ())
+            say(*news, *remarks(folder), *teams, *file_lines(root / folder.home))
             return
         say(*news, *teams)
         if not has_changes:
             say("No mark would change.")
         say("This was a dry run, and nothing was stored.")
+
+
+def _summarise(folder: "ClassFolder", board: "Board", graded: dict[str, int], root: Path) -> None:
+    from minne_grader.reports.terminal import class_lines
+
+    for name, own in (board.parts or {folder.assignment.name: board}).items():
+        if folder.has_several and name not in folder.facts.assignments_in_use:
+            say(f"{name}: no hand-ins yet.")
+            continue
+        if folder.has_several:
+            say(f"{name}:")
+        say(*class_lines(own.rows, graded.get(name, 0), root))
 
 
 @contextmanager
@@ -166,28 +188,43 @@ def _opened(
 @main.command()
 @click.argument("folder", type=PATH, metavar="[DIR]", required=False)
 @click.option("--out", type=PATH, default="autograder.zip", show_default=True)
+@assignment_option
 @steps_option
-def gradescope(folder: Path | None, out: Path, steps: tuple[int, ...] | None) -> None:
+def gradescope(
+    folder: Path | None, out: Path, assignment: str | None, steps: tuple[int, ...] | None
+) -> None:
     """Write an autograder zip for Gradescope.
 
     With a class folder, it has that class's seed, lessons, points, limits and private checks.
+    A class with several assignments gets one zip for each.
     """
     from minne_grader.authoring.gradescope.bundle import autograder_zip
     from minne_grader.classroom.actions.grading import refuse_faulty
+    from minne_grader.classroom.actions.planning import refuse_if_planned
     from minne_grader.classroom.opening import open_class
     from minne_grader.disk import write_file
     from minne_grader.engine.model import Rules
 
-    rules = Rules(secrets.token_hex(16))
+    zips = {out: Rules(secrets.token_hex(16))}
     if folder:
-        with open_class(folder) as opened:
-            rules = opened.rules()
-    rules = replace(
-        rules, steps=steps or rules.steps, require_sandbox=False, may_be_unconfined=True
-    )
-    refuse_faulty(rules.private_checks)
-    write_file(out, autograder_zip(rules))
-    say(f"Wrote {out}. In Gradescope, set the autograder's points to {rules.max_score:g}.")
+        with open_class(folder, assignment=assignment) as opened:
+            if steps:
+                refuse_if_planned(opened, "--steps")
+            zips, are_several = {}, opened.is_at_term
+            for name in opened.selected:
+                with opened.at(name):
+                    zips[out.with_stem(f"{out.stem}-{name}") if are_several else out] = (
+                        opened.rules()
+                    )
+    elif assignment:
+        raise UserError("Name the class that has that assignment: minne gradescope CLASS.")
+    for path, rules in zips.items():
+        rules = replace(
+            rules, steps=steps or rules.steps, require_sandbox=False, may_be_unconfined=True
+        )
+        refuse_faulty(rules.private_checks)
+        write_file(path, autograder_zip(rules))
+        say(f"Wrote {path}. In Gradescope, set the autograder's points to {rules.max_score:g}.")
 
 
 @main.command()

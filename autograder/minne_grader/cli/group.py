@@ -1,7 +1,6 @@
 """What the commands share: their group, its error messages, and the common options."""
 
 import io
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from minne_grader.disk import Locked
+from minne_grader import lessons
 from minne_grader.errors import GraderFault, UserError
 from minne_grader.reports.wording import printable
 from minne_lab.steps import CORE, STEPS
@@ -61,13 +61,10 @@ class Commands(click.Group):
 def parse_steps(context: Any, option: Any, text: str | None) -> tuple[int, ...] | None:
     if text is None:
         return None
-    spans = [re.fullmatch(r" *(\d\d?)(?:-(\d\d?))? *", part) for part in text.split(",")]
-    ranges = [range(int(s[1]), int(s[2] or s[1]) + 1) if s else range(0) for s in spans]
-    if not all(steps and set(steps) <= STEPS.keys() for steps in ranges):
-        raise click.BadParameter(
-            f"use lessons from {min(STEPS)} to {max(STEPS)}, as in 1-3, 4 or 1,2,5."
-        )
-    return tuple(sorted({step for steps in ranges for step in steps}))
+    try:
+        return lessons.from_text(text)
+    except ValueError as advice:
+        raise click.BadParameter(str(advice)) from None
 
 
 steps_option = click.option(
@@ -76,6 +73,12 @@ steps_option = click.option(
     metavar="1-3",
     help=f"Grade only these lessons. The usual are {min(CORE)}-{max(CORE)}: the optional ones "
     f"after them count only when named, as in {min(STEPS)}-{max(STEPS)}.",
+)
+
+assignment_option = click.option(
+    "--assignment",
+    metavar="NAME",
+    help="Which one, where the class has several; term for their sum.",
 )
 
 

@@ -39,6 +39,7 @@ class Feedback:
     has_own_work: bool = True
     number: str = ""  # from a Moodle worksheet that the class was given earlier
     is_in_roster: bool = False
+    page_name: str = ""  # in the class folder, if it is not feedback/KEY.html
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def feedback_zip(everyone: Sequence[Feedback], gradebook: Sheet | None = None) -
             keys.append(feedback.key)
         except Unreachable as why:
             who = label(feedback.student)
-            notes.append(f"{who} is not in the zip: {why}. Or send feedback/{feedback.key}.html.")
+            page = feedback.page_name or f"feedback/{feedback.key}.html"
+            notes.append(f"{who} is not in the zip: {why}. Or send {page}.")
     advice = UPLOAD.get(lms, NO_UPLOAD.format(", ".join(UPLOAD)))
     return Packed(zipped(files), tuple(keys), advice, tuple(notes))
 

@@ -1,14 +1,14 @@
 """Hand-in times and personal due dates from Moodle's grading worksheet. Its download has none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
 from minne_grader.lms.dates import local_time
 from minne_grader.lms.gradebook_formats import Sheet
-from minne_grader.lms.matching import label, match_rows
+from minne_grader.lms.matching import label
 from minne_grader.lms.model import Student
 from minne_grader.lms.table import Row
 
@@ -24,10 +24,10 @@ class Times:
 
 
 def worksheet_times(
-    sheet: Sheet, students: Sequence[Student]
-) -> tuple[dict[str, Times], list[str]]:
-    """By student id, with a note on each hand-in time that cannot be read."""
-    times: dict[str, Times] = {}
+    sheet: Sheet, students: Mapping[int, Student]
+) -> tuple[dict[int, Times], list[str]]:
+    """Both are by row. There is a note on each hand-in time that cannot be read."""
+    times: dict[int, Times] = {}
     notes: list[str] = []
     if sheet.handed_in is None:
         return times, notes
@@ -36,8 +36,8 @@ def worksheet_times(
     dates = [at for at in sorted(between) if all(_is_date_or_blank(r[at]) for r in sheet.rows)]
     titled = [at for at in between if DUE.fullmatch(sheet.header[at])]
     due = titled or (dates[len(dates) // 2 :][:1] if len(dates) in (1, 3) else [])
-    for at, owner in match_rows(students, sheet.people)[0].items():
-        student, row = students[owner], sheet.rows[at]
+    for at, student in students.items():
+        row = sheet.rows[at]
         if not (time := local_time(cell := row[sheet.handed_in])) and cell.strip("-"):
             notes.append(
                 f'{label(student)} has the hand-in time "{cell}", which cannot be read for sure; '
@@ -45,7 +45,7 @@ def worksheet_times(
             )
         text = next(iter(_dated(row, [*sorted(between - {*dates, *due})[:1], *due])), "")
         own = _time_at_end(text)
-        times[student.id] = Times(time, own, "" if own else text)
+        times[at] = Times(time, own, "" if own else text)
     return times, notes
 
 

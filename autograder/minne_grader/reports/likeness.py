@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from minne_grader import kit
+from minne_grader.engine.model import Result
 from minne_grader.engine.similarity import code_prints, own_prints, prose_prints, unpacked
 from minne_grader.filling import reference_work, without_markers
 from minne_grader.reports.model import Row, one_of_each_team
@@ -18,6 +19,7 @@ ALL, WRITTEN = "all", "written"
 REFERENCE = "the kit's solution"
 # For each kind of part: the fewest fingerprints that say anything, and the share that is listed.
 BARS = {ALL: (80, 0.75), WRITTEN: (12, 0.35), "a lesson": (45, 0.9)}
+NEARLY = 0.8  # for work that may be a released solution, where a miss gives points
 Parts = dict[str, set[int]]  # by a lesson's number, or ALL or WRITTEN
 
 
@@ -52,6 +54,22 @@ def kits_answers() -> dict[str, str]:
 def kits_code(steps: Sequence[int]) -> str:
     sources = (p.statement.source for n in steps for p in reference_work().answers[n].statements)
     return without_markers("\n".join(sources))
+
+
+def like_reference(result: Result) -> tuple[int, ...]:
+    """The lessons whose code is nearly the kit's solution."""
+    found = []
+    for number, stored in result.prints.items():
+        own, theirs = unpacked(stored), _reference_prints().get(number, set())
+        shared = len(own & theirs)
+        if shared > 0 and shared >= NEARLY * min(len(own), len(theirs)):
+            found.append(int(number))
+    return tuple(found)
+
+
+@cache
+def _reference_prints() -> Parts:
+    return parts_of(code_prints(reference_work()))
 
 
 def likenesses(rows: list[Row]) -> list[Likeness]:

@@ -55,7 +55,11 @@ class Row:
     attempt_lines: list[str]
     decision_lines: list[str]
     choices: list[tuple[str, str]]  # options of `minne review`, each with what it does
-    is_held: bool
+
+    # Only the row of a term has these.
+    parts: dict[str, "Row"] = field(default_factory=dict)  # by assignment
+    to_come: tuple[str, ...] = ()  # those to which nobody has handed in yet
+    has_stopped: bool = False  # they handed in earlier, and not to the latest
 
     @property
     def is_absent(self) -> bool:

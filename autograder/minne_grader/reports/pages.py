@@ -44,6 +44,8 @@ def feedback_page(row: Row) -> bytes:
 def parts_of_report(row: Row, steps: Sequence[int], folder: str) -> tuple[str, str]:
     """A student's cells in the list, and their section. They change only with the student."""
     parts: Any = _environment().get_template("report_parts.html").module
+    if row.parts:
+        return str(parts.term_cells(row)), str(parts.term_section(row, folder))
     return str(parts.cells(row, steps)), str(parts.section(row, folder))
 
 
@@ -63,6 +65,7 @@ def class_report(
     alike: str,  # from `alike_section`
     unassigned: dict[str, Any],
     teams: Sequence[str],  # those that wait for an answer
+    name: str,  # the assignment's, where the class has several
 ) -> bytes:
     scores = [row.result.score for row in rows if row.result.score is not None]
     bins = [0] * BINS
@@ -80,6 +83,7 @@ def class_report(
         code=code,
         parts=parts,
         teams=teams,
+        name=name,
         ranks={name: _ranks(rows, key) for name, key in ORDERS.items()},
         bins=bins,
         median=statistics.median(scores) if scores else None,
@@ -90,6 +94,17 @@ def class_report(
         unassigned=[pair for files in unassigned.values() for pair in files],
         unconfined=unconfined(rows),
     )
+
+
+def term_report(
+    rows: list[Row],
+    assignments: Mapping[str, str],  # the lessons of each
+    folder: str,
+    parts: Mapping[str, Sequence[str]],
+    teams: Sequence[str],
+) -> bytes:
+    values = {"assignments": assignments, "folder": folder, "parts": parts, "teams": teams}
+    return _render("term_report.html", rows=rows, **values)
 
 
 def viva_pages(made: list[tuple[Row, list[Question]]], is_key: bool, folder: str) -> bytes:

@@ -31,9 +31,11 @@ def to_review(rows: list[Row]) -> list[Row]:
     return list(found.values())
 
 
-def student_lines(row: Row, folder: str, history: Sequence[str] | None = None) -> Iterator[str]:
+def student_lines(
+    row: Row, folder: str, assignment: str = "", history: Sequence[str] | None = None
+) -> Iterator[str]:
     total = "no mark" if row.total is None else f"{row.total:g} / {row.max_total:g}"
-    yield f"{row.label}  {total}  {row.status}"
+    yield "  ".join(filter(None, [row.label, assignment, total, row.status]))
     yield from (f"  ! {doubt}" for doubt in row.doubts)
     yield from (f"  {line}" for line in (*row.attempt_lines, *row.decision_lines, *(history or ())))
     if history is not None and row.waits_for:
@@ -52,10 +54,11 @@ def team_lines(proposed: Sequence[str], folder: str) -> Iterator[str]:
     yield f"    {start} no --team NAME  # answer for one alone, such as a section"
 
 
-def alike_lines(alike: list[Likeness], rows: list[Row]) -> Iterator[str]:
+def alike_lines(alike: list[Likeness], rows: list[Row], assignment: str) -> Iterator[str]:
     labels = {row.id: row.label for row in rows}
     if alike:
-        yield "Work that is alike, which changes no mark. The report has it side by side:"
+        where = f" in {assignment}" if assignment else ""
+        yield f"Work that is alike{where}, which changes no mark. The report has it side by side:"
     for same in alike[:MOST_ALIKE]:
         other = same.other if same.is_kits else labels[same.other]
         yield f"  {same.share:.0%} in {same.what}: {labels[same.id]} and {other}"
@@ -63,10 +66,10 @@ def alike_lines(alike: list[Likeness], rows: list[Row]) -> Iterator[str]:
         yield f"  The report lists {len(alike) - MOST_ALIKE} more."
 
 
-def left_line(rows: list[Row], has_teams_waiting: bool = False) -> str:
-    if left := len(to_review(rows)):
+def left_line(left: int, teams: Sequence[str]) -> str:
+    if left:
         return f"Left to review: {left}."
-    return "Only the teams need your answer." if has_teams_waiting else "Nothing needs your review."
+    return "Only the teams need your answer." if teams else "Nothing needs your review."
 
 
 def outdated_lines(rows: list[Row], folder: str) -> Iterator[str]:

@@ -86,6 +86,7 @@ def _student(row: Row) -> dict[str, Any]:
         "work_of": row.work_of,
         "attempts": row.attempts,
         "attempt": row.attempt,
+        "assignments": {name: part.total for name, part in row.parts.items()},
     }
 
 
@@ -93,12 +94,16 @@ def grades_csv(results: dict[str, Any]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     steps = [f"step{step}" for step in results["steps"]]
-    writer.writerow([*COLUMNS.split(), *steps, "notes", *BY_HAND, "comments"])
+    assignments = results["students"][0]["assignments"] if results["students"] else ()
+    writer.writerow([*COLUMNS.split(), *steps, "notes", *BY_HAND, "comments", *assignments])
     for student in results["students"]:
         cells = [student[column] for column in COLUMNS.split()]
         cells += [student["steps"].get(str(step), {}).get("score") for step in results["steps"]]
         cells += ["; ".join(student["notes"]), *(student[column] for column in BY_HAND)]
-        writer.writerow([*map(_cell, cells), text_cell("\n".join(student["comments"]))])
+        comments = text_cell("\n".join(student["comments"]))
+        writer.writerow(
+            [*map(_cell, cells), comments, *map(_cell, student["assignments"].values())]
+        )
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads å, ä and ö
 
 

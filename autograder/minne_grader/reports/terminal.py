@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import (
     VERDICTS,
     failure_lines,
+    in_words,
     printable,
     sandbox_lines,
     summary_lines,
@@ -37,17 +38,19 @@ def count(number: int, noun: str) -> str:
 def download_lines(download: Download) -> Iterator[str]:
     kind = KINDS.get(download.kind, f"a {download.kind} download")
     yield f"Found {kind}: {count(len(download.hand_ins), 'hand-in')}."
-    if untimed := sum(not hand_in.attempts[-1].time for hand_in in download.hand_ins):
-        yield f"There is no hand-in time for {untimed} of them, so they get no late penalty."
-        if download.kind == "Moodle":
-            yield "Moodle's grading worksheet has the times: give it as --times, or to export."
     for name, reason in download.unassigned:
         yield f"Not assigned to anyone: {name} ({reason})"
 
 
-def class_lines(
-    everyone: list[Row], graded_now: int, remarks: Iterable[str], shown: Path
-) -> Iterator[str]:
+def untimed_lines(rows: list[Row], kind: str) -> Iterator[str]:
+    """After a download, once any worksheet has given its times."""
+    if untimed := len({row.team for row in rows if row.attempt and not row.handed_in}):
+        yield f"There is no hand-in time for {untimed} of them, so they get no late penalty."
+        if kind == "Moodle":
+            yield "Moodle's grading worksheet has the times: give it as --times, or to export."
+
+
+def class_lines(everyone: list[Row], graded_now: int, shown: Path) -> Iterator[str]:
     absent = [row for row in everyone if row.is_absent and not row.doubts]
     rows = [row for row in everyone if not row.is_absent or row.doubts]
     for row in rows:
@@ -69,11 +72,13 @@ def class_lines(
     yield from late_lines(rows)
     if waiting := len({row.team for row in rows if row.awaits_marking}):
         yield f"Written answers to mark in formgrader: {waiting}."
-    yield from remarks
     yield from outdated_lines(rows, str(shown))
     yield from sandbox_lines(unconfined(rows))
-    yield f"Report: {shown / 'report.html'}"
-    yield f"Marks: {shown / 'grades.csv'}    Feedback: {shown / 'feedback'}"
+
+
+def file_lines(home: Path) -> Iterator[str]:
+    yield f"Report: {home / 'report.html'}"
+    yield f"Marks: {home / 'grades.csv'}    Feedback: {home / 'feedback'}"
 
 
 def _state(row: Row) -> str:
@@ -91,8 +96,8 @@ def late_lines(rows: list[Row]) -> Iterator[str]:
         cost = f"costs {row.late_penalty:g}"
         if row.given_total is not None:
             cost += ", but the total that you gave counts"
-        days = count(row.days_late, "day")
-        yield f"  {row.label} is {days} past {row.due}, which {cost}"
+        past = f"past {row.due}" if row.due else "late in all"
+        yield f"  {row.label} is {count(row.days_late, 'day')} {past}, which {cost}"
 
 
 def waiting_lines(rows: list[Row], is_provisional: bool) -> Iterator[str]:
@@ -110,6 +115,8 @@ def summary_comment(row: Row) -> str:
     """For a gradebook's comment column."""
     if row.total is None:
         return ""
+    if row.parts:
+        return _term_comment(row)
     parts = [
         f"lesson {step}: {points:g}/{row.step_score(step)[1]:g}"
         for step in row.rules.steps
@@ -122,6 +129,14 @@ def summary_comment(row: Row) -> str:
     parts += [f"set by your instructor: {row.adjustment:+g}"] if row.adjustment else []
     total = f"{row.total:g} of {row.max_total:g}, {VERDICTS[row.passed]}".rstrip(", ")
     return "\n".join(filter(None, [f"{total}.", ", ".join(parts), *row.comments]))
+
+
+def _term_comment(row: Row) -> str:
+    parts = [f"{name}: {one.total or 0:g}/{one.max_total:g}" for name, one in row.parts.items()]
+    if row.given_total is not None:
+        parts.append("the total is set by your instructor")
+    total = in_words(row.total, row.max_total, row.passed)
+    return "\n".join([f"{total}.", ", ".join(parts), *row.comments])
 
 
 def feedback_lines(row: Row) -> Iterator[str]:

@@ -23,14 +23,16 @@ APPS = ["notebooks", "tree", "edit"]
 EXTENSIONS = ("@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager")
 
 
-def class_starter(root: Path) -> dict[str, bytes]:
+def class_starter(root: Path, assignment: str | None) -> dict[str, bytes]:
     from minne_grader.classroom import handout
     from minne_grader.classroom.opening import open_class
 
-    with open_class(root) as folder:
+    with open_class(root, assignment=assignment) as folder:
+        folder.require_one("the site is for")
+        handout.furnish(folder)
         if handout.is_outdated(folder):
             raise UserError(f"The class's starter is out of date. Run `minne init {root}` first.")
-        with zipfile.ZipFile(root / "starter.zip") as archive:
+        with zipfile.ZipFile(root / handout.starter_name(folder.assignment)) as archive:
             names = [name for name in archive.namelist() if not name.endswith("/")]
             return {name.removeprefix("minne/"): archive.read(name) for name in names}
 

@@ -131,6 +131,7 @@ class _Batch:
                 result=result,
                 examples=outcome.examples,
                 versions=tuple(outcome.versions),
+                like_reference=outcome.like_reference,
                 together=digest(outcome.together) if outcome.together else "",
             )
             if outcome.together:

@@ -1,9 +1,10 @@
 """Who is in the class: take a roster, and find the person behind each name in a download."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from minne_grader.classroom.actions.numbering import as_in_assignment
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import Enrolled, Erased, RosterGiven, Uploaded
 from minne_grader.disk import digest
@@ -94,8 +95,9 @@ class Register:
         for person in (person for person, one in self.people.items() if not one.is_group):
             ranks.setdefault((person in self.with_work, person in self.roster), []).append(person)
         found: dict[int, int] = {}
+        students = as_in_assignment(self.folder)
         for _, people in sorted(ranks.items()):
-            matched, _ = match_rows([self.people[person].student for person in people], rows)
+            matched, _ = match_rows([students[person] for person in people], rows)
             found |= {row: people[at] for row, at in matched.items()}
         return found
 
@@ -104,7 +106,9 @@ class Register:
         for spelling in sorted(spellings(student.name or student.id) & groups.keys())[:1]:
             self.update(person, replace(student, name=groups[spelling]), is_group=True)
 
-    def people_for(self, students: Sequence[Student], by_hand: bool) -> list[int | None]:
+    def people_for(
+        self, students: Sequence[Student], recognised: Mapping[int, int], by_hand: bool
+    ) -> list[int | None]:
         """Each one's person, who is added if need be. None for one who was erased."""
         in_roster = list(self.roster)
         matched, _ = match_rows(students, list(self.roster.values()))
@@ -112,7 +116,9 @@ class Register:
         groups = groups_by_spelling(list(self.roster.values()))
         found: list[int | None] = []
         for at, student in enumerate(students):
-            person = self._person_for(student, rows.get(at), by_hand)
+            person = recognised.get(at)
+            if person not in self.with_work:
+                person = self._person_for(student, person or rows.get(at), by_hand)
             if person is not None:
                 self.with_work.add(person)
                 if person not in self.roster:

@@ -1,8 +1,8 @@
 """Remove one person from every file of the class. Their team keeps its work and its mark."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from minne_grader.classroom import restoring
@@ -11,34 +11,47 @@ from minne_grader.classroom.actions.forgetting import Names, without_person
 from minne_grader.classroom.edge import gradebook
 from minne_grader.classroom.edge.submitted import remove_copy
 from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.layout import DAMAGED, OURS, SETTINGS, SPARE, STAGES, TABLES
+from minne_grader.classroom.layout import (
+    ASSIGNMENTS,
+    DAMAGED,
+    OURS,
+    SETTINGS,
+    STAGES,
+    TABLES,
+)
 from minne_grader.classroom.ledger import events
 from minne_grader.classroom.originals import Originals
-from minne_grader.classroom.settings import read_settings
+from minne_grader.classroom.settings_editing import remove_extensions
 from minne_grader.classroom.standing.lateness import extensions_in_settings
 from minne_grader.classroom.standing.teams import Teams
 from minne_grader.classroom.views.publishing import Board
-from minne_grader.disk import remove_file, remove_folder, write_file
+from minne_grader.disk import remove_file, remove_folder
 from minne_grader.errors import Refused
 from minne_grader.submissions.unpacking import unpack
 from minne_lab.notebooks.text import decoded
 
+Heirs = dict[
+    str, tuple[int, ...]
+]  # the rest of their team, in each assignment in which they had one
 CHECKPOINTS = ".ipynb_checkpoints"  # JupyterLab keeps a copy there of each file that it opens
 
 
 @dataclass(frozen=True)
 class Erasure:
     words: re.Pattern[str]  # any part of their name, and their ids
-    heirs: tuple[int, ...]
+    heirs: Heirs
 
 
 def erase(folder: ClassFolder, person: int) -> Erasure:
     """The ledger goes last, so a run that is cut off can be repeated."""
-    facts, teams = folder.facts, Teams(folder.facts)
-    heirs = tuple(one for one in teams.of(person) if one != person)
-    gone = [person]
-    if all(facts.people[heir].is_group for heir in heirs):  # its last member takes a group along
-        gone, heirs = [person, *heirs], ()
+    facts = folder.facts
+    teams = {name: Teams(facts, name) for name in [*(one.name for one in folder.plan), ""]}
+    mates = {name: [one for one in own.of(person) if one != person] for name, own in teams.items()}
+    people = {name for name, own in mates.items() if not all(facts.people[p].is_group for p in own)}
+    heirs = {name: tuple(mates[name]) for name in mates if name in people and name}
+    # Its last member takes a group along.
+    left_behind = {one for own in mates.values() for one in own}
+    gone = [person, *sorted(left_behind - {one for name in people for one in mates[name]})]
     known_as = [event for event in facts.all(events.Enrolled) if event.people[0] in gone]
     ids = {id for id, one in facts.by_id.items() if one in gone}
     slugs = {event.slug for event in known_as}
@@ -47,13 +60,17 @@ def erase(folder: ClassFolder, person: int) -> Erasure:
     whole = [*ids, *slugs, *(text for s in students for text in (s.name, s.email, s.school_id))]
     names = Names(whole)
 
-    _pass_on_extension(folder, person, heirs)
+    for name, own in heirs.items():
+        with folder.at(name):
+            _pass_on_extension(folder, person, own)
     kept = list(folder.ledger.events)
     for one in gone:
         kept = without_person(kept, one, heirs, names)
     _pass_on_originals(folder, kept, names)
-    for heir in heirs:  # laid out again, without the name in any file's
-        remove_copy(folder, facts.people[heir].slug)
+    for name, own in heirs.items():
+        with folder.at(name):
+            for heir in own:  # laid out again, without the name in any file's
+                remove_copy(folder, facts.people[heir].slug)
     _remove_files(folder, ids, sorted(slugs))
     tokens = sorted({token for student in students for token in tokens_of(folder.seed, student)})
     with folder.ledger.transaction():
@@ -87,43 +104,37 @@ def _pass_on_originals(folder: ClassFolder, kept: list[events.Event], names: Nam
             originals.keep(new, names.without_in(files))
 
 
-def _keep_teams(folder: ClassFolder, before: Teams, gone: list[int]) -> None:
+def _keep_teams(folder: ClassFolder, before: Mapping[str, Teams], gone: list[int]) -> None:
     """Two who had each joined the erased person are still one team."""
-    now = Teams(folder.facts)
-    for person in folder.facts.people:
-        team = tuple(one for one in before.of(person) if one not in gone)
-        if person == team[0] and now.of(person) != team:
-            folder.ledger.add(events.TeamAnswered(people=team, name="", proposed=team, shares=True))
+    for name, teams in before.items():
+        now, others = Teams(folder.facts, name), tuple(one for one in before if one != name)
+        for person in folder.facts.people:
+            team = tuple(one for one in teams.of(person) if one not in gone)
+            if person == team[0] and now.of(person) != team:
+                answer = events.TeamAnswered(name="", proposed=team, shares=True, spares=others)
+                folder.ledger.add(replace(answer, people=team))
 
 
 def _remove_files(folder: ClassFolder, ids: set[str], slugs: list[str]) -> None:
-    for id in ids:
-        _remove_extension(folder.root, id)
-    folder.settings = read_settings(folder.root / "minne.toml")
+    remove_extensions(folder.root, ids)
+    folder.read_settings()
     gradebook.erase(folder, slugs)
     folder.entries_read = {k: one for k, one in folder.entries_read.items() if k[1] not in slugs}
     folder.cache.clear()
     for slug in slugs:
         for stage in STAGES:
             remove_folder(folder.root / stage / slug)
-    pages = [f"feedback/{slug}.html" for slug in slugs]
-    for path in (folder.root / name for name in (*TABLES, *pages, DAMAGED)):
-        remove_file(path)
-    # Anyone's page may have named them.
-    for path in [*(folder.root / name for name in TABLES), *folder.root.glob("feedback/*.html")]:
-        remove_file(path.parent / CHECKPOINTS / f"{path.stem}-checkpoint{path.suffix}")
-    for page in map(Path, pages):
-        remove_file(folder.root / page.parent / CHECKPOINTS / f"{page.stem}-checkpoint.html")
+    remove_file(folder.root / DAMAGED)
+    for home in _homes(folder.root):
+        own = [*(home / name for name in TABLES), *(home / f"feedback/{s}.html" for s in slugs)]
+        for path in [*own, *home.glob("feedback/*.html")]:  # anyone's page may have named them
+            remove_file(path.parent / CHECKPOINTS / f"{path.stem}-checkpoint{path.suffix}")
+        for path in own:
+            remove_file(path)
 
 
-def _remove_extension(root: Path, id: str) -> None:
-    found = decoded((root / "minne.toml").read_bytes())
-    line = rf"""(?m)^[ \t#]*(extensions\.)?(["']?){re.escape(id)}\2[ \t]*=[ \t"']*\d{{4}}-.*\n?"""
-    text, removed = re.subn(line, "", found.text)
-    if removed:
-        mark = "\ufeff" if found.has_bom else ""
-        for target in (root / "minne.toml", root / SPARE / "minne.toml"):
-            write_file(target, (mark + text).encode(found.codec))
+def _homes(root: Path) -> list[Path]:
+    return [root, *(path for path in root.glob(f"{ASSIGNMENTS}/*") if path.is_dir())]
 
 
 def left_to_look_in(folder: ClassFolder, erasure: Erasure, board: Board) -> Iterator[str]:
@@ -137,11 +148,14 @@ def left_to_look_in(folder: ClassFolder, erasure: Erasure, board: Board) -> Iter
     for path in filter(Path.is_file, paths):
         if words.search(f"{path.name} {decoded(path.read_bytes()).text}"):
             yield f"It still names them, so edit or delete it: {path.relative_to(root).as_posix()}"
-    for row in (row for row in board.rows if words.search(" ".join(row.comments))):
-        yield f"A comment on {row.label} names them. It is in gradebook.db, or in a decision."
-    for attempt in board.standings[erasure.heirs[0]].work.attempts if erasure.heirs else ():
-        files = folder.originals.of(attempt)
-        texts = [] if isinstance(files, Refused) else unpack(files)[0].values()
-        if any(words.search(decoded(data).text) for data in texts):
-            name = folder.originals.name_of(attempt.first)
-            yield f"The team's own work may name them, and stays: {name}"
+    boards = board.parts or {folder.assignment.name: board}
+    rows = [row for one in (board, *board.parts.values()) for row in one.rows]
+    for who in dict.fromkeys(row.label for row in rows if words.search(" ".join(row.comments))):
+        yield f"A comment on {who} names them. It is in gradebook.db, or in a decision."
+    for name, heirs in erasure.heirs.items():
+        for attempt in boards[name].standings[heirs[0]].work.attempts:
+            files = folder.originals.of(attempt)
+            texts = [] if isinstance(files, Refused) else unpack(files)[0].values()
+            if any(words.search(decoded(data).text) for data in texts):
+                where = folder.originals.name_of(attempt.first)
+                yield f"The team's own work may name them, and stays: {where}"

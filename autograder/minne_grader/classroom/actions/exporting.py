@@ -2,20 +2,24 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from minne_grader.classroom.actions.numbering import MOODLE, as_in_assignment
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import Exported, Numbered, Promised, Uploaded
 from minne_grader.classroom.standing.facts import last
 from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.standing.term import TermStanding
 from minne_grader.classroom.views.publishing import Board
 from minne_grader.disk import write_file
 from minne_grader.errors import UserError
 from minne_grader.lms.columns import choose_column
 from minne_grader.lms.feedback import Feedback, feedback_zip
 from minne_grader.lms.gradebook import Grade, fill_in
-from minne_grader.lms.gradebook_formats import Sheet, read_sheet
+from minne_grader.lms.gradebook_formats import OURS, Sheet, read_sheet
+from minne_grader.lms.names import words
 from minne_grader.reports.terminal import count, feedback_lines, summary_comment
 
 
@@ -29,7 +33,9 @@ def export_marks(
     **given: Any,
 ) -> Iterator[str]:
     """An option that is None stays as it was at the last export to that column."""
-    title = choose_column(read_sheet(gradebook)[1], column).title
+    sheet, students = read_sheet(gradebook)[1], as_in_assignment(folder)
+    column = column or _column_of_assignment(folder, sheet)
+    title = choose_column(sheet, column).title
     given = {name: value for name, value in given.items() if value is not None}
     earlier = dict(folder.options.exports.get(title, {}))
     for pair in ({"form", "words"}, {"scale", "out_of"}):  # each says one thing together
@@ -41,7 +47,7 @@ def export_marks(
     comments = choices.pop("comments", True)
     marks = [
         Grade(
-            standing.student,
+            students[standing.person],
             row.total,
             row.max_total,
             row.passed,
@@ -57,12 +63,36 @@ def export_marks(
         raise UserError("No mark could be written, so no file was. The lines above say why.")
     listed = board.listed
     with folder.ledger.transaction():
-        folder.remember(exports=folder.options.exports | {title: options})
+        columns = folder.options.columns | {folder.assignment.name: title}
+        folder.remember(exports=folder.options.exports | {title: options}, columns=columns)
         note_exports(folder, [listed[at] for at in filled.owners], out.name)
         write_file(out, filled.data)
     wrote = f'Wrote {filled.written} marks to "{filled.column}" in {out}.'
     skips = f" As it stands, {filled.lms} skips {filled.skipped} of them: see above."
     yield f"{wrote} Upload it to {filled.lms}.{skips if filled.skipped else ''}"
+
+
+def _column_of_assignment(folder: ClassFolder, sheet: Sheet) -> str | None:
+    """In a term: the one that it had last, or else the one that bears its name."""
+    if not folder.has_several or MOODLE in sheet.ids:  # a worksheet is one assignment's
+        return None
+    name, titles = folder.assignment.name, list(dict.fromkeys(one.title for one in sheet.columns))
+    if (earlier := folder.options.columns.get(name)) in titles:
+        return earlier
+    own = "".join(words(name))
+    named = [title for title in titles if own in _runs_of(words(title))]
+    if len(named) > 1:
+        named = [title for title in named if OURS.search(title)]
+    if len(named) != 1:
+        choices = ", ".join(f'"{title}"' for title in titles)
+        raise UserError(f"No single column is named after {name}; give --column one of {choices}.")
+    return named[0]
+
+
+def _runs_of(said: list[str]) -> set[str]:
+    """So that "Minne week 1" has the name week1, and "Week 10" has not."""
+    places = range(len(said))
+    return {"".join(said[start : end + 1]) for start in places for end in places}
 
 
 def _as_flag(name: str, value: Any) -> str:
@@ -82,7 +112,7 @@ def export_feedback(
     out: Path,
     provisional: bool,
 ) -> Iterator[str]:
-    everyone = []
+    everyone, students = [], as_in_assignment(folder)
     for standing, row in zip(board.listed, board.rows, strict=True):
         if row.is_absent and row.total is None:
             continue
@@ -90,14 +120,15 @@ def export_feedback(
         number = last(folder.facts.about(Numbered, [standing.person], folder.assignment.name))
         everyone.append(
             Feedback(
-                standing.student,
+                students[standing.person],
                 standing.slug,
                 (folder.root / row.feedback).read_bytes(),
                 "\n".join(feedback_lines(row)),
                 [upload.filed_as for upload in uploads if upload.filed_as],
                 is_settled=provisional or standing.is_settled,
                 has_own_work=bool(uploads),
-                number=number.number if number else "",
+                number=number.number if number and number.is_sure else "",
+                page_name=row.feedback,
                 is_in_roster=standing.person in folder.facts.roster,
             )
         )
@@ -117,18 +148,21 @@ def _uploads_to_answer(folder: ClassFolder, standing: Standing) -> list[Uploaded
     groups = [member for member in standing.work.members if people[member].is_group]
     others = [member for member in standing.work.members if member not in groups]
     whose = [standing.person, *groups] if others[:1] == [standing.person] else [standing.person]
-    return folder.facts.about(Uploaded, whose, folder.assignment.name)
+    return folder.facts.about(Uploaded, whose, folder.selected[-1])  # a term's goes with the last
 
 
 def note_exports(folder: ClassFolder, standings: Sequence[Standing], where: str) -> None:
-    facts, assignment = folder.facts, folder.assignment.name
-    promised = set()
+    """The export of a term is one of each assignment's result too."""
+    facts, promised = folder.facts, set()
     for standing in standings:
         is_provisional = not standing.is_settled
         folder.add(Exported(people=(standing.person,), where=where, is_provisional=is_provisional))
-        graded = standing.work.graded
-        if graded and graded.id not in promised:
+        for part in standing.parts.values() if isinstance(standing, TermStanding) else [standing]:
+            graded = part.work.graded
+            if graded is None or graded.id in promised:
+                continue
             promised.add(graded.id)
-            latest = last(facts.about(Promised, standing.work.members, assignment))
+            latest = last(facts.about(Promised, part.work.members, graded.assignment))
             if latest is None or latest.graded != graded.id:
-                folder.add(Promised(people=graded.people, graded=graded.id))
+                promise = Promised(people=graded.people, graded=graded.id)
+                folder.ledger.add(replace(promise, assignment=graded.assignment))

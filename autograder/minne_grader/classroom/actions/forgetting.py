@@ -1,7 +1,7 @@
 """The ledger's events as they are without one person. It changes no file."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
@@ -50,13 +50,13 @@ class Names:
 
 
 def without_person(
-    before: Sequence[Event], person: int, heirs: tuple[int, ...], names: Names
+    before: Sequence[Event], person: int, heirs: Mapping[str, tuple[int, ...]], names: Names
 ) -> list[Event]:
-    """What is about their work goes to the heirs, who are the rest of their team."""
+    """What is about their work goes to the heirs, the rest of their team in that assignment."""
     theirs = {e.key for e in before if isinstance(e, events.Uploaded) and person in e.people}
     kept = []
     for event in before:
-        if (changed := _without(event, person, heirs)) is not None:
+        if (changed := _without(event, person, heirs.get(event.assignment, ()))) is not None:
             if _may_name_them(event, person, theirs):
                 changed = names.without(changed)
             kept.append(changed)

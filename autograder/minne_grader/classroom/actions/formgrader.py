@@ -9,11 +9,9 @@ from minne_grader.classroom.edge import gradebook_rows
 from minne_grader.classroom.edge.gradebook_rows import CLASS, Entry, Written, task_of
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import FORMGRADER, DueSet, Extended, Marked, Remarked
-from minne_grader.classroom.settings import LatePolicy
 from minne_grader.classroom.standing import lateness
 from minne_grader.classroom.standing.model import Standing, Work
 from minne_grader.classroom.standing.tally import shown_for
-from minne_grader.errors import UserError
 
 NO_MARK = None, None, False
 Read = tuple[dict[str, Entry], dict[str, Written]]
@@ -57,12 +55,6 @@ def _settle_due_date(folder: ClassFolder, due: str | None, is_changed: bool) -> 
     elif theirs and theirs.in_settings != in_settings:
         folder.add(DueSet(due=None, in_settings=in_settings))
         folder.news.append("The due date is now as minne.toml has it.")
-    has_policy = folder.settings.late != LatePolicy()
-    if has_policy and not lateness.class_due(folder.facts, assignment):
-        raise UserError(
-            f"{folder.root / 'minne.toml'}: [late] needs a due date. Add due = 2027-03-04 23:59:00 "
-            "above the first [section], or put a # before the lines of [late]."
-        )
 
 
 def _take_in(

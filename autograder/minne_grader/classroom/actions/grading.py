@@ -1,5 +1,6 @@
 """`minne grade`: take a download and the options, and grade what has no current result."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,10 @@ from minne_grader.classroom.actions.batch import grade_works
 from minne_grader.classroom.actions.enrolling import Register
 from minne_grader.classroom.actions.importing import add_download, add_worksheet
 from minne_grader.classroom.actions.looking import take_in
+from minne_grader.classroom.actions.planning import choose_steps, note_plan, refuse_if_planned
 from minne_grader.classroom.actions.teaming import answer_teams
 from minne_grader.classroom.folder import ClassFolder, private_checks
 from minne_grader.classroom.ledger.events import Graded
-from minne_grader.classroom.settings import read_settings
 from minne_grader.classroom.standing.model import Work
 from minne_grader.classroom.views.publishing import Board, publish
 from minne_grader.engine.model import Files
@@ -20,7 +21,9 @@ from minne_grader.errors import UserError
 from minne_grader.lms.gradebook_formats import Sheet
 from minne_grader.lms.model import Person
 from minne_grader.submissions.source import Source
-from minne_lab.steps import CORE, STEPS, TASKS, built_on
+from minne_lab.steps import TASKS
+
+Tried = dict[str, dict[tuple[int, ...], object]]  # by assignment and team: what was graded
 
 
 @dataclass(frozen=True)
@@ -41,25 +44,31 @@ class Request:
     team_names: Sequence[str] = ()
 
 
-def grade_class(folder: ClassFolder, source: Source | None, request: Request) -> tuple[Board, int]:
-    """Returns the class as it then stands, and how many hand-ins were graded."""
+def grade_class(
+    folder: ClassFolder, source: Source | None, request: Request
+) -> tuple[Board, dict[str, int]]:
+    """Returns the class as it then stands, and how many were graded in each assignment."""
+    if source or (request.worksheet and request.roster is None):
+        folder.require_one("that is for")
+    if request.steps and request.steps != folder.assignment.steps:
+        refuse_if_planned(folder, "--steps")
     if folder.facts.all(Graded) and folder.options.course != handout.course_version():
         folder.news += handout.changes(folder.options.tasks)
     with folder.ledger.transaction():
-        remember(folder, request)
+        _remember(folder, request)
         if checks := folder.rules().private_checks:
             refuse_faulty(checks)
     take_in(folder)
     with folder.ledger.transaction():
         _take_given(folder, source, request)
-    tried: dict[tuple[int, ...], object] = {}
+    tried: Tried = defaultdict(dict)
     # Again only if a person saves something meanwhile that changes a result.
-    while todo := _untried(folder, tried, request.again):
-        grade_works(folder, todo, request.scheduler)
-        folder.settings = read_settings(folder.root / "minne.toml")
+    while _grade_untried(folder, tried, request):
+        folder.read_settings()
         take_in(folder)
+    note_plan(folder)
     folder.remember(course=handout.course_version(), tasks=tuple(TASKS))
-    return publish(folder), len(tried)
+    return publish(folder), {name: len(own) for name, own in tried.items()}
 
 
 def _take_given(folder: ClassFolder, source: Source | None, request: Request) -> None:
@@ -67,11 +76,22 @@ def _take_given(folder: ClassFolder, source: Source | None, request: Request) ->
     if request.roster is not None:
         register.take_roster(request.roster, source.download.kind if source else "")
     if source:
-        add_download(folder, register, source)
+        add_download(folder, register, source, request.worksheet)
     if request.teams is not None:
         answer_teams(folder, request.teams, request.team_names)
-    if request.worksheet:
+    if request.worksheet and not folder.is_at_term:
         add_worksheet(folder, request.worksheet)
+
+
+def _grade_untried(folder: ClassFolder, tried: Tried, request: Request) -> bool:
+    """Returns whether there were any. New teams may have changed the other assignments too."""
+    selected, has_graded = folder.selected, False
+    for name in [one.name for one in folder.plan] if request.teams is not None else selected:
+        with folder.at(name):
+            if todo := _untried(folder, tried[name], request.again and name in selected):
+                grade_works(folder, todo, request.scheduler)
+                has_graded = True
+    return has_graded
 
 
 def _untried(folder: ClassFolder, tried: dict[tuple[int, ...], object], again: bool) -> list[Work]:
@@ -84,7 +104,7 @@ def _untried(folder: ClassFolder, tried: dict[tuple[int, ...], object], again: b
     return todo
 
 
-def remember(folder: ClassFolder, request: Request) -> None:
+def _remember(folder: ClassFolder, request: Request) -> None:
     options = folder.options
     checks = options.checks
     if request.checks == "none":
@@ -93,35 +113,15 @@ def remember(folder: ClassFolder, request: Request) -> None:
         private_checks(Path(request.checks))
         checks = str(Path(request.checks).resolve())
     is_sandbox_given = request.require_sandbox or request.unconfined
-    # A class that had the whole course gets a lesson that the course has gained.
-    known = {int(id.split(".")[0]) for id in options.tasks} - (STEPS.keys() - CORE)
-    steps = request.steps or (CORE if known == set(options.steps) else options.steps)
-    for number in sorted(set(options.released) & set(steps)):
-        folder.news.append(
-            f"Lesson {number} is graded now, so it is no longer released. "
-            "A starter that you have handed out holds its reference."
-        )
+    if not folder.settings.assignments:
+        choose_steps(folder, request.steps)
     folder.remember(
-        steps=tuple(number for number in steps if number in STEPS),
-        released=tuple(number for number in options.released if number not in steps),
         checks=checks,
         workers=request.workers or options.workers,
         require_sandbox=request.require_sandbox if is_sandbox_given else options.require_sandbox,
         unconfined=request.unconfined if is_sandbox_given else options.unconfined,
         patterns=request.patterns or options.patterns,
     )
-
-
-def release(folder: ClassFolder, steps: tuple[int, ...]) -> None:
-    """Only what a graded lesson builds on, and is not graded itself."""
-    graded = folder.assignment.steps
-    allowed = {number for step in graded for number in built_on(step)} - set(graded)
-    if wrong := sorted(set(steps) - allowed):
-        raise UserError(
-            f"Lesson {wrong[0]} cannot be released: the class must grade a lesson that builds on "
-            "it, and not the lesson itself. Name both, as in --steps 4-5 --release 3."
-        )
-    folder.remember(released=steps)
 
 
 def refuse_faulty(private: Files) -> None:

@@ -1,9 +1,11 @@
 """Add hand-ins to a class. Originals are kept, and nothing that was added earlier is lost."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timezone
 
+from minne_grader.classroom.actions import numbering
 from minne_grader.classroom.actions.enrolling import Register
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import (
@@ -23,17 +25,28 @@ from minne_grader.disk import digest
 from minne_grader.errors import Refused
 from minne_grader.lms.gradebook_formats import Sheet
 from minne_grader.lms.layouts import GROUP_DOUBT
-from minne_grader.lms.matching import label, match_rows
+from minne_grader.lms.matching import label
 from minne_grader.lms.model import Attempt, HandIn
 from minne_grader.lms.names import own_part
 from minne_grader.lms.times import Times, worksheet_times
 from minne_grader.submissions.source import Source
 
 
-def add_download(folder: ClassFolder, register: Register, source: Source) -> None:
-    hand_ins, name = source.download.hand_ins, source.path.resolve().name
-    people = register.people_for([hand_in.student for hand_in in hand_ins], source.by_hand)
+def add_download(
+    folder: ClassFolder, register: Register, source: Source, worksheet: Sheet | None
+) -> None:
+    hand_ins, name = list(source.download.hand_ins), source.path.resolve().name
+    students = [hand_in.student for hand_in in hand_ins]
+    recognised, namesakes = numbering.recognise(folder, students, worksheet)
+    for at in namesakes:
+        hand_ins[at] = replace(hand_ins[at], doubts=(*hand_ins[at].doubts, numbering.NAMESAKES))
+    people = register.people_for(students, recognised, source.by_hand)
     owned = [(one, person) for one, person in zip(hand_ins, people, strict=True) if person]
+    numbered = numbering.numbers_in(folder, folder.assignment.name)
+    for hand_in, person in owned:
+        if hand_in.student.source == numbering.MOODLE and person not in numbered:
+            number = hand_in.student.id.split()[0]
+            folder.add(Numbered(people=(person,), number=number, is_sure=False))
     importer = Importer(folder, register)
     if source.download.kind == "folders":
         owned = importer.with_places(owned, own_part(name.partition(".")[0]))
@@ -42,6 +55,7 @@ def add_download(folder: ClassFolder, register: Register, source: Source) -> Non
     if erased := people.count(None):
         folder.news.append(f"Passed over, since they were erased from this class: {erased}.")
     earlier = [event for event in folder.facts.all(LeftOver) if event.download == name]
+    earlier = [event for event in earlier if event.assignment == folder.assignment.name]
     if source.download.unassigned != (earlier[-1].files if earlier else ()):
         folder.add(LeftOver(download=name, files=source.download.unassigned))
 
@@ -159,30 +173,32 @@ def _is_meant_to_count(upload: Uploaded, uploaders: tuple[int, ...], work: Work)
 
 def add_worksheet(folder: ClassFolder, worksheet: Sheet) -> None:
     """Moodle's worksheet has the hand-in times, the extensions and each student's number."""
+    people, rows = numbering.rows_of(folder, worksheet), worksheet.people
+    numbered = numbering.numbers_in(folder, folder.assignment.name)
+    with folder.ledger.transaction():
+        if not folder.is_at_term:
+            _add_times(folder, worksheet, people)
+        for row, person in people.items():
+            number, known = rows[row].ids.get(numbering.MOODLE), numbered.get(person)
+            if number and not (known and known.is_sure and known.number == number):
+                folder.add(Numbered(people=(person,), number=number))
+
+
+def _add_times(folder: ClassFolder, worksheet: Sheet, people: Mapping[int, int]) -> None:
     facts, assignment = folder.facts, folder.assignment.name
-    people = {one.student.id: p for p, one in facts.people.items() if not one.is_group}
-    students = [facts.people[person].student for person in people.values()]
+    students = {row: facts.people[person].student for row, person in people.items()}
     times, notes = worksheet_times(worksheet, students)
     folder.news += notes
     works = {standing.person: standing.work for standing in folder.standings()}
-    with folder.ledger.transaction():
-        for id, own in times.items():
-            person = people[id]
-            given = [
-                one for one in facts.about(Extended, [person], assignment) if one.source == LMS
-            ]
-            due, known = own.due.isoformat() if own.due else None, last(given)
-            if (due, own.unread_due) != ((known.due, known.unread) if known else (None, "")):
-                folder.add(Extended(people=(person,), source=LMS, due=due, unread=own.unread_due))
-            groups = [one for one in works[person].members if facts.people[one].is_group]
-            uploads = facts.about(Uploaded, [person, *groups], assignment)
-            _add_time(folder, label(facts.people[person].student), uploads, own)
-        rows = worksheet.people
-        for row, at in match_rows(students, rows)[0].items():
-            person, number = people[students[at].id], rows[row].ids.get("Moodle")
-            known_number = last(facts.about(Numbered, [person], assignment))
-            if number and not (known_number and known_number.number == number):
-                folder.add(Numbered(people=(person,), number=number))
+    for row, own in times.items():
+        person = people[row]
+        given = [one for one in facts.about(Extended, [person], assignment) if one.source == LMS]
+        due, known = own.due.isoformat() if own.due else None, last(given)
+        if (due, own.unread_due) != ((known.due, known.unread) if known else (None, "")):
+            folder.add(Extended(people=(person,), source=LMS, due=due, unread=own.unread_due))
+        groups = [one for one in works[person].members if facts.people[one].is_group]
+        uploads = facts.about(Uploaded, [person, *groups], assignment)
+        _add_time(folder, label(students[row]), uploads, own)
 
 
 def _add_time(folder: ClassFolder, who: str, uploads: list[Uploaded], times: Times) -> None:

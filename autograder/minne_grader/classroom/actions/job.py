@@ -9,6 +9,7 @@ from minne_grader.classroom.ledger.store import Code
 from minne_grader.classroom.versions import exact_version
 from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.errors import Refused
+from minne_grader.reports.likeness import like_reference
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Outcome:
     together: Files = field(default_factory=dict)  # what was graded, if it was no single attempt
     examples: dict[str, list[str]] = field(default_factory=dict)
     versions: list[str] = field(default_factory=list)
+    like_reference: tuple[int, ...] = ()
 
 
 def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Outcome:
@@ -36,7 +38,7 @@ def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -
     together = {}
     if READ_TOGETHER in result.doubts:
         together = choose(attempts, set(rules.steps), True).files
-    outcome = Outcome(result, graded_code(work), together)
+    outcome = Outcome(result, graded_code(work), together, like_reference=like_reference(result))
     with suppress(Exception):  # these only help a reader, and must never cost the result
         outcome.examples.update(examples(work, result, rules))
         outcome.versions.extend(rivals(files) if result.doubts else ())

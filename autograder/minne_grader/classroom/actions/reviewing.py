@@ -7,7 +7,7 @@ from typing import Literal
 
 from minne_grader.classroom.actions.batch import grade_works
 from minne_grader.classroom.actions.mending import add_mend
-from minne_grader.classroom.actions.teaming import answer_teams
+from minne_grader.classroom.actions.teaming import answer_teams, spared_for
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger import events
 from minne_grader.classroom.standing.attempts import Attempt
@@ -35,6 +35,9 @@ class Answer:
 
 def decide(folder: ClassFolder, person: int, answer: Answer) -> Board:
     """If any of it fails, nothing is decided. Returns the class as it then stands."""
+    is_about_work = answer.accept or answer.take_new or answer.version or answer.partner
+    if is_about_work or answer.attempt is not None:
+        folder.require_one("that is about")
     _refuse_if_wrong(folder.standing_of(person), answer)
     with folder.ledger.transaction():
         if answer.undo:
@@ -53,14 +56,25 @@ def decide_teams(folder: ClassFolder, shares: bool, names: Sequence[str]) -> Boa
 
 def take_all_new(folder: ClassFolder) -> Board:
     """For everyone whom no person has decided about."""
-    waiting = (one for one in folder.standings() if any(d.code == "held" for d in one.doubts))
-    works = {standing.work.members: standing.work for standing in waiting}
-    if not works:
-        raise UserError("Nobody has a new result that is held back.")
     with folder.ledger.transaction():
-        for work in works.values():
-            folder.add(replace(_taking_new(work), decision=folder.ledger.next_id))
+        before = folder.ledger.next_id
+        for name in folder.selected:
+            with folder.at(name):
+                _take_new_in_assignment(folder)
+        if folder.ledger.next_id == before:
+            raise UserError("Nobody has a new result that is held back.")
         return publish(folder)
+
+
+def _take_new_in_assignment(folder: ClassFolder) -> None:
+    waiting = {one.work.members: one for one in folder.standings() if one.doubts}
+    for standing in waiting.values():
+        decision, work = _Decision(folder, standing.person), standing.work
+        codes = {doubt.code for doubt in standing.doubts}
+        if "held" in codes:
+            decision.add(_taking_new(work))
+        if "replanned" in codes and "unseen" not in codes:
+            decision.accept(work, ["replanned"])
 
 
 def _taking_new(work: Work) -> events.Promised:
@@ -72,19 +86,23 @@ def _taking_new(work: Work) -> events.Promised:
 def _grading_what_changes(folder: ClassFolder, is_undo: bool = False) -> Iterator[None]:
     """Afterwards, grade the teams for which other work counts. An undo takes its old result."""
 
-    def job_of(work: Work) -> list[str]:
-        return [attempt.key for attempt in work.candidates]
-
-    before = {standing.person: job_of(standing.work) for standing in folder.standings()}
+    before = {name: _candidates_in(folder, name) for name in [one.name for one in folder.plan]}
     yield
-    todo = {}
-    for standing in folder.standings():
-        work = standing.work
-        needs_grading = {"work", "new"} & set(work.outdated) if is_undo else work.outdated
-        if needs_grading and job_of(work) != before.get(standing.person):
-            todo[work.members] = work
-    if todo:
-        grade_works(folder, list(todo.values()))
+    for name in before:
+        with folder.at(name):
+            todo = {}
+            for standing in folder.standings():
+                work = standing.work
+                is_due = {"work", "new"} & set(work.outdated) if is_undo else work.outdated
+                if is_due and _keys(work.candidates) != before[name].get(standing.person):
+                    todo[work.members] = work
+            if todo:
+                grade_works(folder, list(todo.values()))
+
+
+def _candidates_in(folder: ClassFolder, assignment: str) -> dict[int, tuple[str, ...]]:
+    with folder.at(assignment):
+        return {one.person: _keys(one.work.candidates) for one in folder.standings()}
 
 
 def _refuse_if_wrong(standing: Standing, answer: Answer) -> None:
@@ -141,7 +159,7 @@ class _Decision:
         if answer.attempt is not None or answer.version:
             with _grading_what_changes(self.folder):
                 self._choose(answer)
-            self._accept(self.standing.work, ABOUT_ATTEMPTS)
+            self.accept(self.standing.work, ABOUT_ATTEMPTS)
         self._judge(self.standing, answer)
 
     def _judge(self, standing: Standing, answer: Answer) -> None:
@@ -157,7 +175,7 @@ class _Decision:
         ):
             self.add(events.TotalGiven(total=total, out_of=work.max_total))
         if answer.accept and total is None and standing.doubts:
-            self._accept(work)
+            self.accept(work)
         if answer.passed is not None and answer.passed != standing.given_verdict:
             self.add(events.VerdictGiven(passed=answer.passed))
         if answer.comment and answer.comment not in standing.comments:
@@ -167,7 +185,7 @@ class _Decision:
         if has_looked and self.folder.ledger.next_id > self.number:
             self.add(events.Looked(seen=_keys(work.attempts)))
 
-    def _accept(self, work: Work, only: Sequence[str] | None = None) -> None:
+    def accept(self, work: Work, only: Sequence[str] | None = None) -> None:
         flags = tuple(flag.key for flag in work.flags if only is None or flag.code in only)
         self.add(events.Accepted(people=work.members, flags=flags, seen=_keys(work.attempts)))
 
@@ -191,7 +209,10 @@ class _Decision:
             )
 
     def _moving(self, partner: int | None) -> events.Moved:
-        return events.Moved(people=(self.person,), decision=self.number, partner=partner)
+        spares = spared_for(self.folder, [self.person])
+        return events.Moved(
+            people=(self.person,), decision=self.number, partner=partner, spares=spares
+        )
 
     def _choose(self, answer: Answer) -> None:
         work = self.standing.work

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import TeamAnswered
-from minne_grader.classroom.standing.teams import Proposal, Teams
+from minne_grader.classroom.standing.teams import Proposal, Teams, has_exported
 from minne_grader.errors import UserError
 
 
@@ -36,10 +36,22 @@ def answer_teams(folder: ClassFolder, shares: bool, names: Sequence[str] = ()) -
                 name=proposal.name,
                 proposed=proposal.people,
                 is_from_roster=proposal.is_from_roster,
+                spares=spared_for(folder, proposal.people),
             )
         )
     listed = ", ".join(dict.fromkeys(one.name or "those who now work alone" for one in proposals))
     folder.news.append(f"{'Confirmed as teams' if shares else 'Not taken as teams'}: {listed}.")
+    spared = {name for one in proposals for name in spared_for(folder, one.people)}
+    if names_spared := [one.name for one in folder.plan if one.name in spared]:
+        folder.news.append(f"The teams of {', '.join(names_spared)} stay as they were.")
+
+
+def spared_for(folder: ClassFolder, people: Sequence[int]) -> tuple[str, ...]:
+    """A change holds from the named assignment on. Without one, it spares what was exported."""
+    names = [assignment.name for assignment in folder.plan]
+    if folder.is_at_term:
+        return tuple(name for name in names if has_exported(folder.facts, people, name))
+    return tuple(names[: names.index(folder.assignment.name)])
 
 
 def _as_proposal(answer: TeamAnswered) -> Proposal:

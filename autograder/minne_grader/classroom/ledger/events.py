@@ -43,6 +43,7 @@ class Options:
     unconfined: bool = False
     patterns: tuple[str, ...] = ()  # of --students
     exports: dict[str, dict[str, Any]] = field(default_factory=dict)  # options, by column
+    columns: dict[str, str] = field(default_factory=dict)  # each assignment's, in the gradebook
     course: str = ""  # a digest of the course that last graded the class
     tasks: tuple[str, ...] = ()  # that course's
 
@@ -50,6 +51,19 @@ class Options:
 @dataclass(frozen=True, kw_only=True)
 class OptionsSet(Event):
     options: Options
+
+
+@dataclass(frozen=True)
+class Lessons:
+    steps: tuple[int, ...]
+    released: tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Planned(Event):
+    """The plan that the class was graded by, or its starters made from."""
+
+    lessons: dict[str, Lessons]  # by assignment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +126,7 @@ class TeamAnswered(Event):
     shares: bool
     is_from_roster: bool = False
     batch: int = 0  # shared by the answers of one command
+    spares: tuple[str, ...] = ()  # earlier assignments, whose teams stay as they were
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +134,7 @@ class Moved(Event):
     """`--with`: the person joins the partner's team, or without one stands alone."""
 
     partner: int | None
+    spares: tuple[str, ...] = ()
 
 
 # Work. A team has these events of all its members, and keeps them when one is erased.
@@ -195,6 +211,7 @@ class Graded(OfWork):
     examples: dict[str, list[str]] = field(default_factory=dict)  # by failed check
     versions: tuple[str, ...] = ()  # files that hold the same lesson
     together: str = ""  # the zip in originals/, where several attempts were read together
+    like_reference: tuple[int, ...] = ()  # lessons whose code is nearly the kit's solution
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -278,9 +295,10 @@ class Looked(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Numbered(Event):
-    """Moodle's worksheet says that this participant number is the person's."""
+    """Moodle's number for the person in this assignment."""
 
     number: str
+    is_sure: bool = True  # it is from the worksheet. In a download it may be a group's.
 
 
 @dataclass(frozen=True)
@@ -305,6 +323,7 @@ class Parts:
     given_total: float | None = None
     given_verdict: bool | None = None
     offer: tuple[float | None, bool | None] | None = None  # the mark that is held back
+    totals: dict[str, float | None] = field(default_factory=dict)  # of a term, by assignment
 
 
 @dataclass(frozen=True, kw_only=True)

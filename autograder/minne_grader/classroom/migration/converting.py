@@ -109,7 +109,11 @@ class _Converter:
         if student.source == "Moodle" and record["team"]:
             student = replace(student, name=student.name.removeprefix(f"{record['team']}-"))
         enrolled = events.Enrolled(people=(person,), student=student, slug=record["key"])
-        return self.add(enrolled, is_of_class=True).id
+        self.add(enrolled, is_of_class=True)
+        if student.source == "Moodle":
+            number = student.id.split()[0]
+            self.add(events.Numbered(people=(person,), number=number, is_sure=False))
+        return person
 
     def _add_roster(self) -> None:
         by_ids = {}
@@ -256,7 +260,7 @@ class _Converter:
             untold += lines[record["told"] :]
             if lines or parts.attempt or parts.total is not None:
                 self.add(events.Stood(people=people, parts=parts, is_silent=True))
-        self.add(events.Told())
+        self.add(events.Told(), is_of_class=True)
         for line in untold:
             self.add(line)
 

@@ -21,7 +21,7 @@ from minne_grader.classroom.settings import Assignment, Settings
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.facts import Facts, last
 from minne_grader.classroom.standing.model import Flag, Standing, Work
-from minne_grader.classroom.standing.teams import Teams
+from minne_grader.classroom.standing.teams import Teams, has_exported
 from minne_grader.classroom.standing.work import Assessor, unseen_among
 
 
@@ -29,19 +29,28 @@ def standings(
     facts: Facts, settings: Settings, assignment: Assignment, basis: Basis, only: Sequence[int] = ()
 ) -> list[Standing]:
     """By id. A result is up to date if it was graded on `basis`."""
-    teams = Teams(facts)
+    teams = Teams(facts, assignment.name)
     assessor = Assessor(facts, settings, assignment, basis)
-    proposed = {person: one.name for one in teams.waiting for person in one.people}
+    proposed = _proposed_teams(facts, assignment)
     works: dict[tuple[int, ...], Work] = {}
     found = []
     for person in only or facts.people:
         if (team := teams.of(person)) not in works:
             works[team] = assessor.work_of(team)
-        found.append(_standing(facts, assignment.name, person, works[team], proposed.get(person)))
+        found.append(standing_on(facts, assignment.name, person, works[team], proposed.get(person)))
     return sorted(found, key=lambda standing: standing.student.id)
 
 
-def _standing(
+def _proposed_teams(facts: Facts, assignment: Assignment) -> dict[int, str]:
+    """By person. In a term, a new team leaves alone what was exported before it."""
+    proposed: dict[int, str] = {}
+    for team in Teams(facts).waiting:
+        if not (assignment.is_one_of_several and has_exported(facts, team.people, assignment.name)):
+            proposed |= dict.fromkeys(team.people, team.name)
+    return proposed
+
+
+def standing_on(
     facts: Facts, assignment: str, person: int, work: Work, proposed_team: str | None
 ) -> Standing:
     own = [person], assignment

@@ -10,6 +10,7 @@ from minne_grader.classroom.ledger.events import (
     Event,
     Founded,
     Graded,
+    Numbered,
     Options,
     OptionsSet,
     RosterGiven,
@@ -71,13 +72,24 @@ class Facts:
         return {event.slug for event in self.all(Enrolled)}
 
     @cached_property
+    def first_uploads(self) -> dict[str, Uploaded]:
+        """By assignment."""
+        return {upload.assignment: upload for upload in reversed(self.all(Uploaded))}
+
+    @cached_property
+    def assignments_in_use(self) -> list[str]:
+        """Those that have work, or a decision."""
+        names = [*self.first_uploads, *(event.assignment for event in self.decided)]
+        return [name for name in dict.fromkeys(names) if name]
+
+    @cached_property
     def results(self) -> dict[int, Graded]:
         return {event.id: event for event in self.all(Graded)}
 
     @cached_property
     def by_id(self) -> dict[str, int]:
         """Whom each id names. One's own goes first, and a later one before an earlier."""
-        found: dict[str, int] = {}
+        found = {event.number: event.people[0] for event in self.all(Numbered)}
         for event in self.all(Enrolled):
             ids = [event.student.id, *(id for _, id in event.student.ids)]
             found |= dict.fromkeys(ids, event.people[0])

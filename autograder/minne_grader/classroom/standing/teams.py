@@ -1,10 +1,11 @@
 """Who works with whom. A roster or a download only proposes a team, and a person confirms it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from minne_grader.classroom.ledger.events import Moved, TeamAnswered, Uploaded
+from minne_grader.classroom.ledger.events import Exported, Moved, TeamAnswered, Uploaded
 from minne_grader.classroom.standing.facts import Facts
 
 
@@ -16,13 +17,15 @@ class Proposal:
 
 
 class Teams:
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
-        self.moved = {move.people[0] for move in facts.all(Moved)}
+    def __init__(self, facts: Facts, assignment: str = "") -> None:
+        """As they are in that assignment, or without one, from now on."""
+        self.facts, self.assignment = facts, assignment
+        moves = [move for move in facts.all(Moved) if assignment not in move.spares]
+        self.moved = {move.people[0] for move in moves}
         # A team is known by the event that began it. Those who are missing here stand alone.
         self._team_of: dict[int, int] = {}
         self._confirmed_by: dict[int, TeamAnswered] = {}
-        changes: list[TeamAnswered | Moved] = [*self._answers, *facts.all(Moved)]
+        changes: list[TeamAnswered | Moved] = [*self._answers, *moves]
         for change in sorted(changes, key=lambda event: event.id):
             if isinstance(change, Moved):
                 self._move(change)
@@ -41,7 +44,8 @@ class Teams:
     @cached_property
     def _answers(self) -> list[TeamAnswered]:
         """A second answer to the same proposal replaces the first."""
-        latest = {(one.name, one.proposed): one for one in self.facts.all(TeamAnswered)}
+        own = (one for one in self.facts.all(TeamAnswered) if self.assignment not in one.spares)
+        latest = {(one.name, one.proposed): one for one in own}
         return sorted(latest.values(), key=lambda answer: answer.id)
 
     def _move(self, move: Moved) -> None:
@@ -111,3 +115,7 @@ class Teams:
             if answer.name == proposal.name and len(shared) > len(proposal.people) / 2:
                 return not answer.shares
         return False
+
+
+def has_exported(facts: Facts, people: Sequence[int], assignment: str) -> bool:
+    return any(not export.is_provisional for export in facts.about(Exported, people, assignment))

@@ -1,6 +1,6 @@
 """One team's work: which attempt and which result count, and what they add up to."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -18,7 +18,7 @@ from minne_grader.classroom.ledger.events import (
     Uploaded,
 )
 from minne_grader.classroom.settings import Assignment, Settings
-from minne_grader.classroom.standing import flags, lateness, results
+from minne_grader.classroom.standing import flags, lateness, releases, results
 from minne_grader.classroom.standing.attempts import Attempt, attempts_from, candidates_among
 from minne_grader.classroom.standing.facts import E, Facts, last, latest_of_each
 from minne_grader.classroom.standing.model import Flag, Offer, Work
@@ -83,6 +83,7 @@ class Assessor:
         if graded:
             found += flags.about_attempt(team.attempts[graded.attempt], attempts, result)
             found += flags.about_result(team.attempts[graded.attempt], result)
+            found += self._flags_of_term(team, outcome, stored)
         elif fault := last(self._events(Faulted, members) if attempts else []):
             found.append(Flag("fault", str(fault.id), {"text": fault.cause}))
         found += flags.about_marks(outcome.tally, result, points)
@@ -124,9 +125,7 @@ class Assessor:
     def _outcome(self, team: _Team, latest: Graded, stored: Sequence[Graded]) -> _Outcome:
         """A new kit or new checks never lower an exported mark by themselves."""
         new = self._added_up(team, latest, latest)
-        by_id = {graded.id: graded for graded in stored}
-        promises = self._events(Promised, team.members)
-        promised = [by_id[promise.graded] for promise in promises if promise.graded in by_id]
+        promised = self._promised(team, stored)
         of_this_work = [one for one in promised if results.is_same_work(one, latest, team.attempts)]
         exported = last(of_this_work or promised)
         if exported is None or not {"kit", "checks"} & {*exported.basis.differences(latest.basis)}:
@@ -140,6 +139,24 @@ class Assessor:
         offer = Offer(latest, new.tally)
         flag = flags.about_offer(rescaled, old.tally, offer)
         return _Outcome(rescaled, old.result, old.tally, offer, flag)
+
+    def _promised(self, team: _Team, stored: Sequence[Graded]) -> list[Graded]:
+        by_id = {graded.id: graded for graded in stored}
+        promises = self._events(Promised, team.members)
+        return [by_id[promise.graded] for promise in promises if promise.graded in by_id]
+
+    def _flags_of_term(
+        self, team: _Team, outcome: _Outcome, stored: Sequence[Graded]
+    ) -> Iterator[Flag]:
+        graded, assignment = outcome.graded, self.assignment
+        if graded is None or not (assignment.is_planned or assignment.is_one_of_several):
+            return
+        attempt = team.attempts[graded.attempt]
+        handed_in = team.attempts.get(attempt.first.base, attempt)  # a mend hides nothing
+        yield from releases.about_release(self.facts, assignment, self.due, graded, handed_in)
+        if exported := last(self._promised(team, stored)):
+            old = self._added_up(team, exported, graded).tally
+            yield from releases.about_plan(exported, old, graded, outcome.tally)
 
     def _added_up(self, team: _Team, graded: Graded, latest: Graded) -> _Outcome:
         attempt, result = team.attempts[graded.attempt], results.in_todays_terms(graded, latest)

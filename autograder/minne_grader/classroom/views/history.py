@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import Event, Exported, Noted, Parts, Stood, Told
+from minne_grader.classroom.settings import TERM
 from minne_grader.classroom.standing.facts import Facts, last
 from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.standing.term import TermStanding
 from minne_grader.classroom.views.wording import ORIGINS, changes_text, minute_of
 from minne_grader.lms.matching import label
 from minne_grader.reports.wording import VERDICTS, in_words
@@ -18,10 +20,12 @@ class Line:
     event: Event
     text: str
     is_first: bool = False
+    is_decision: bool = False  # it gave or dropped a total or a verdict
 
 
 def parts_of(standing: Standing) -> Parts:
     work, attempt, offer = standing.work, standing.work.attempt, standing.work.offer
+    parts = standing.parts if isinstance(standing, TermStanding) else {}
     return Parts(
         total=standing.total,
         max_total=work.max_total,
@@ -41,6 +45,7 @@ def parts_of(standing: Standing) -> Parts:
         given_total=standing.given_total,
         given_verdict=standing.given_verdict,
         offer=(offer.tally.total, offer.tally.passed) if offer else None,
+        totals={name: part.total for name, part in parts.items()},
     )
 
 
@@ -52,29 +57,53 @@ def note_changes(folder: ClassFolder, standings: Sequence[Standing]) -> None:
                 last(facts.about(Stood, [standing.person], assignment)),
                 parts_of(standing),
             )
-            is_blank = parts == Parts(max_total=parts.max_total)
+            is_blank = parts == Parts(max_total=parts.max_total, totals=dict.fromkeys(parts.totals))
             if (before and before.parts != parts) or not (before or is_blank):
                 folder.add(Stood(people=(standing.person,), parts=parts))
 
 
 def history_lines(folder: ClassFolder, person: int) -> Iterator[str]:
-    for line in _lines(folder.facts, folder.assignment.name, person):
-        yield f"{minute_of(line.event.at)} UTC  {line.text}"
+    """A term's has those of its assignments in it."""
+    names = [*folder.selected, TERM] if folder.is_at_term else folder.selected
+    lines = [line for name in names for line in _lines(folder.facts, name, person)]
+    for line in sorted(lines, key=lambda line: (line.event.at, line.event.id)):
+        where = f"{line.event.assignment}: " if folder.is_at_term else ""
+        yield f"{minute_of(line.event.at)} UTC  {where}{line.text}"
 
 
 def untold_lines(folder: ClassFolder, with_first: bool = True) -> list[str]:
-    """The changes that no command has printed, since they are new or a run was cut off."""
-    facts, assignment = folder.facts, folder.assignment.name
-    told = max((one.id for one in facts.all(Told) if one.assignment == assignment), default=0)
+    """The changes that no command has printed, since they are new or a run was cut off.
+
+    Without `with_first`, the marks of an assignment's first download are left to its table.
+    """
+    facts, told = folder.facts, last(folder.facts.all(Told))
     changes: list[Event] = [*facts.all(Stood), *facts.all(Noted)]
-    people = {change.people[0] for change in changes if change.id > told}
+    since = told.id if told else 0
+    begun = {change.assignment for change in changes if change.id <= since}
+    untold = {(change.people[0], change.assignment) for change in changes if change.id > since}
+    order = [*(one.name for one in folder.plan), TERM]
     found = []
-    for person in sorted(people, key=lambda person: facts.people[person].student.id):
-        for line in _lines(facts, assignment, person):
-            is_news = line.event.id > told and not isinstance(line.event, Exported)
-            if is_news and (with_first or not line.is_first):
-                found.append(f"{label(facts.people[person].student)}: {line.text}")
+    for person in sorted(
+        {person for person, _ in untold}, key=lambda p: facts.people[p].student.id
+    ):
+        for name in (name for name in order if (person, name) in untold):
+            who = label(facts.people[person].student) + (f", {name}" if folder.has_several else "")
+            is_first_shown = with_first or name in begun
+            for line in _news(_lines(facts, name, person), since):
+                if is_first_shown or not line.is_first:
+                    found.append(f"{who}: {line.text}")
     return found
+
+
+def _news(lines: Iterator[Line], since: int) -> Iterator[Line]:
+    """A term's sum follows its parts, and is news only once it was exported or decided on."""
+    is_exported = False
+    for line in lines:
+        event = line.event
+        is_exported |= isinstance(event, Exported)
+        is_news = event.assignment != TERM or is_exported or line.is_decision
+        if event.id > since and is_news and not isinstance(event, Exported):
+            yield line
 
 
 def _lines(facts: Facts, assignment: str, person: int) -> Iterator[Line]:
@@ -82,8 +111,9 @@ def _lines(facts: Facts, assignment: str, person: int) -> Iterator[Line]:
     events = [event for kind in kinds for event in facts.about(kind, [person], assignment)]
     old, is_first = Parts(), True
     for event in sorted(events, key=lambda event: event.id):
-        text = ""
+        text, is_decision = "", False
         if isinstance(event, Stood):
+            is_decision = _given(old) != _given(event.parts)
             text = "" if event.is_silent else _change(facts, old, event.parts, is_first)
             old = event.parts
         elif isinstance(event, Exported):
@@ -92,8 +122,12 @@ def _lines(facts: Facts, assignment: str, person: int) -> Iterator[Line]:
         elif isinstance(event, Noted):
             text = event.text
         if text:
-            yield Line(event, text, is_first)
+            yield Line(event, text, is_first, is_decision)
             is_first = False
+
+
+def _given(parts: Parts) -> tuple[float | None, bool | None]:
+    return parts.given_total, parts.given_verdict
 
 
 def _change(facts: Facts, old: Parts, new: Parts, is_first: bool) -> str:
@@ -120,9 +154,28 @@ def _mark(parts: Parts) -> str:
 
 
 def _reasons(facts: Facts, old: Parts, new: Parts) -> Iterator[str]:
-    yield from _of_the_work(facts, old, new)
-    if old.passed and new.passed is False and new.given_verdict is None:
+    yield from _of_the_term(old, new) if new.totals else _of_the_work(facts, old, new)
+    has_fallen = old.passed or (new.totals and old.passed is None)
+    if has_fallen and new.passed is False and new.given_verdict is None:
         yield from new.shortfalls
+    if not new.totals:
+        yield from _of_marks_and_lateness(old, new)
+    if old.given_total != new.given_total:
+        yield "your total is dropped" if new.given_total is None else "you gave the total"
+    if old.given_verdict != new.given_verdict:
+        verdict = VERDICTS[new.given_verdict]
+        yield f"you decided: {verdict}" if verdict else "your verdict is dropped"
+
+
+def _of_the_term(old: Parts, new: Parts) -> Iterator[str]:
+    for name, total in new.totals.items():
+        if total != old.totals.get(name):
+            yield f"{name} has no mark" if total is None else f"{name} gives {total:g}"
+    if old.passed != new.passed and new.passed and new.given_verdict is None:
+        yield "the pass rule is met"
+
+
+def _of_marks_and_lateness(old: Parts, new: Parts) -> Iterator[str]:
     for task in sorted(old.manual.keys() | new.manual.keys()):
         name = "the written answer" if task == WRITTEN.id else f"task {task}"
         if task not in new.manual:
@@ -132,11 +185,6 @@ def _reasons(facts: Facts, old: Parts, new: Parts) -> Iterator[str]:
     if old.late_penalty != new.late_penalty:
         days = {0: "on time", 1: "1 day late"}.get(new.days_late, f"{new.days_late} days late")
         yield f"the late penalty is {new.late_penalty:g}, and was {old.late_penalty:g} ({days})"
-    if old.given_total != new.given_total:
-        yield "your total is dropped" if new.given_total is None else "you gave the total"
-    if old.given_verdict != new.given_verdict:
-        verdict = VERDICTS[new.given_verdict]
-        yield f"you decided: {verdict}" if verdict else "your verdict is dropped"
 
 
 def _of_the_work(facts: Facts, old: Parts, new: Parts) -> Iterator[str]:

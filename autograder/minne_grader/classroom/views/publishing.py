@@ -4,17 +4,20 @@ Each view is written only if what it is made from, or the file itself, has chang
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from minne_grader.classroom import versions
+from minne_grader.classroom import handout, versions
 from minne_grader.classroom.cache import listing
 from minne_grader.classroom.edge import autograded, exchange, gradebook_rows, submitted
 from minne_grader.classroom.edge.gradebook_rows import CLASS
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.settings import TERM
 from minne_grader.classroom.standing.lateness import class_due
 from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.standing.term import TermStanding, term_standings
 from minne_grader.classroom.views import history, tables
 from minne_grader.classroom.views.rows import Describer, version_of
+from minne_grader.classroom.views.term_rows import term_row
 from minne_grader.disk import digest, remove_file, replace_folder, write_file
 from minne_grader.reports.likeness import Likeness
 from minne_grader.reports.model import Row
@@ -27,6 +30,7 @@ class Board:
     standings: dict[int, Standing]
     described: dict[int, Row]
     alike: list[Likeness]
+    parts: dict[str, "Board"] = field(default_factory=dict)  # of a term, by assignment
 
     @property
     def listed(self) -> list[Standing]:
@@ -38,6 +42,38 @@ class Board:
 
 
 def publish(folder: ClassFolder) -> Board:
+    """All of the class. Returns the assignment that is being worked on, or the term."""
+    boards = {}
+    for name in [assignment.name for assignment in folder.plan]:
+        with folder.at(name):
+            handout.furnish(folder)
+            boards[name] = _publish_assignment(folder)
+    if folder.has_several:
+        with folder.at(TERM):
+            boards[TERM] = _publish_term(folder, dict(boards))
+    for name, board in boards.items():
+        with folder.at(name):
+            history.note_changes(folder, list(board.standings.values()))
+    return boards[folder.assignment.name]
+
+
+def _publish_term(folder: ClassFolder, parts: dict[str, Board]) -> Board:
+    by_assignment = {name: list(board.standings.values()) for name, board in parts.items()}
+    standings, describer = term_standings(folder.facts, by_assignment), Describer(folder)
+    rows, shown = {}, []
+    for standing in standings:
+        assert isinstance(standing, TermStanding)
+        own = {name: board.described[standing.person] for name, board in parts.items()}
+        rows[standing.person] = row = term_row(describer.row(standing), standing, own)
+        if standing.has_row:
+            shown.append((standing, row, stamp := digest({}, versions.exact_version(), row)))
+            _write_page(folder, standing, row, stamp)
+    _remove_pages(folder, [standing for standing, _, _ in shown])
+    tables.write(folder, shown)
+    return Board({standing.person: standing for standing in standings}, rows, [], parts)
+
+
+def _publish_assignment(folder: ClassFolder) -> Board:
     standings, describer = folder.standings(), Describer(folder)
     rows = {standing.person: describer.row(standing) for standing in standings}
     stamps = {person: digest({}, versions.exact_version(), row) for person, row in rows.items()}
@@ -50,10 +86,10 @@ def publish(folder: ClassFolder) -> Board:
         _write_autograded(folder, standing, rows[standing.person])
     for standing in listed:
         _write_page(folder, standing, rows[standing.person], stamps[standing.person])
-    _remove_others(folder, holders, listed)
+    _remove_copies(folder, holders)
+    _remove_pages(folder, listed)
     shown = [(standing, rows[standing.person], stamps[standing.person]) for standing in listed]
     alike = tables.write(folder, shown)
-    history.note_changes(folder, standings)
     return Board({standing.person: standing for standing in standings}, rows, alike)
 
 
@@ -103,7 +139,8 @@ def _write_autograded(folder: ClassFolder, standing: Standing, row: Row) -> None
 
 
 def _write_page(folder: ClassFolder, standing: Standing, row: Row, stamp: str) -> None:
-    paths, uses_exchange = [folder.root / row.feedback], standing.student.source == "nbgrader"
+    paths = [folder.root / row.feedback]
+    uses_exchange = standing.student.source == "nbgrader" and not row.parts
     if uses_exchange:
         paths.append(folder.part_of("feedback", standing.slug))
     if folder.cache.has(row.feedback, digest({}, stamp, *map(listing, paths))):
@@ -116,13 +153,13 @@ def _write_page(folder: ClassFolder, standing: Standing, row: Row, stamp: str) -
     folder.cache.keep(row.feedback, digest({}, stamp, *map(listing, paths)))
 
 
-def _remove_others(
-    folder: ClassFolder, holders: Sequence[Standing], listed: Sequence[Standing]
-) -> None:
-    """The copies and pages of those who no longer have any."""
-    holding, with_page = {one.slug for one in holders}, {one.slug for one in listed}
-    for slug in folder.facts.slugs - holding:
+def _remove_copies(folder: ClassFolder, holders: Sequence[Standing]) -> None:
+    """Of those who no longer have any work."""
+    for slug in folder.facts.slugs - {standing.slug for standing in holders}:
         submitted.remove_copy(folder, slug)
         submitted.remove_part(folder.part_of("autograded", slug))
-        if slug not in with_page:
-            remove_file(folder.root / "feedback" / f"{slug}.html")
+
+
+def _remove_pages(folder: ClassFolder, listed: Sequence[Standing]) -> None:
+    for slug in folder.facts.slugs - {standing.slug for standing in listed}:
+        remove_file(folder.root / folder.home / "feedback" / f"{slug}.html")

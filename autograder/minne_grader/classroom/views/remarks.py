@@ -11,6 +11,16 @@ from minne_lab.steps import CORE
 
 
 def remarks(folder: ClassFolder) -> Iterator[str]:
+    if folder.options.checks:
+        yield f"With the private checks in {folder.options.checks} (--checks none drops them)."
+    for name in folder.selected:
+        with folder.at(name):
+            start = f"{name}: " if folder.has_several else ""
+            yield from (start + line for line in _of_assignment(folder))
+    yield from _strangers(folder)
+
+
+def _of_assignment(folder: ClassFolder) -> Iterator[str]:
     assignment, facts = folder.assignment, folder.facts
     due = class_due(facts, assignment)
     if assignment.due and due and due != assignment.due:
@@ -19,16 +29,13 @@ def remarks(folder: ClassFolder) -> Iterator[str]:
             "A change to the one in minne.toml replaces it."
         )
     if handout.is_outdated(folder):
-        yield "starter.zip is older than the course or its points. `minne init` renews it."
-    if folder.options.checks:
-        yield f"With the private checks in {folder.options.checks} (--checks none drops them)."
-    if assignment.steps != CORE:
+        yield "starter.zip is older than the course or its settings. `minne init` renews it."
+    if assignment.steps != CORE and not assignment.is_planned:
         yield f"Lessons graded: {', '.join(map(str, assignment.steps))}."
-    if assignment.released:
+    if assignment.released and not assignment.is_planned:
         yield f"Released with the starter: lesson {', '.join(map(str, assignment.released))}."
     for id in sorted(assignment.extensions.keys() - facts.by_id.keys()):
         yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
-    yield from _strangers(folder)
 
 
 def _strangers(folder: ClassFolder) -> Iterator[str]:

@@ -22,6 +22,8 @@ class Describer:
         self.facts, self.people = folder.facts, folder.facts.people
         self.originals, self.rules = folder.originals, folder.rules()
         self.assignment, self.zone = folder.assignment.name, folder.settings.zone
+        self.home = folder.home
+        self.option = f" --assignment {self.assignment}" if folder.has_several else ""
         self.ids = {one.student.id for one in self.people.values()}
         self._rules: dict[tuple[tuple[str, float], ...], Rules] = {}
 
@@ -38,8 +40,8 @@ class Describer:
             name=student.name,
             label=label(student),
             slug=standing.slug,
-            handle=shlex.quote(student.id) if is_taken else standing.slug,
-            feedback=f"feedback/{standing.slug}.html",
+            handle=(shlex.quote(student.id) if is_taken else standing.slug) + self.option,
+            feedback=f"{self.home}feedback/{standing.slug}.html",
             team=work.members,
             partners=[self._label(one) for one in self._partners(standing)],
             work_of=None if lead is None else self.people[lead].student.id,
@@ -75,7 +77,6 @@ class Describer:
             attempt_lines=list(self._attempt_lines(standing)),
             decision_lines=list(_decision_lines(standing)),
             choices=list(self._choices(standing)) if doubts or work.offer else [],
-            is_held=work.offer is not None,
         )
 
     def _label(self, person: int) -> str:

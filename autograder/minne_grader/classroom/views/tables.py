@@ -13,6 +13,7 @@ from minne_grader.classroom.ledger.events import LeftOver
 from minne_grader.classroom.standing.model import Standing
 from minne_grader.classroom.views.teams import proposal_lines
 from minne_grader.disk import digest, write_file
+from minne_grader.lessons import as_text
 from minne_grader.reports import likeness
 from minne_grader.reports.likeness import Likeness
 from minne_grader.reports.model import Row
@@ -27,29 +28,36 @@ _LIKENESSES = TypeAdapter(list[Likeness])
 def write(folder: ClassFolder, shown: Sequence[Shown]) -> list[Likeness]:
     """Returns the work that is alike."""
     rows, rules = [row for _, row, _ in shown], folder.rules()
-    alike, unassigned, teams = _alike(folder, rows), _unassigned(folder), proposal_lines(folder)
-    paths = results_path, table_path, report_path = [folder.root / name for name in TABLES]
+    alike = [] if folder.is_at_term else _alike(folder, rows)
+    unassigned, teams = _unassigned(folder), proposal_lines(folder)
+    plan = {one.name: as_text(one.steps) for one in folder.plan}
+    paths = results_path, table_path, report_path = [folder.root / folder.home / n for n in TABLES]
     inputs = [stamp for _, _, stamp in shown], unassigned, teams, folder.options.course, rules.steps
-    inputs_digest = digest({}, inputs, rules.points, folder.root, versions.exact_version())
+    inputs_digest = digest({}, inputs, plan, rules.points, folder.root, versions.exact_version())
     name = f"tables/{folder.assignment.name}"
     if folder.cache.has(name, digest({}, inputs_digest, *map(listing, paths))):
         return alike
-    from minne_grader.reports.pages import class_report
+    from minne_grader.reports.pages import class_report, term_report
 
     results = results_json(rows, rules, unassigned, alike) | {"course": folder.options.course}
     write_file(table_path, grades_csv(results))
     write_file(results_path, to_json(results, indent=1))
     by_id = {row.id: standing for standing, row, _ in shown}
-    report = class_report(
-        rows,
-        rules,
-        str(folder.root),
-        parts={row.id: _part_of_report(folder, row, stamp) for _, row, stamp in shown},
-        code={row.id: _code(folder, by_id[row.id]) for row in rows if row.doubts},
-        alike=_alike_section(folder, rows, alike, by_id),
-        unassigned=unassigned,
-        teams=teams,
-    )
+    parts = {row.id: _part_of_report(folder, row, stamp) for _, row, stamp in shown}
+    if folder.is_at_term:
+        report = term_report(rows, plan, str(folder.root), parts, teams)
+    else:
+        report = class_report(
+            rows,
+            rules,
+            str(folder.root),
+            parts=parts,
+            code={row.id: _code(folder, by_id[row.id]) for row in rows if row.doubts},
+            alike=_alike_section(folder, rows, alike, by_id),
+            unassigned=unassigned,
+            teams=teams,
+            name=folder.assignment.name if folder.has_several else "",
+        )
     write_file(report_path, report)
     folder.cache.keep(name, digest({}, inputs_digest, *map(listing, paths)))
     return alike
@@ -94,7 +102,7 @@ def _works(rows: list[Row]) -> str:
 
 def _unassigned(folder: ClassFolder) -> dict[str, tuple[tuple[str, str], ...]]:
     """By download. One that is given again replaces its list."""
-    own = (one for one in folder.facts.all(LeftOver) if one.assignment == folder.assignment.name)
+    own = (one for one in folder.facts.all(LeftOver) if one.assignment in folder.selected)
     latest = {event.download: event.files for event in own}
     return {download: files for download, files in latest.items() if files}
 

@@ -31,6 +31,10 @@ FLAGS = {
     "partial": "your mend was made in a copy that lacked some of the student's cells: "
     "choose attempt {number}, and mend its new copy",
     "lower": "it is lower than the exported result, and both the work and the checks have changed",
+    "released": "it came late, and lesson {step} is nearly the solution that {by} releases: "
+    "--attempt or --total gives it what it has earned",
+    "replanned": "the plan has changed since {total:g} of {max_total:g} was exported, and this "
+    "is lower",
     "unread": 'it is late, but the LMS may give it longer: "{text}" cannot be read. '
     "Put any extension in minne.toml",
 }
