@@ -171,6 +171,15 @@ def test_a_class_of_format_2_keeps_its_histories_decisions_marks_groups_and_expo
     assert "--out-of 100" in here("export", "--into", "lms.csv")
 
 
+def test_a_partners_total_of_format_2_stays_settled(format_2):
+    path = format_2 / ".minne/students/sample-pair-b.json"
+    record = json.loads(path.read_bytes())
+    path.write_text(json.dumps(record | {"decisions": [{"total": 18, "out_of": 110}]}))
+    here("grade")
+    row = results(format_2)["sample-pair-b"]
+    assert (row["total"], row["waits_for"]) == (18, [])
+
+
 def test_a_mark_that_format_2_had_not_seen_is_taken_in(format_2):
     mark_written(format_2, "sample-twin-a", 2, "Given later.")
     assert "(sample-twin-b): 105.25 of 110, passed -> 100.25 of 110" in here("review")

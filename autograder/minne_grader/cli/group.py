@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from minne_grader.disk import Locked
 from minne_grader import lessons
+from minne_grader.disk import Locked
 from minne_grader.errors import GraderFault, UserError
 from minne_grader.reports.wording import printable
 from minne_lab.steps import CORE, STEPS

@@ -262,3 +262,40 @@ def test_a_canvas_group_with_members_in_two_sections_is_one_team(course):
     work = {"engines_41_801": RIGHT, "engines_46_802": WRONG}
     course.download(work, *roster(course, text), *YES, name="{id}_{file}")
     assert totals(course) == {"41": 15, "42": 15, "43": 15, "44": 15, "45": 14, "46": 14}
+
+
+@pytest.mark.parametrize("is_team_first", [True, False])
+def test_two_copies_that_are_marked_differently_come_up_with_both_marks(course, is_team_first):
+    course.download({"alva": with_answer(), "bo": with_answer()}, *roster(course), steps="6")
+    if is_team_first:
+        course("review", *YES)
+    mark_written(course.root, "alva", 9, "One.")
+    mark_written(course.root, "bo", 4, "Two.")
+    course("review", *YES)
+    written, comments, (flag,) = course.row("bo", "written", "comments", "review")
+    assert (written, comments) == (9, ["One.\nTwo."]) and "marked 4 and 9" in flag
+    mark_written(course.root, "bo", 6, "Both.")
+    course("review")
+    assert course.row("alva", "written", "comments", "waits_for") == [6, ["Both."], []]
+
+
+def test_two_copies_that_are_mended_at_once_come_up(pair):
+    pair.download({"alva": WRONG, "bo": WRONG})
+    pair.mend("alva")
+    pair.mend("bo", new=">= now  # a remark")
+    assert "another member's copy was changed too, as attempt 2" in pair("grade")
+    pair("review", "bo", "--attempt", 2)
+    assert pair.row("alva", "total", "waits_for") == [15, []]
+
+
+def test_each_answer_keeps_its_own_mark_and_comment(pair):
+    other = Notebooks()
+    other.cell(6, "task-6-3")["source"] = "Quite another answer."
+    pair.download({"alva": with_answer()}, name=on_day(1), steps="6")
+    mark_written(pair.root, "alva", 3, "On the first.")
+    pair.download({"bo": other.files()}, name=on_day(2), steps="6")
+    assert "mark of 3 was given for another answer" in pair.row("bo", "review")[0][0]
+    mark_written(pair.root, "bo", 8, "On the second.")
+    pair("review", "bo", "--with", "none")
+    assert pair.row("alva", "written", "comments", "waits_for") == [3, ["On the first."], []]
+    assert pair.row("bo", "written", "comments", "waits_for") == [8, ["On the second."], []]

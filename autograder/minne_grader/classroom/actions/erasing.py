@@ -21,6 +21,7 @@ from minne_grader.classroom.layout import (
 )
 from minne_grader.classroom.ledger import events
 from minne_grader.classroom.originals import Originals
+from minne_grader.classroom.settings import TEMPLATE
 from minne_grader.classroom.settings_editing import remove_extensions
 from minne_grader.classroom.standing.lateness import extensions_in_settings
 from minne_grader.classroom.standing.teams import Teams
@@ -146,7 +147,8 @@ def left_to_look_in(folder: ClassFolder, erasure: Erasure, board: Board) -> Iter
     paths = [*(root / name for name in SETTINGS), *root.glob(f"{CHECKPOINTS}/*")]
     paths += sorted({*root.glob("feedback/*"), *root.glob(f"feedback/{CHECKPOINTS}/*")} - pages)
     for path in filter(Path.is_file, paths):
-        if words.search(f"{path.name} {decoded(path.read_bytes()).text}"):
+        lines = set(decoded(path.read_bytes()).text.splitlines()) - set(TEMPLATE.splitlines())
+        if any(map(words.search, [path.name, *lines])):
             yield f"It still names them, so edit or delete it: {path.relative_to(root).as_posix()}"
     boards = board.parts or {folder.assignment.name: board}
     rows = [row for one in (board, *board.parts.values()) for row in one.rows]

@@ -59,6 +59,9 @@ def without_person(
         if (changed := _without(event, person, heirs.get(event.assignment, ()))) is not None:
             if _may_name_them(event, person, theirs):
                 changed = names.without(changed)
+            if isinstance(changed, events.Noted):
+                text = changed.text.replace(f"{NOBODY} ({NOBODY})", "a former member")
+                changed = replace(changed, text=text)
             kept.append(changed)
     return kept
 
@@ -76,7 +79,9 @@ def _without(event: Event, person: int, heirs: tuple[int, ...]) -> Event | None:
     if isinstance(event, events.OfWork):
         people = tuple(dict.fromkeys((*people, *heirs)))
     if isinstance(event, events.Uploaded):  # these say whose upload it was, and lead back to them
-        event = replace(event, filed_as=(), team="", section="")
+        event = replace(
+            event, filed_as=(), team="", section="", is_inherited=event.origin != "mend"
+        )
     if isinstance(event, events.Extended):  # so that it replaces no extension of an heir's own
         event = replace(event, source=f"{event.source} of {person}")
     return replace(event, people=people) if people else None

@@ -1,5 +1,8 @@
 """Take in the marks, comments and dates that were set in formgrader."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,10 +11,17 @@ from pydantic import TypeAdapter
 from minne_grader.classroom.edge import gradebook_rows
 from minne_grader.classroom.edge.gradebook_rows import CLASS, Entry, Written, task_of
 from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.ledger.events import FORMGRADER, DueSet, Extended, Marked, Remarked
+from minne_grader.classroom.ledger.events import (
+    FORMGRADER,
+    DueSet,
+    Event,
+    Extended,
+    Marked,
+    Remarked,
+)
 from minne_grader.classroom.standing import lateness
 from minne_grader.classroom.standing.model import Standing, Work
-from minne_grader.classroom.standing.tally import shown_for
+from minne_grader.classroom.standing.tally import answer_of, shown_for
 
 NO_MARK = None, None, False
 Read = tuple[dict[str, Entry], dict[str, Written]]
@@ -28,9 +38,13 @@ def take_in_gradebook(folder: ClassFolder) -> None:
     with folder.ledger.transaction():
         _settle_due_date(folder, due, CLASS in changed)
         by_slug = {one.slug: one for one in folder.standings()} if changed else {}
+        found: list[tuple[int, Event]] = []
         for slug in (slug for slug in changed if slug in by_slug):
-            old = before.get(slug, Entry()).by_hand
-            _take_in(folder, by_slug[slug], old, entries[slug].by_hand, written.get(slug), due)
+            old, new = before.get(slug, Entry()).by_hand, entries[slug].by_hand
+            for event in _changes(by_slug[slug], old, new, written.get(slug), due):
+                found.append((by_slug[slug].person, event))
+        for event in _told_apart(found):
+            folder.add(event)
     others = {key: entry for key, entry in folder.entries_read.items() if key[0] != name}
     folder.entries_read = others | {(name, slug): entry for slug, entry in entries.items()}
 
@@ -57,14 +71,26 @@ def _settle_due_date(folder: ClassFolder, due: str | None, is_changed: bool) -> 
         folder.news.append("The due date is now as minne.toml has it.")
 
 
-def _take_in(
-    folder: ClassFolder,
+def _told_apart(found: Sequence[tuple[int, Event]]) -> Iterator[Event]:
+    """What was set on one copy is the team's. If two copies differ, neither replaces the other."""
+    rivals: dict[object, set[Event]] = defaultdict(set)
+    for _, event in found:
+        rivals[_place_of(event)].add(event)
+    for person, event in found:
+        yield event if len(rivals[_place_of(event)]) == 1 else replace(event, people=(person,))
+
+
+def _place_of(event: Event) -> object:
+    return type(event), event.people, getattr(event, "task", ""), getattr(event, "cell", "")
+
+
+def _changes(
     standing: Standing,
     old: dict[str, Any],
     new: dict[str, Any],
     written: Written | None,
     due: str | None,
-) -> None:
+) -> Iterator[Event]:
     """Without Minne's last writing to compare with, only what the ledger lacks is new."""
     work, team = standing.work, standing.work.members
     for name in sorted(old.keys() | new.keys()):
@@ -80,15 +106,16 @@ def _take_in(
                 continue
             shown = written.shown.get(task) if written else None
             shown = shown or shown_for(task, work.result, work.points)
-            folder.add(Marked(people=team, task=task, points=points, extra=extra, shown=shown))
+            yield Marked(people=team, task=task, points=points, extra=extra, shown=shown)
         elif kind == "comment":
             if new.get(name, "") != work.comments.get(cell, ""):
-                folder.add(Remarked(people=team, cell=cell, text=new.get(name, "")))
+                about = (written and written.shown.get(cell)) or answer_of(cell, work.result)
+                yield Remarked(people=team, cell=cell, text=new.get(name, ""), shown=about)
         elif due:
             until = datetime.fromisoformat(due) + timedelta(seconds=new.get(name, 0))
             if written or work.due is None or until > work.due:
                 given = until.isoformat() if name in new else None
-                folder.add(Extended(people=team, source=FORMGRADER, due=given))
+                yield Extended(people=team, source=FORMGRADER, due=given)
 
 
 def _has_mark(work: Work, task: str, points: float | None, extra: float | None) -> bool:

@@ -13,7 +13,7 @@ from minne_grader.classroom.edge.autograded import brief
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import Marked, Remarked
 from minne_grader.classroom.standing.model import Standing, Work
-from minne_grader.classroom.standing.tally import shown_for
+from minne_grader.classroom.standing.tally import answer_of, shown_for
 from minne_grader.disk import digest
 from minne_grader.errors import UserError
 from minne_grader.lms.matching import label
@@ -141,7 +141,7 @@ def _objections(
         yield "the spreadsheet took the comment for a formula; start it with a word"
     if len(given[entry.code]) > 1:
         yield "the sheets give this answer different marks"
-    may_replace = overwrite or WRITTEN.id in work.tally.stale  # that was for an earlier answer
+    may_replace = overwrite or WRITTEN.id in work.tally.open_tasks  # that was for an earlier answer
     if (earlier := work.tally.manual.get(WRITTEN.id, mark)) != mark and not may_replace:
         yield f"it has the mark {earlier:g} already, and the sheet says {mark:g} (see --replace)"
 
@@ -149,7 +149,7 @@ def _objections(
 def _write(folder: ClassFolder, work: Work, entries: Sequence[SheetRow]) -> None:
     """A sheet that is read a second time adds nothing."""
     points = number(entries[0].mark)
-    if work.tally.manual.get(WRITTEN.id) != points or WRITTEN.id in work.tally.stale:
+    if work.tally.manual.get(WRITTEN.id) != points or WRITTEN.id in work.tally.open_tasks:
         shown = shown_for(WRITTEN.id, work.result, work.points)
         folder.add(Marked(people=work.members, task=WRITTEN.id, points=points, shown=shown))
     said = before = work.comments.get(WRITTEN.cell_id, "")
@@ -157,4 +157,5 @@ def _write(folder: ClassFolder, work: Work, entries: Sequence[SheetRow]) -> None
         if f"\n{text}\n" not in f"\n{said}\n":
             said = f"{said}\n{text}".strip()
     if said != before:
-        folder.add(Remarked(people=work.members, cell=WRITTEN.cell_id, text=said))
+        about = answer_of(WRITTEN.cell_id, work.result)
+        folder.add(Remarked(people=work.members, cell=WRITTEN.cell_id, text=said, shown=about))

@@ -16,7 +16,7 @@ from minne_grader.classroom.edge.gradebook_cells import add_cells, create_if_mis
 from minne_grader.classroom.edge.gradebook_rows import CLASS, Written, task_of
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.standing.model import Standing
-from minne_grader.classroom.standing.tally import shown_for
+from minne_grader.classroom.standing.tally import answer_of, shown_for
 from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN
 
 CHUNK = 100  # students in memory at once
@@ -127,6 +127,7 @@ class _Writer:
                     self._fill(submission, standing)
                     result, points = standing.work.result, standing.work.points
                     free[standing.slug] = {id: shown_for(id, result, points) for id in points}
+                    free[standing.slug][WRITTEN.cell_id] = answer_of(WRITTEN.cell_id, result)
             self.db.flush()
             self.db.bulk_save_objects(new_rows, preserve_order=False)
 
@@ -207,4 +208,4 @@ def _fill_grade(grade: Any, task: str, standing: Standing) -> None:
     is_unmarked = grade.auto_score is None and grade.manual_score is None
     # Every member's copy can be marked, but only one asks for it.
     is_asked_here = standing.person == work.lead
-    grade.needs_manual_grade = is_asked_here and (is_unmarked or task in work.tally.stale)
+    grade.needs_manual_grade = is_asked_here and (is_unmarked or task in work.tally.open_tasks)

@@ -35,7 +35,7 @@ class Entry:
 class Written:
     entry: Entry
     stamp: str = ""  # of the standing that it was written from
-    shown: dict[str, str] = field(default_factory=dict)  # by task, what a marker was shown
+    shown: dict[str, str] = field(default_factory=dict)  # digests of what a marker was shown
 
 
 @contextmanager

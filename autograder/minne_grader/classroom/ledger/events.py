@@ -160,6 +160,7 @@ class Uploaded(OfWork):
     refused: str = ""
     base: str = ""  # of a mend: the attempt that was mended
     is_partial: bool = False  # of a mend: the copy lacked some of the student's cells
+    is_inherited: bool = False  # a member who is erased uploaded it
     filed_as: tuple[str, ...] = ()  # its files' names in the download, where feedback needs them
     doubts: tuple[str, ...] = ()
     team: str = ""  # the group that the download shows the student in
@@ -256,6 +257,7 @@ class Remarked(OfWork):
 
     cell: str
     text: str
+    shown: str = ""  # a digest of the written answer, if it is about that
 
 
 @dataclass(frozen=True, kw_only=True)

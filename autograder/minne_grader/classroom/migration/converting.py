@@ -24,7 +24,7 @@ from minne_grader.classroom.settings import Assignment
 from minne_grader.classroom.standing.derive import standings
 from minne_grader.classroom.standing.facts import Facts
 from minne_grader.classroom.standing.model import Standing
-from minne_grader.classroom.standing.tally import shown_for
+from minne_grader.classroom.standing.tally import answer_of, shown_for
 from minne_grader.classroom.views.history import parts_of
 from minne_grader.disk import digest
 from minne_grader.engine.model import Result
@@ -69,7 +69,7 @@ class _Converter:
         for record in old.records:
             decisions.number(record, self.people[record["key"]])
             self._add_uploads(record)
-        # Of two copies of one piece of work, the one that counted is added last, and so wins.
+        # Of two copies of one piece of work, the one that counted is added last, and so stands.
         for record in sorted(old.records, key=lambda record: not _lead_of(record)):
             self._add_results(record)
             self._add_marks(record)
@@ -221,7 +221,9 @@ class _Converter:
         return seal.original if seal and seal.attempt == own != seal.original else ""
 
     def _add_marks(self, record: Stored) -> None:
-        people, finding = (self.people[record["key"]],), counting(record)
+        own, finding = (self.people[record["key"]],), counting(record)
+        # What was marked on the copy that counted was the whole group's.
+        people = self.known[own[0]].work.members if self.known and not _lead_of(record) else own
         result, points = Result(None), {}
         if finding:
             result, points = _RESULT.validate_python(finding["result"]), finding["basis"]["points"]
@@ -229,7 +231,8 @@ class _Converter:
         for name, value in booked.by_hand(record).items():
             cell, _, kind = name.partition(" ")
             if kind == "comment":
-                self.add(events.Remarked(people=people, cell=cell, text=value))
+                about = answer_of(cell, result)
+                self.add(events.Remarked(people=people, cell=cell, text=value, shown=about))
                 continue
             task, (mark, extra, is_stale) = task_of(cell), value
             shown = "earlier work" if is_stale else shown_for(task, result, points)
@@ -237,10 +240,10 @@ class _Converter:
         due, extension = self._due() or self.old.settings.due, record["marked"].get("extension")
         if due and extension:
             until = (due + timedelta(seconds=extension)).isoformat()
-            self.add(events.Extended(people=people, source=events.FORMGRADER, due=until))
+            self.add(events.Extended(people=own, source=events.FORMGRADER, due=until))
         if record["due"] or record["unread_due"]:
-            own, unread = record["due"] or None, record["unread_due"]
-            self.add(events.Extended(people=people, source=events.LMS, due=own, unread=unread))
+            theirs, unread = record["due"] or None, record["unread_due"]
+            self.add(events.Extended(people=own, source=events.LMS, due=theirs, unread=unread))
 
     def add_histories(self) -> None:
         """With where everyone stood, so that any change from now on is printed."""

@@ -40,6 +40,9 @@ def events_of(
             for event in _step(record, before, decision, people, flags):
                 yield replace(event, people=(person,), decision=decision["number"])
             before = decision
+        if known and record["decisions"]:  # a partner's upload never reopened a decision
+            theirs = (one.key for one in known[person].work.attempts if person not in one.people)
+            yield events.Looked(people=(person,), seen=tuple(theirs))
         if (lead := by_key.get(before["partner"])) and lead is not record:
             yield from _keeping_the_leads_work(record, lead, people)
 
@@ -73,6 +76,8 @@ def _step(
 
 def _is_among(flag: Flag, texts: set[str], record: Stored) -> bool:
     """An accepted flag was known by its words."""
+    if flag.code == "stale":
+        return any(text.startswith(f"task {flag.details['task']} has changed") for text in texts)
     if flag.code != "held":
         return flag_text(flag) in texts
     score = round(sum((record["found"]["result"]["scores"] or {}).values()), 2)

@@ -42,4 +42,7 @@ def _write_ledger(root: Path) -> list[str]:
         remove_database(root / name)
         Ledger.create(root / name, events, code)
     write_json(root / FORMAT_FILE, {"format": FORMAT})
-    return [f"The class folder now has format {FORMAT}, which earlier releases cannot open.", *news]
+    return [
+        f"This release keeps a class in format {FORMAT}, which earlier ones cannot open.",
+        *news,
+    ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from minne_grader.classroom.ledger.events import Extended, Graded, Uploaded
+from minne_grader.classroom.ledger.events import Chosen, Extended, Graded, Uploaded
 from minne_grader.classroom.standing.attempts import Attempt, rivals_of_newest
 from minne_grader.classroom.standing.facts import latest_of_each
 from minne_grader.classroom.standing.model import Flag, Offer
@@ -37,6 +37,14 @@ def about_order(candidates: Sequence[Attempt]) -> Iterator[Flag]:
             yield Flag("again", f"{older.key} {newest.key}", {"number": older.number})
 
 
+def about_mends(attempts: Sequence[Attempt], choice: Chosen) -> Iterator[Flag]:
+    """Two members' copies were changed at once, and only one of them can count."""
+    known = (*choice.seen, choice.attempt)
+    for other in (one for one in attempts if one.mends and one.key not in known):
+        if len(choice.people) > 1:
+            yield Flag("mends", f"{other.key} {choice.attempt}", {"number": other.number})
+
+
 def about_attempt(attempt: Attempt, attempts: Sequence[Attempt], result: Result) -> Iterator[Flag]:
     times = [other.time for other in attempts if other.time]
     if times and not attempt.time:
@@ -57,7 +65,11 @@ def about_result(attempt: Attempt, result: Result) -> Iterator[Flag]:
 def about_marks(tally: Tally, result: Result, points: dict[str, float]) -> Iterator[Flag]:
     for task in tally.stale:
         details = {"task": task, "score": (result.scores or {}).get(task), "worth": points[task]}
+        details["mark"] = tally.manual[task]
         yield Flag("stale", f"{task} {shown_for(task, result, points)}", details)
+    for task, marks in tally.disputed.items():
+        listed = " and ".join(f"{mark:g}" for mark in marks)
+        yield Flag("disputed", f"{task} {marks}", {"task": task, "marks": listed})
 
 
 def about_lateness(tally: Tally, extensions: Sequence[Extended]) -> Iterator[Flag]:

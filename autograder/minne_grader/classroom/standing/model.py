@@ -122,7 +122,7 @@ class Standing:
         work = self.work
         if work.result.scores is None or self.given_total is not None:
             return False
-        stale = [flag.details["task"] for flag in self.doubts if flag.code == "stale"]
+        stale = [flag.details["task"] for flag in self.doubts if flag.code in ("stale", "disputed")]
         return work.written is None or (WRITTEN.id in stale and bool(work.result.written))
 
     @property

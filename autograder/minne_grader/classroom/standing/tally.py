@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
 
-from minne_grader.classroom.ledger.events import Marked
+from minne_grader.classroom.ledger.events import Marked, Remarked
 from minne_grader.classroom.settings import LatePolicy
-from minne_grader.classroom.standing.facts import last
+from minne_grader.classroom.standing.facts import latest_of_each
 from minne_grader.disk import digest
 from minne_grader.engine.model import Result
 from minne_lab.steps import ALL_TASKS, CORE, TASKS, WRITTEN, tasks_of
 from minne_lab.tasks import at_zero_points
+
+Given = TypeVar("Given", Marked, Remarked)
 
 
 @dataclass(frozen=True)
@@ -20,8 +24,14 @@ class Tally:
     marks: dict[str, Marked] = field(default_factory=dict)  # by task
     manual: dict[str, float] = field(default_factory=dict)  # what those make each task worth
     stale: tuple[str, ...] = ()  # tasks that have changed since they were marked
+    disputed: dict[str, list[float]] = field(default_factory=dict)  # copies were marked differently
     days_late: int = 0
     penalties: dict[int, float] = field(default_factory=dict)  # by lesson, as nbgrader keeps them
+
+    @property
+    def open_tasks(self) -> list[str]:
+        """Those whose mark by hand should be given again."""
+        return [*self.stale, *self.disputed]
 
     @property
     def late_penalty(self) -> float:
@@ -45,16 +55,18 @@ def tally(
 ) -> Tally:
     if result.scores is None:
         return Tally()
-    marks, manual, stale = {}, {}, []
+    marks, manual, stale, disputed = {}, {}, [], {}
     for task in sorted({mark.task for mark in given}):
         shown = shown_for(task, result, points)
-        mark = _mark_that_counts([one for one in given if one.task == task], shown, uploaders)
-        if mark is None:
+        own = _not_taken_away([mark for mark in given if mark.task == task])
+        if not (rivals := for_this_work(own, shown, uploaders)):
             continue
-        marks[task] = mark
+        worth = partial(_worth, automatic=result.scores.get(task, 0))
+        marks[task] = mark = max(rivals, key=worth)
         if task in points:
-            own = result.scores.get(task, 0) if mark.points is None else mark.points
-            manual[task] = own + (mark.extra or 0)
+            manual[task] = worth(mark)
+            if len(different := sorted(set(map(worth, rivals)))) > 1:
+                disputed[task] = different
             if mark.points is not None and mark.shown != shown:
                 stale.append(task)
     earned = result.scores | manual
@@ -68,24 +80,40 @@ def tally(
         marks=marks,
         manual=manual,
         stale=tuple(stale),
+        disputed=disputed,
         days_late=late.days(seconds_late),
         penalties={step: penalty for step, penalty in penalties.items() if penalty},
     )
 
 
-def _mark_that_counts(
-    marks: Sequence[Marked], shown: str, uploaders: Sequence[int]
-) -> Marked | None:
-    """The latest for this very answer, or else the latest for other work of the same people."""
+def _worth(mark: Marked, automatic: float) -> float:
+    return (automatic if mark.points is None else mark.points) + (mark.extra or 0)
+
+
+def _not_taken_away(marks: Sequence[Marked]) -> list[Marked]:
     standing: list[Marked] = []
     for mark in marks:
         if mark.points is None and not mark.extra:
             standing = [one for one in standing if set(one.people).isdisjoint(mark.people)]
         else:
             standing.append(mark)
-    for_this = [mark for mark in standing if mark.shown == shown]
-    for_earlier = [mark for mark in standing if not set(mark.people).isdisjoint(uploaders)]
-    return last(for_this or for_earlier)
+    return standing
+
+
+def for_this_work(given: Sequence[Given], shown: str, uploaders: Sequence[int]) -> list[Given]:
+    """The marks or comments for this very answer, or else the latest for the uploaders' other one.
+
+    There are several where members' copies were marked apart.
+    """
+    for_this = [one for one in given if one.shown == shown]
+    if for_this:
+        return latest_of_each(for_this, [person for one in for_this for person in one.people])
+    return [one for one in given if not set(one.people).isdisjoint(uploaders)][-1:]
+
+
+def answer_of(cell: str, result: Result) -> str:
+    """What a comment beside this cell is about."""
+    return digest({}, result.written) if cell == WRITTEN.cell_id else ""
 
 
 def _by_step(earned: Mapping[str, float]) -> dict[int, float]:

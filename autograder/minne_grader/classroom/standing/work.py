@@ -20,9 +20,9 @@ from minne_grader.classroom.ledger.events import (
 from minne_grader.classroom.settings import Assignment, Settings
 from minne_grader.classroom.standing import flags, lateness, releases, results
 from minne_grader.classroom.standing.attempts import Attempt, attempts_from, candidates_among
-from minne_grader.classroom.standing.facts import E, Facts, last, latest_of_each
+from minne_grader.classroom.standing.facts import E, Facts, last
 from minne_grader.classroom.standing.model import Flag, Offer, Work
-from minne_grader.classroom.standing.tally import Tally, tally
+from minne_grader.classroom.standing.tally import Tally, answer_of, for_this_work, tally
 from minne_grader.engine.model import Result
 
 NOT_GRADED = Result(None)
@@ -80,6 +80,8 @@ class Assessor:
         found = [outcome.flag] if outcome.flag else []
         found += flags.about_uploads(uploads, members)
         found += flags.about_order(candidates)
+        if choices:
+            found += flags.about_mends(attempts, choices[-1])
         if graded:
             found += flags.about_attempt(team.attempts[graded.attempt], attempts, result)
             found += flags.about_result(team.attempts[graded.attempt], result)
@@ -107,7 +109,7 @@ class Assessor:
             offer=outcome.offer,
             outdated=results.why_outdated(latest, keys, self.basis, sandbox),
             due=due,
-            comments=self._comments(members),
+            comments=self._comments(members, result),
             flags=found,
             accepted=frozenset(key for accepted in acceptances for key in accepted.flags),
             unseen=unseen_among(attempts, seen, chosen) if seen else [],
@@ -165,11 +167,11 @@ class Assessor:
         added = tally(result, graded.basis.points, marks, attempt.people, self.settings.late, late)
         return _Outcome(graded, result, added)
 
-    def _comments(self, members: Sequence[int]) -> dict[str, str]:
-        """Members who were marked apart bring their comments along."""
+    def _comments(self, members: Sequence[int], result: Result) -> dict[str, str]:
         remarks, comments = self._events(Remarked, members), {}
         for cell in sorted({remark.cell for remark in remarks}):
-            latest = latest_of_each((one for one in remarks if one.cell == cell), members)
+            own = [remark for remark in remarks if remark.cell == cell]
+            latest = for_this_work(own, answer_of(cell, result), members)
             if texts := dict.fromkeys(remark.text for remark in latest if remark.text):
                 comments[cell] = "\n".join(texts)
         return comments

@@ -121,7 +121,7 @@ def _write_gradebook(folder: ClassFolder, holders: Sequence[Standing]) -> None:
 
 def _booked(standing: Standing, due: object) -> str:
     work, tally = standing.work, standing.work.tally
-    marks = [mark.at for mark in tally.marks.values()], tally.stale, work.comments
+    marks = [mark.at for mark in tally.marks.values()], tally.open_tasks, work.comments
     times = work.attempt.moment if work.attempt else None, work.due, due, tally.penalties
     return digest({}, version_of(work), marks, times, standing.person == work.lead)
 

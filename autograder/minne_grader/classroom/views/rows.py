@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import Uploaded
+from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.decisions import latest_decision
 from minne_grader.classroom.standing.model import Standing, Work
 from minne_grader.classroom.views.wording import ABSENT, ORIGINS, OUTDATED, flag_text, minute_of
@@ -116,10 +117,7 @@ class Describer:
     def _attempt_in_words(self, work: Work, lead: int | None) -> str:
         sentences, attempt = [], work.attempt
         if lead is not None:
-            student = self.people[lead].student
-            sentences.append(
-                f"This is your team's work, as {student.name or student.id} handed it in."
-            )
+            sentences.append("This is your team's work.")
         if attempt and len(work.attempts) > 1:
             theirs = [one.number for one in work.attempts if not one.mends]
             number = theirs.index(attempt.mends or attempt.number) + 1
@@ -140,9 +138,9 @@ class Describer:
             yield ABSENT
         for attempt in work.attempts:
             facts = [ORIGINS[attempt.origin].format(attempt.mends)]
-            if len(work.members) > 1 and not attempt.mends:
-                uploaders = (one for one in attempt.people if one in work.members)
-                facts[0] += f" for the team by {' and '.join(map(self._label, uploaders))}"
+            is_inherited = any(upload.is_inherited for upload in attempt.uploads)
+            if (len(work.members) > 1 or is_inherited) and not attempt.mends:
+                facts[0] += f" for the team by {' and '.join(self._uploaders(attempt))}"
             if attempt.time:
                 facts.append(minute_of(attempt.time))
             if attempt.first.flagged_late:
@@ -152,6 +150,13 @@ class Describer:
             yield f"attempt {attempt.number}{counts}: {', '.join(facts)}"
         for upload in work.withdrawn:
             yield f"taken back with --undo: {self._files(upload)}"
+
+    def _uploaders(self, attempt: Attempt) -> list[str]:
+        names = (
+            "a former member" if upload.is_inherited else self._label(upload.people[0])
+            for upload in attempt.uploads
+        )
+        return list(dict.fromkeys(names))
 
     def _files(self, upload: Uploaded) -> str:
         where = upload.refused or self.originals.name_of(upload)

@@ -27,6 +27,10 @@ FLAGS = {
     "out of": "you gave a total out of {then:g}, and now it is {now:g}",
     "again": "the files of attempt {number} were handed in again after the newest attempt: "
     "--attempt {number} grades them",
+    "mends": "another member's copy was changed too, as attempt {number}, and only one can count: "
+    "--attempt chooses",
+    "disputed": "the members' copies of task {task} were marked {marks}. The highest counts "
+    "until you mark or resolve it again",
     "untimed": "it has no time, so no late penalty, and replaced the hand-in of {time}",
     "partial": "your mend was made in a copy that lacked some of the student's cells: "
     "choose attempt {number}, and mend its new copy",
@@ -73,10 +77,12 @@ def _held(flag: Flag) -> str:
     return f"{text}, since it now fails {', '.join(checks)}" if checks else text
 
 
-def _stale(task: str, score: float | None, worth: float) -> str:
+def _stale(task: str, score: float | None, worth: float, mark: float) -> str:
     now = f"out of {worth:g}" if score is None else f"{score:g} of {worth:g}"
+    what = "another answer or maximum" if score is None else "another score or maximum"
     return (
-        f"task {task} has changed since it was marked by hand (now {now}): mark or resolve it again"
+        f"task {task} has changed since it was marked by hand (now {now}). The mark of {mark:g} "
+        f"was given for {what}: mark or resolve it again"
     )
 
 
