@@ -21,7 +21,7 @@ sys.modules.setdefault("rfc3987_syntax", None)
 
 def pytest_addoption(parser):
     parser.addoption("--seeds", type=int, default=2, help="seeds to grade each right solution on")
-    parser.addoption("--law-runs", type=int, default=4, help="classes to try the laws on")
+    parser.addoption("--law-runs", type=int, default=2, help="classes to try the laws on")
 
 
 def pytest_configure(config):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from minne_grader.engine.attempts import choose
 from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.engine.readings import best_reading
+from minne_grader.engine.released import without_unearned
 from minne_grader.engine.runner import MOST_CALLS, run_checks
 from minne_grader.errors import GraderFault, Refused
 from minne_grader.sandbox.launcher import launcher, portable
@@ -39,7 +40,7 @@ def grade_attempts(attempts: Sequence[Files | Refused], rules: Rules) -> tuple[R
         return fault(f"{type(error).__name__}: {error}"), None
     notes = ("the newest attempt was graded",) if len(attempts) > 1 and not choice.doubts else ()
     result = replace(result, notes=result.notes + notes, doubts=choice.doubts + result.doubts)
-    return replace(result, attempt=choice.index), work
+    return without_unearned(replace(result, attempt=choice.index), rules), work
 
 
 def examples(work: Work, result: Result, rules: Rules) -> dict[str, list[str]]:

@@ -24,10 +24,17 @@ class Class:
         self.home, self.root, self.downloads = home, home / "class", 0
         self.kit = "as released"  # or a name that ends in "strict" or "broken"
         self.meanwhile = []  # each is done once, while a hand-in is being graded
+        self.assignment = None  # given to each command, where the class has several
+
+    @property
+    def tables(self):
+        return self.root / "assignments" / self.assignment if self.assignment else self.root
 
     def run(self, command, *arguments, code=0):
         _running[:] = [self]
         versions.exact_version.cache_clear()
+        if self.assignment and command != "erase" and "--assignment" not in arguments:
+            arguments += ("--assignment", self.assignment)
         done = CliRunner().invoke(main, [command, *map(str, arguments)], catch_exceptions=False)
         assert done.exit_code == code, done.output
         return done.output
@@ -78,7 +85,7 @@ class Class:
 
     def export(self, *options, held="", code=0):
         """What was said, and each student's cell afterwards."""
-        rows = "".join(f"#{id},{held},#\n" for id in results(self.root))
+        rows = "".join(f"#{id},{held},#\n" for id in results(self.tables))
         book = self.file(
             "lms.csv", f"Username,Minne Points Grade,End-of-Line Indicator\n{rows}".encode()
         )
@@ -88,7 +95,7 @@ class Class:
         return said, {id[1:]: float(cell) if cell else None for id, cell, _ in csv.reader(lines)}
 
     def row(self, id, *keys):
-        return [results(self.root)[id][key] for key in keys]
+        return [results(self.tables)[id][key] for key in keys]
 
 
 @pytest.fixture(scope="session")

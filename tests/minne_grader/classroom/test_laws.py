@@ -20,7 +20,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.support import NAMES, first_lesson, gradebook, override, results
+from tests.support import NAMES, Notebooks, first_lesson, gradebook, override, results
 
 pytestmark = pytest.mark.slow
 
@@ -33,6 +33,7 @@ WORK = {
 WORK["renamed"] = {"renamed.ipynb": WORK["slip"][NAMES[1]]}
 IDS = ["aqa1", "bqb2", "cqc3", "dqd4"]
 TWIN_IDS = ["zqz9", "yqy8", "xqx7", "wqw6"]
+COLUMN = "--column", "Minne"
 START = datetime(2027, 3, 1)
 
 people, days = st.integers(0, len(IDS) - 1), st.integers(0, 6)
@@ -53,7 +54,7 @@ def name_of(id):
 
 
 def changes_in(said):
-    block = re.search(r"Changes of marks:\n((?:  .*\): .*\n)+)", said)
+    block = re.search(r"Changes of marks:\n((?:  .*\)(?:, \w+)?: .*\n)+)", said)
     return block[1].splitlines() if block else []
 
 
@@ -74,11 +75,15 @@ class Side:
         self.course, self.ids, self.order = course, ids, order
 
     def rows(self):
-        rows = results(self.course.root)
+        rows = results(self.course.tables)
         return {n: rows[id] for n, id in enumerate(self.ids) if id in rows}
 
     def totals(self):
         return {n: row["total"] for n, row in self.rows().items() if row["total"] is not None}
+
+    def term_totals(self):
+        rows = results(self.course.root)
+        return {n: rows[id]["total"] for n, id in enumerate(self.ids) if id in rows}
 
     def history(self, person):
         return re.findall(r"UTC  (.*)", self.course("review", self.ids[person]))
@@ -88,10 +93,11 @@ class Side:
         said = command()
         for person, row in self.rows().items():
             if before and row["total"] != before.get(person):  # the first marks come as a table
-                lines = [line for line in changes_in(said) if f"({row['id']}): " in line]
+                own = rf"\({row['id']}\)(, minne)?: "
+                lines = [line for line in changes_in(said) if re.search(own, line)]
                 now = "no mark" if row["total"] is None else f"{row['total']:g} of 15"
                 assert lines and now in lines[-1], said
-                assert lines[-1].partition("): ")[2] in self.history(person)
+                assert lines[-1].partition(": ")[2] in self.history(person)
         return said
 
     def __call__(self, *arguments, code=0):
@@ -117,7 +123,8 @@ class Side:
         return (row["work_of"] or row["id"]) if row["score"] is not None else None
 
 
-def test_the_laws_hold(new_class, request):
+@pytest.mark.parametrize("is_term", [False, True])
+def test_the_laws_hold(is_term, new_class, request):
     class Instructor(RuleBasedStateMachine):
         @initialize(first=uploads, second=uploads, listed=st.tuples(*[groups] * len(IDS)))
         def start(self, first, second, listed):
@@ -125,6 +132,8 @@ def test_the_laws_hold(new_class, request):
             self.sides = self.main, Side(new_class(), TWIN_IDS, -1)
             self.due, self.extensions, self.count = 2, {}, 0
             self.erased, self.handed_in, self.exported = set(), set(), {}
+            for side in self.sides if is_term else ():
+                side.course.assignment = "minne"
             self.save_settings()
             self.roster(("",) * len(IDS), None)
             self.download(first, second)
@@ -139,6 +148,9 @@ def test_the_laws_hold(new_class, request):
                 lines.append("[extensions]")
                 for person, day in list(self.extensions.items())[:: side.order]:
                     lines.append(f"{side.ids[person]} = {START + timedelta(day)}Z")
+                if is_term:
+                    lines += ["[[assignment]]", "name = 'minne'", "lessons = 1"]
+                    lines += ["[[assignment]]", "name = 'later'", "lessons = 2"]
                 (side.course.root / "minne.toml").write_text("\n".join([*lines, ""]))
 
         @rule(first=uploads, second=uploads)
@@ -153,6 +165,15 @@ def test_the_laws_hold(new_class, request):
                     name = f"Minne_{{id}}_attempt_{time:%Y-%m-%d-%H-%M-%S}_{{file}}"
                     own = {side.ids[person]: WORK[work]}
                     side.do(lambda: side.course.download(own, name=name))  # noqa: B023
+
+        @precondition(lambda self: is_term)
+        @rule(person=people)
+        def hand_in_to_the_other_assignment(self, person):
+            for side in self.sides:
+                before, name = side.rows(), "Minne_{id}_attempt_2027-03-09-00-00-00_{file}"
+                own = {side.ids[person]: Notebooks().files()}
+                side.course.download(own, "--assignment", "later", name=name, steps=None)
+                assert all(side.totals().get(n) == row["total"] for n, row in before.items())
 
         @rule(listed=st.tuples(*[groups] * len(IDS)), teams=st.sampled_from([None, "yes", "no"]))
         def roster(self, listed, teams):
@@ -259,7 +280,7 @@ def test_the_laws_hold(new_class, request):
             for side in self.sides:
                 rows = side.rows()
                 settled = {n for n in side.totals() if not rows[n]["waits_for"]}
-                _, cells = side.course.export(code=int(not settled))
+                _, cells = side.course.export(*COLUMN, code=int(not settled))
                 written = {n: cells[row["id"]] for n, row in rows.items()}
                 assert written == {n: rows[n]["total"] if n in settled else None for n in rows}
             self.exported |= {n: rows[n] for n in settled}
@@ -286,9 +307,10 @@ def test_the_laws_hold(new_class, request):
             self.extensions.pop(person, None)
             for side in self.sides:
                 others = {n: total for n, total in side.totals().items() if n != person}
+                in_term = {n: total for n, total in side.term_totals().items() if n != person}
                 for command in (["erase", side.ids[person], "--yes"], ["grade"]):
                     side(*command)
-                    assert side.totals() == others
+                    assert (side.totals(), side.term_totals()) == (others, in_term)
 
         @rule(lost=st.sampled_from(["gradebook.db", ".minne/ledger.db", "results.json"]))
         def lose(self, lost):
@@ -306,6 +328,7 @@ def test_the_laws_hold(new_class, request):
                 for side in self.sides
             )
             assert one == other
+            assert self.main.term_totals() == self.sides[1].term_totals()
 
         @invariant()
         def the_erased_stay_away(self):

@@ -191,6 +191,6 @@ def test_canvas_gets_commas_for_tabs(encoding):
 @pytest.mark.parametrize("header", [ENGLISH, SWEDISH])
 def test_hand_in_times(header):
     data = worksheet(header, cia=',{},Ja,"tisdag, 2 mars 2027, 09:05",-,', dan=",{},Ja,2/3/27 9:05")
-    times, (note,) = worksheet_times(read_sheet(data)[1], [CIA, DAN])
+    times, (note,) = worksheet_times(read_sheet(data)[1], {0: CIA, 1: DAN})
     assert [own.handed_in for own in times.values()] == [datetime(2027, 3, 2, 9, 5), None]
     assert note.startswith("Dan Prov (72)") and "2/3/27" in note

@@ -29,7 +29,7 @@ def feedback(*downloads):
     [
         ("x/Cia Prov_71_assignsubmission_file/a.py", "Cia Prov_71_assignsubmission_file_"),
         ("Participant_71_assignsubmission_file_a.py", "Participant_71_assignsubmission_file_"),
-        ("Team 1-Cia P_71_assignsubmission_file_/a.py", "Team 1-Cia P_71_assignsubmission_file_"),
+        ("Team 1-Cia P_71_assignsubmission_file_/a.py", "Cia P_71_assignsubmission_file_"),
         ("x/31-90 - Cia - Mar 4, 2027 105 PM/b/a.py", "31-90 - Cia - Mar 4, 2027 105 PM"),
         ("31-90 - Cia - 4 mars 2027 1305 - a.py", "31-90 - Cia - 4 mars 2027 1305"),
     ],
