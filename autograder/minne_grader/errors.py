@@ -8,6 +8,10 @@ class UserError(Exception):
         return " ".join(map(str, self.args))
 
 
+class Busy(UserError):
+    """Another run has the class. The same thing can be tried again later."""
+
+
 class Refused(Exception):
     """One hand-in cannot be graded as it is. The others go on."""
 

@@ -17,7 +17,7 @@ from minne_grader.classroom.ledger.store import Code, Ledger
 from minne_grader.classroom.originals import Originals
 from minne_grader.classroom.settings import TERM, Assignment, Settings, read_settings
 from minne_grader.classroom.standing.derive import standings
-from minne_grader.classroom.standing.facts import Facts
+from minne_grader.classroom.standing.facts import Facts, last
 from minne_grader.classroom.standing.model import Standing
 from minne_grader.classroom.standing.term import term_standings
 from minne_grader.disk import digest
@@ -34,6 +34,7 @@ class ClassFolder:
         self.root, self.ledger, self.cache = root.resolve(), ledger, cache
         self.own, self.gradebook = self.root / CLASS_MARK, self.root / "gradebook.db"
         self.news: list[str] = []  # what this command should tell the instructor
+        self.is_trial = False  # then no view or setting is written
         # The edges as this command last read them. What differs from that is not written over.
         self.entries_read: dict[tuple[str, str], Entry] = {}
         self.copies_read: dict[Path, Listing] = {}
@@ -87,6 +88,12 @@ class ClassFolder:
     def select(self, name: str | None) -> None:
         self._name = name or TERM
         _ = self.assignment  # it refuses an unknown name
+
+    @property
+    def latest_in_use(self) -> str:
+        """The last assignment that has hand-ins, or else the first."""
+        names = [assignment.name for assignment in self.plan]
+        return last([name for name in names if name in self.facts.first_uploads]) or names[0]
 
     def select_by_task(self, task: str) -> None:
         """A lesson is in one assignment, so its tasks say which."""

@@ -19,7 +19,7 @@ from minne_grader.classroom.ledger.events import Founded, Options, OptionsSet
 from minne_grader.classroom.ledger.store import FORMAT, Damaged, Ledger
 from minne_grader.classroom.settings import TEMPLATE
 from minne_grader.disk import IN_USE, write_file, write_json
-from minne_grader.errors import UserError
+from minne_grader.errors import Busy, UserError
 from minne_grader.submissions.entries import CLASS_MARK
 from minne_lab.steps import TASKS
 
@@ -127,7 +127,7 @@ def _locked(root: Path) -> AbstractContextManager[object]:
     try:
         return FileLock(root / CLASS_MARK / "lock").acquire(timeout=0)
     except Timeout:
-        raise UserError(f"Another run is using {root}. Wait for it to finish.") from None
+        raise Busy(f"Another run is using {root}. Wait for it to finish.") from None
 
 
 def _refuse_foreign(root: Path) -> None:

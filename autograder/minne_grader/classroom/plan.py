@@ -38,6 +38,7 @@ def plan_of(settings: Settings, options: Options, used: Sequence[str]) -> list[A
     _refuse_shared_lessons(plan)
     _refuse_early_releases(plan)
     are_several = len(plan) > 1
+    plan[-1] = replace(plan[-1], has_oral=True)
     return [
         replace(one, is_one_of_several=are_several, released_in=_released_in(one, plan))
         for one in plan

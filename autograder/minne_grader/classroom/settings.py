@@ -25,8 +25,9 @@ from typing_extensions import TypedDict
 from minne_grader import kit, lessons
 from minne_grader.errors import UserError
 from minne_grader.limits import Limits
+from minne_grader.questions import ORAL, question
 from minne_lab.notebooks.text import decoded
-from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN, tasks_of
+from minne_lab.steps import ALL_TASKS, QUESTIONS, STEPS, WRITTEN, tasks_of
 
 FORMAT = 1
 TERM = "term"  # names all assignments together
@@ -37,7 +38,7 @@ EXTENSION_LINES = """\
 
 """
 POINT_KEYS = {f"step{step}": sum(task.points for task in tasks_of(step)) for step in STEPS}
-POINT_KEYS["written"] = WRITTEN.points
+POINT_KEYS |= {"written": WRITTEN.points, ORAL: 0}
 POINT_KEYS |= {f'"{task.id}"': task.points for step in STEPS for task in tasks_of(step)}
 POINT_LINES = "\n".join(f"# {key} = {points:g}" for key, points in POINT_KEYS.items())
 TEMPLATE = f"""\
@@ -90,6 +91,7 @@ class Assignment:
     extensions: dict[str, datetime] = field(default_factory=dict)  # by any id of the student's
     is_planned: bool = False  # it is an [[assignment]] of minne.toml
     is_one_of_several: bool = False
+    has_oral: bool = False  # the last one has
     # For each of its lessons that is released, the assignments that release it.
     released_in: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
@@ -105,6 +107,8 @@ class Settings:
     course: str = "minne"
     exchange: str = ""
     assignments: tuple[Assignment, ...] = ()
+    oral: float = 0  # its points
+    course_rubrics: dict[str, tuple[tuple[float, str], ...]] = field(default_factory=dict)
 
 
 def _or(fix: str) -> WrapValidator:
@@ -159,7 +163,7 @@ def _section(**keys: Any) -> Any:
 
 SECTIONS = {
     "late": {"percent_per_day": Percent, "max_percent": Percent, "grace_minutes": Amount},
-    "points": dict.fromkeys([*(key.strip('"') for key in POINT_KEYS), WRITTEN.id], Amount),
+    "points": dict.fromkeys([*(key.strip('"') for key in POINT_KEYS), *QUESTIONS], Amount),
     "limits": dict.fromkeys(vars(Limits()), Limit),
     "exchange": {"course": Text, "folder": Text},
 }
@@ -254,6 +258,8 @@ def _settings(top: dict[str, Any]) -> Settings:
         course=top.get("exchange", {}).get("course", "minne"),
         exchange=top.get("exchange", {}).get("folder", ""),
         assignments=assignments,
+        oral=top.get("points", {}).get(ORAL, 0),
+        course_rubrics={id: question(id).rubric for id in (*QUESTIONS, ORAL)},
     )
 
 

@@ -15,8 +15,8 @@ from minne_grader.cli.group import (
     team_options,
 )
 from minne_grader.errors import UserError
+from minne_grader.questions import ORAL
 from minne_grader.reports.wording import printable
-from minne_lab.steps import WRITTEN
 
 if TYPE_CHECKING:
     from minne_grader.classroom.folder import ClassFolder
@@ -162,12 +162,12 @@ def _show_review(opened: "ClassFolder", board: "Board", person: int | None, show
 
 @main.command()
 @click.argument("folder", type=PATH, metavar="CLASS")
-@click.argument("id", required=False)
+@click.argument("id", nargs=-1)
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="Where to write the pages.")
 @click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Only so many students.")
 @assignment_option
 def viva(
-    folder: Path, id: str | None, out: Path, sample: int | None, assignment: str | None
+    folder: Path, id: tuple[str, ...], out: Path, sample: int | None, assignment: str | None
 ) -> None:
     """Write each student a page of questions on their own code, and a key for the examiner."""
     from minne_grader.classroom.actions.examining import sample_of, write_vivas
@@ -177,11 +177,12 @@ def viva(
     if id and sample:
         raise UserError("Give an ID or --sample, and not both.")
     with open_class(folder, assignment=assignment) as opened:
-        opened.require_one("the oral is on")
+        if opened.is_at_term:
+            opened.select(opened.latest_in_use)
         _conclude(opened, board := look(opened), folder)
         chosen = sample_of(board.rows, sample, opened.seed) if sample else board.rows
         if id:
-            chosen = [board.described[opened.find(id)]]
+            chosen = [board.described[opened.find(one)] for one in id]
         for line in write_vivas(opened, board, chosen, out, str(folder)):
             say(line)
 
@@ -225,33 +226,33 @@ def sheets(
     assignment: str | None,
 ) -> None:
     """Share the written answers among assistants, or read their marked SHEETs back."""
-    from minne_grader.classroom.actions import marking
+    from minne_grader.classroom.actions import marking_sheets
     from minne_grader.classroom.actions.looking import look
     from minne_grader.classroom.opening import open_class
     from minne_grader.disk import write_file
 
     if bool(marked) == bool(names):
         raise UserError("Give either --for NAME to write sheets, or the marked sheets to read.")
-    paths = [out / f"{name}.{'xlsx' if xlsx else 'csv'}" for name in dict.fromkeys(names)]
-    if taken := [path for path in paths if path.exists()]:
-        raise UserError(f"{taken[0]} is there already, and may hold marks. Give another --out.")
-    entries = [entry for path in marked for entry in marking.read_entries(path)]
+    entries = [one for p in marked for one in marking_sheets.read_entries(p.name, p.read_bytes())]
     with open_class(folder, assignment=assignment) as opened:
-        if opened.is_at_term:
-            opened.select_by_task(WRITTEN.id)
-        opened.require_one("has the written answer")
         board = look(opened)
-        if paths:
+        if names:
             _conclude(opened, board, folder)
-            made = marking.sheets(opened, len(paths), "" if xlsx else ";" if semicolons else ",")
-            for path, (answers, data) in zip(paths, made, strict=True):
-                write_file(path, data)
-                say(f"Wrote {path}. Answers in it: {answers}.")
+            separator = "" if xlsx else ";" if semicolons else ","
+            made = marking_sheets.sheets(opened, list(dict.fromkeys(names)), separator)
+            for path in (out / sheet.name for sheet in made if (out / sheet.name).exists()):
+                raise UserError(f"{path} is there already, and may hold marks. Give another --out.")
+            for sheet in made:
+                write_file(out / sheet.name, sheet.data)
+                say(f"Wrote {out / sheet.name}. Answers in it: {sheet.answers}.")
             return
-        written, refused = marking.write_marks(opened, entries, overwrite)
-        _conclude(opened, look(opened), folder)
-        left = len(marking.unmarked(opened.standings()))
-        say(*refused, f"Marks read: {written}. Answers left to mark: {left}.")
+        written, refused = marking_sheets.write_marks(opened, entries, overwrite)
+        _conclude(opened, board := look(opened), folder)
+        parts = [part.listed for part in board.parts.values()] or [board.listed]
+        left = {
+            (one.work.lead, id) for own in parts for one in own for id in one.to_mark if id != ORAL
+        }
+        say(*refused, f"Marks read: {written}. Answers left to mark: {len(left)}.")
     if refused:
         raise UserError(f"Rows that were not written: {len(refused)}. Mend them and read again.")
 

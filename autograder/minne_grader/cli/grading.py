@@ -1,9 +1,8 @@
 """The commands that grade hand-ins."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,11 +15,10 @@ from minne_grader.errors import UserError
 from minne_lab.steps import CORE
 
 if TYPE_CHECKING:
+    from minne_grader.classroom.actions.downloads import Download
     from minne_grader.classroom.actions.grading import Request
     from minne_grader.classroom.folder import ClassFolder
     from minne_grader.classroom.views.publishing import Board
-    from minne_grader.submissions.owners import Hints
-    from minne_grader.submissions.source import Source
 
 
 @main.command()
@@ -73,6 +71,7 @@ def grade(
     must_confine = chosen["require_sandbox"] and not chosen["scheduler"]
     with ThreadPoolExecutor() as meanwhile:  # it takes as long to start as these imports
         started = meanwhile.submit(launcher) if must_confine else None
+        from minne_grader.classroom.actions.downloads import Download
         from minne_grader.classroom.actions.grading import Request
         from minne_grader.classroom.layout import is_class_folder
         from minne_grader.lms.gradebook_formats import read_sheet
@@ -96,33 +95,29 @@ def grade(
         return
     if out and out.resolve() == path.resolve():
         raise UserError("--out must be another folder than the one that holds the hand-ins.")
-    hints = Hints(options.roster or [], options.patterns, may_be_own=out is None)
     hand_ins = path / "submitted" if is_class_folder(path) else path
     if out is not None:
-        _grade_class(out, Download(hand_ins, student, hints), options, assignment, dry_run)
+        _grade_class(
+            out, Download(hand_ins, student, options.patterns), options, assignment, dry_run
+        )
         return
     if assignment:
         raise UserError("--assignment is one of a class's. Add --out CLASS_FOLDER.")
     if (path / "minne_lab").is_dir():
         student = student or path.resolve().name
+    hints = Hints(options.roster or [], options.patterns, may_be_own=True)
     with open_source(hand_ins, student, hints) as source:
         grade_own(source, options)
 
 
-@dataclass(frozen=True)
-class Download:
-    path: Path
-    student: str | None
-    hints: "Hints"
-
-
 def _grade_class(
     root: Path,
-    download: Download | None,
+    download: "Download | None",
     request: "Request",
     assignment: str | None = None,
     dry_run: bool = False,
 ) -> None:
+    from minne_grader.classroom.actions.downloads import opened_download
     from minne_grader.classroom.actions.grading import grade_class
     from minne_grader.classroom.layout import is_class_folder
     from minne_grader.classroom.opening import open_class, scratch_copy
@@ -135,7 +130,11 @@ def _grade_class(
         home = stack.enter_context(scratch_copy(root)) if dry_run else root
         # A download that cannot be read must leave no new class behind.
         folder = stack.enter_context(open_class(home)) if is_class_folder(home) else None
-        source = stack.enter_context(_opened(download, folder, request)) if download else None
+        source = (
+            stack.enter_context(opened_download(download, folder, request.roster))
+            if download
+            else None
+        )
         folder = folder or stack.enter_context(open_class(home, create=True))
         folder.select(assignment)
         say(*download_lines(source.download) if source else ())
@@ -164,25 +163,6 @@ def _summarise(folder: "ClassFolder", board: "Board", graded: dict[str, int], ro
         if folder.has_several:
             say(f"{name}:")
         say(*class_lines(own.rows, graded.get(name, 0), root))
-
-
-@contextmanager
-def _opened(
-    download: Download, folder: "ClassFolder | None", request: "Request"
-) -> Iterator["Source"]:
-    from minne_grader.submissions.source import ONE_STUDENT, open_source
-
-    hints = download.hints
-    if folder:
-        roster = hints.roster if request.roster is not None else [*folder.facts.roster.values()]
-        hints = replace(hints, roster=roster, earlier_patterns=folder.options.patterns)
-    with open_source(download.path, download.student, hints) as source:
-        if source.download.kind == ONE_STUDENT and source.path.is_file():
-            from minne_grader.engine.grading import why_no_work
-
-            if reason := why_no_work(source.files(source.download.hand_ins[0].attempts[0])):
-                raise UserError(f"{source.path} is no hand-in: {reason}.")
-        yield source
 
 
 @main.command()
@@ -234,9 +214,9 @@ def demo(out: Path) -> None:
     import tempfile
 
     from minne_grader.authoring.demo import write_sample_class
+    from minne_grader.classroom.actions.downloads import Download
     from minne_grader.classroom.actions.grading import Request
-    from minne_grader.submissions.owners import Hints
 
     with tempfile.TemporaryDirectory() as temporary:
         hand_ins = write_sample_class(Path(temporary, "samples"), out)
-        _grade_class(out, Download(hand_ins, None, Hints()), Request(CORE, again=True))
+        _grade_class(out, Download(hand_ins), Request(CORE, again=True))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from minne_grader.checks.model import CheckResult as CheckResult
 from minne_grader.limits import Limits
-from minne_lab.steps import ALL_TASKS, CORE, TASKS
+from minne_lab.steps import ALL_TASKS, CORE, TASKS, WRITTEN
 
 Files = dict[str, bytes]
 
@@ -47,6 +47,10 @@ class Result:
     is_portable: bool = False  # it ran in Pyodide
     is_fault: bool = False  # the grader's own, so it is tried again
     shortfalls: tuple[str, ...] = ()  # the parts of the pass rule that are not met
+    answers: dict[str, str] = field(default_factory=dict)  # to any further written questions
+
+    def answer_to(self, task: str) -> str:
+        return self.written if task == WRITTEN.id else self.answers.get(task, "")
 
     @property
     def score(self) -> float | None:

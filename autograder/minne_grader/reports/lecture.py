@@ -1,5 +1,6 @@
 """What to say in the next lecture: the required rules that most students missed."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -28,7 +29,7 @@ def most_missed(rows: list[Row]) -> list[Missed]:
     idle: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         required = [check for check in row.result.failures if not TASKS[check.task].stretch]
-        unbegun = {c.task for c in required if c.not_started or c.failure == "undefined"}
+        unbegun = {c.task for c in required if _is_not_started(c)}
         # Of the tasks that a student has not reached, the first is the one to speak of.
         for task in sorted(unbegun, key=list(TASKS).index)[:1]:
             idle[task].append(row)
@@ -46,6 +47,16 @@ def most_missed(rows: list[Row]) -> list[Missed]:
             Missed(task, TASKS[task].checks[0].title, [], students, [f'check("{task}")'], cause)
         )
     return sorted(found, key=lambda one: (-len(one.failed + one.not_started), one.task))[:MOST]
+
+
+def _is_not_started(check: CheckResult) -> bool:
+    """What the task asks for is missing. Any other missing name is a mistake in what is there."""
+    missing = re.search(r"(\w+) (?:was not found|is not defined)", check.message)
+    asked_for = re.findall(r"\w+", TASKS[check.task].names)
+    is_absent = check.failure == "undefined" and (
+        check.blocked_by or not missing or missing[1] in asked_for
+    )
+    return check.not_started or bool(is_absent)
 
 
 def _cause(who: list[tuple[Row, CheckResult]]) -> str:

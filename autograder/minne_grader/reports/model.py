@@ -3,7 +3,21 @@
 from dataclasses import dataclass, field
 
 from minne_grader.engine.model import Result, Rules
-from minne_lab.steps import WRITTEN, tasks_of
+from minne_lab.steps import tasks_of
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A written question or the oral, as it was marked."""
+
+    id: str
+    title: str
+    step: int | None
+    is_blank: bool
+    points: float | None  # None until it is marked
+    worth: float
+    items: list[tuple[str, float]]  # those of the rubric that it got
+    adjustment: float  # beside the items
 
 
 @dataclass(frozen=True)
@@ -30,7 +44,8 @@ class Row:
     passed: bool | None
     shortfalls: tuple[str, ...]
     manual: dict[str, float]  # by task
-    written: float | None  # None until it is marked
+    answers: list[Answer]  # to the graded questions, and any oral
+    oral_worth: float
     days_late: int
     late_penalty: float
     due: str
@@ -73,7 +88,19 @@ class Row:
 
     @property
     def max_score(self) -> float:
-        return round(self.max_total - self.rules.worth(WRITTEN.id), 2)
+        return self.rules.max_score
+
+    @property
+    def written(self) -> float | None:
+        """The marks for all written answers. None until each is given."""
+        marks = [answer.points for answer in self.answers if answer.step]
+        if self.result.scores is None or None in marks:
+            return None
+        return round(sum(filter(None, marks)), 2)
+
+    @property
+    def oral(self) -> float | None:
+        return next((answer.points for answer in self.answers if not answer.step), None)
 
     @property
     def overrides(self) -> dict[str, float]:

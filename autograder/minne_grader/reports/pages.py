@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from minne_grader.viva.questions import Question
 
 BINS = 10
+LINES_ON_A_SIDE, LINE_WIDTH = 58, 90  # of code, which fits on A4 and on Letter
 ORDERS: dict[str, Callable[[Row], Any]] = {
     "name": lambda row: row.label.casefold(),
     "lowest": lambda row: -1 if row.total is None else row.total,
@@ -108,7 +109,24 @@ def term_report(
 
 
 def viva_pages(made: list[tuple[Row, list[Question]]], is_key: bool, folder: str) -> bytes:
-    return _render("viva.html", made=made, is_key=is_key, folder=folder)
+    sides = [(row, _sides(questions, is_key)) for row, questions in made]
+    return _render("viva.html", made=sides, is_key=is_key, folder=folder)
+
+
+def _sides(questions: list[Question], is_key: bool) -> list[list[tuple[int, Question]]]:
+    """The numbered questions on an even number of sides, so that no two students share a sheet."""
+    sides: list[list[tuple[int, Question]]] = [[]]
+    room = LINES_ON_A_SIDE
+    for number, question in enumerate(questions, 1):
+        texts = [*question.calls, question.text, question.gives, question.changed_gives]
+        texts += [question.listen_for] if is_key else question.code
+        height = 6 + sum(1 + len(text) // LINE_WIDTH for text in texts)
+        if sides[-1] and height > room:
+            sides.append([])
+            room = LINES_ON_A_SIDE
+        sides[-1].append((number, question))
+        room -= height
+    return sides if len(sides) % 2 == 0 else [*sides, []]
 
 
 def _ranks(rows: list[Row], key: Callable[[Row], Any]) -> dict[str, int]:

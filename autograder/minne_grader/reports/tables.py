@@ -72,6 +72,7 @@ def _student(row: Row) -> dict[str, Any]:
         "likely_mistakes": list(result.causes),
         "handed_in": row.handed_in,
         "written": row.written,
+        "oral": row.oral,
         "days_late": row.days_late,
         "late_penalty": row.late_penalty,
         "total": row.total,
@@ -95,15 +96,14 @@ def grades_csv(results: dict[str, Any]) -> bytes:
     writer = csv.writer(text)
     steps = [f"step{step}" for step in results["steps"]]
     assignments = results["students"][0]["assignments"] if results["students"] else ()
-    writer.writerow([*COLUMNS.split(), *steps, "notes", *BY_HAND, "comments", *assignments])
+    writer.writerow([*COLUMNS.split(), *steps, "notes", *BY_HAND, "comments", "oral", *assignments])
     for student in results["students"]:
         cells = [student[column] for column in COLUMNS.split()]
         cells += [student["steps"].get(str(step), {}).get("score") for step in results["steps"]]
         cells += ["; ".join(student["notes"]), *(student[column] for column in BY_HAND)]
+        added = [student["oral"], *student["assignments"].values()]
         comments = text_cell("\n".join(student["comments"]))
-        writer.writerow(
-            [*map(_cell, cells), comments, *map(_cell, student["assignments"].values())]
-        )
+        writer.writerow([*map(_cell, cells), comments, *map(_cell, added)])
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads å, ä and ö
 
 

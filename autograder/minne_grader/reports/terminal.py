@@ -20,7 +20,7 @@ from minne_grader.reports.wording import (
     summary_lines,
 )
 from minne_grader.submissions.source import ONE_STUDENT
-from minne_lab.steps import STEPS, TASKS, WRITTEN, tasks_of
+from minne_lab.steps import QUESTIONS, STEPS, TASKS, tasks_of
 from minne_lab.tasks import pass_advice
 
 SMALL_CLASS = 12  # up to this many, every student gets a line
@@ -71,7 +71,7 @@ def class_lines(everyone: list[Row], graded_now: int, shown: Path) -> Iterator[s
         yield f"To decide them: minne review {shlex.quote(str(shown))}"
     yield from late_lines(rows)
     if waiting := len({row.team for row in rows if row.awaits_marking}):
-        yield f"Written answers to mark in formgrader: {waiting}."
+        yield f"Hand-ins to mark by hand: {waiting}."
     yield from outdated_lines(rows, str(shown))
     yield from sandbox_lines(unconfined(rows))
 
@@ -122,9 +122,9 @@ def summary_comment(row: Row) -> str:
         for step in row.rules.steps
         if (points := row.step_points(step)) is not None
     ]
-    if parts and row.rules.worth(WRITTEN.id):
-        mark = "not marked" if row.written is None else f"{row.written:g}"
-        parts.append(f"written answer: {mark}/{row.rules.worth(WRITTEN.id):g}")
+    for answer in row.answers if parts else ():
+        mark = "not marked" if answer.points is None else f"{answer.points:g}"
+        parts.append(f"{answer.title}: {mark}/{answer.worth:g}")
     parts += [f"late: -{row.late_penalty:g}"] if row.late_penalty else []
     parts += [f"set by your instructor: {row.adjustment:+g}"] if row.adjustment else []
     total = f"{row.total:g} of {row.max_total:g}, {VERDICTS[row.passed]}".rstrip(", ")
@@ -149,6 +149,8 @@ def feedback_lines(row: Row) -> Iterator[str]:
     yield from map(printable, [*summary.splitlines(), *filter(None, [row.attempt_in_words])])
     if row.passed is False and row.given_verdict is None:
         yield pass_advice(row.shortfalls)
+    for answer in row.answers:
+        yield from (printable(f"{answer.title}: {text} ({n:+g})") for text, n in answer.items)
     for task in dict.fromkeys(check.task for check in row.result.failures):
         points = row.overrides.get(task, (row.result.scores or {})[task])
         yield ""
@@ -179,8 +181,8 @@ def learner_lines(result: Result, rules: Rules) -> Iterator[str]:
                 continue
             yield heading
             yield from (f"       {line}" for line in failure_lines(failures, with_calls=True))
-    if WRITTEN.step in rules.steps:
-        state = "an instructor marks it" if result.written else "not started"
-        yield f"  {WRITTEN.id}  {WRITTEN.title:<45}{state}"
+    for task in (task for task in QUESTIONS.values() if task.step in rules.steps):
+        state = "an instructor marks it" if result.answer_to(task.id) else "not started"
+        yield f"  {task.id}  {task.title:<45}{state}"
     # How the files were read matters to a learner only if it may have cost something.
     yield from summary_lines(result if result.failures else replace(result, notes=()), rules)

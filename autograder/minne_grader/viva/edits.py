@@ -3,12 +3,12 @@
 import ast
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from minne_lab.notebooks.lessons import is_lesson_line
-from minne_lab.notebooks.loader import Program
+from minne_lab.notebooks.loader import Program, chain
 from minne_lab.notebooks.statements import PARSE_ERRORS, is_literal
 
 MAX_LINES = 30
@@ -53,18 +53,49 @@ class Function:
         return program | {self.step: replace(program[self.step], snippets=tuple(snippets))}
 
 
-def own_functions(program: Program, step: int) -> Iterator[Function]:
-    """The last definition of each name, unless the lesson gave it or it is too long for a page."""
-    found = {}
+def helpers_of(function: Function, program: Program, graded: Collection[str]) -> list[Function]:
+    """The student's own functions and constants that it uses. The lessons say what `graded` do."""
+    known = {}
+    for step in chain(program, function.step):
+        known |= {one.name: one for one in _definitions(program, step)}
+    found, todo = {function.name: function}, [function]
+    while todo:
+        for dot, word in re.findall(r"(\.?)\b([^\W\d]\w*)", "\n".join(todo.pop().lines)):
+            helper = known.get(name := dot + word)
+            is_new = helper and name not in found and name not in graded
+            if helper and is_new and not all(map(is_lesson_line, helper.lines)):
+                found[name] = helper
+                todo.append(helper)
+    return list(found.values())[:0:-1]
+
+
+def _definitions(program: Program, step: int) -> Iterator[Function]:
+    """Functions, methods and assignments, in their order."""
     for place, snippet in enumerate(program[step].snippets):
         lines = snippet.source.split("\n")
         with suppress(*PARSE_ERRORS):
             for top in ast.parse(snippet.source).body:
                 for node in top.body if isinstance(top, ast.ClassDef) else [top]:
-                    if isinstance(node, ast.FunctionDef):
-                        own = tuple(lines[node.lineno - 1 : node.end_lineno])
-                        name = "." * (node is not top) + node.name
-                        found[name] = Function(step, place, name, node.lineno - 1, own)
+                    own, dot = (
+                        tuple(lines[node.lineno - 1 : node.end_lineno]),
+                        "" if node is top else ".",
+                    )
+                    for name in _names_bound_by(node):
+                        yield Function(step, place, dot + name, node.lineno - 1, own)
+
+
+def _names_bound_by(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.FunctionDef):
+        return [node.name]
+    targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
+    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
+    return [one.id for one in targets if is_assignment and isinstance(one, ast.Name)]
+
+
+def own_functions(program: Program, step: int) -> Iterator[Function]:
+    """The last definition of each name, unless the lesson gave it or it is too long for a page."""
+    functions = (one for one in _definitions(program, step) if one.shown[0].startswith("def "))
+    found = {function.name: function for function in functions}
     for function in found.values():
         if len(function.lines) <= MAX_LINES and not all(map(is_lesson_line, function.lines)):
             yield function

@@ -11,13 +11,14 @@ import tomli
 
 from minne_grader.engine.model import Rules
 from minne_grader.viva.calls import Calls, calls_for, is_value, running
-from minne_grader.viva.edits import Function, faults, own_functions, removals
+from minne_grader.viva.edits import Function, faults, helpers_of, own_functions, removals
 from minne_lab.notebooks.loader import program_of
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import TASKS, built_on
 
 GOLDEN = 0.618  # steps of this share of a list land far apart
 TRIES = 12  # changed programs that are run, for each question
+MAX_SHOWN = 40  # lines of code in a prediction
 CHANGES = tomli.loads(Path(__file__).with_name("changes.toml").read_text(encoding="utf-8"))
 Edits = Callable[[Function], Iterator[tuple[int, Function]]]
 
@@ -95,13 +96,20 @@ class _Asker:
         return {f.name: f for f in own if f.name not in broken and not f.name.startswith("test_")}
 
     def predicted(self, task: str) -> Question | None:
-        functions = self._functions(task)
-        fits = [pair for pair in self._calls(task).items() if pair[0].subject in functions]
+        """The page must hold all that the result depends on, and not the faulty function."""
+        shown = {}
+        for name, function in self._functions(task).items():
+            helpers = helpers_of(function, self.program, set().union(*map(_names, TASKS)))
+            lines = [line for helper in helpers for line in (*helper.shown, "")] + function.shown
+            if len(lines) <= MAX_SHOWN and self.used.isdisjoint(one.lines for one in helpers):
+                shown[name] = function, lines
+        fits = [pair for pair in self._calls(task).items() if pair[0].subject in shown]
         if not fits:
             return None
         calls, result = max(fits[:3], key=lambda pair: len(pair[0].lines))
-        self.used.add(functions[calls.subject].lines)
-        return Question("predict", task, functions[calls.subject].shown, calls.lines, result)
+        function, lines = shown[calls.subject]
+        self.used.add(function.lines)
+        return Question("predict", task, lines, calls.lines, result)
 
     def edited(self, edits: Edits, task: str) -> Question | None:
         names, graded = _names(task), set().union(*map(_names, TASKS))

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from minne_lab.tasks import PASS_MARK, CourseError, Step, Task
 
-__all__ = ["CHECKS", "PASS_MARK", "STEPS", "TASKS", "WRITTEN", "Step", "Task"]
+__all__ = ["CHECKS", "PASS_MARK", "QUESTIONS", "STEPS", "TASKS", "WRITTEN", "Step", "Task"]
 
 
 def _read() -> tuple[dict[int, Step], dict[str, Task]]:
@@ -37,9 +37,10 @@ def _read() -> tuple[dict[int, Step], dict[str, Task]]:
 
 STEPS, ALL_TASKS = _read()
 TASKS = {id: task for id, task in ALL_TASKS.items() if not task.by_hand}
-if len(ALL_TASKS) != len(TASKS) + 1:
-    raise CourseError("steps/: keep one task with by_hand=True. A class can give it 0 points.")
-WRITTEN = next(task for task in ALL_TASKS.values() if task.by_hand)
+QUESTIONS = {id: task for id, task in ALL_TASKS.items() if task.by_hand}
+if not QUESTIONS:
+    raise CourseError("steps/: keep a task with by_hand=True. A class can give it 0 points.")
+WRITTEN = QUESTIONS.get("6.3") or next(iter(QUESTIONS.values()))  # what `written` means alone
 CORE = tuple(number for number, step in STEPS.items() if not step.optional)
 CORE_TASKS = {id: task for id, task in TASKS.items() if task.step in CORE}
 

@@ -1,5 +1,6 @@
 """Grade hand-ins side by side, and store each result as it comes."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import (
@@ -33,7 +34,8 @@ def grade_works(folder: ClassFolder, todo: Sequence[Work], scheduler: str | None
     if not scheduler:
         launcher(batch.rules.may_be_unconfined)  # it may refuse, or fetch, which is done once
     workers = min(folder.options.workers or cores(), len(todo))
-    interval = 0.1 if sys.stderr.isatty() else 10  # without a terminal, a line now and then
+    # Without a terminal, a line now and then.
+    interval = 0.1 if sys.stderr.isatty() else float(os.environ.get("TQDM_MININTERVAL", 10))
     bar = tqdm(
         desc="Grading",
         total=len(todo),

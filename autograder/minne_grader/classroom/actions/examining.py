@@ -25,20 +25,27 @@ def sample_of(rows: list[Row], size: int, seed: str) -> list[Row]:
     return sorted(graded, key=lambda row: digest({}, seed, "sample", row.slug))[:size]
 
 
+def prepare(
+    folder: ClassFolder, board: Board, chosen: list[Row]
+) -> tuple[list[tuple[Row, list[Question]]], list[str]]:
+    """Each one's questions, and why any of them has none."""
+    made, left_out, ids = [], [], {row.id for row in chosen}
+    for seat, (standing, row) in enumerate(zip(board.listed, board.rows, strict=True)):
+        try:
+            if row.id in ids:
+                made.append((row, _questions(folder, standing.work, row, seat)))
+        except Refused as reason:
+            left_out.append(f"No page for {row.label}: {reason}.")
+    return made, left_out
+
+
 def write_vivas(
     folder: ClassFolder, board: Board, chosen: list[Row], out: Path, shown: str
 ) -> Iterator[str]:
-    made = []
-    for seat, (standing, row) in enumerate(zip(board.listed, board.rows, strict=True)):
-        if not any(row is one for one in chosen):
-            continue
-        try:
-            questions = _questions(folder, standing.work, row, seat)
-        except Refused as reason:
-            yield f"No page for {row.label}: {reason}."
-            continue
-        made.append((row, questions))
-        _write(out, f"{row.slug}.html", made[-1:], shown)
+    made, left_out = prepare(folder, board, chosen)
+    yield from left_out
+    for one in made:
+        _write(out, f"{one[0].slug}.html", [one], shown)
     if not made:
         raise UserError("No page could be written. The lines above say why.")
     if len(made) > 1:

@@ -62,6 +62,9 @@ def export_marks(
     if not filled.written:
         raise UserError("No mark could be written, so no file was. The lines above say why.")
     listed = board.listed
+    for standing in (listed[at] for at in filled.owners if listed[at].given_verdict is False):
+        who = board.described[standing.person].label
+        yield f"{who} is not passed, as you decided. A column of points does not show that."
     with folder.ledger.transaction():
         columns = folder.options.columns | {folder.assignment.name: title}
         folder.remember(exports=folder.options.exports | {title: options}, columns=columns)

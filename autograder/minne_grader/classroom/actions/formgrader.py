@@ -106,7 +106,9 @@ def _changes(
                 continue
             shown = written.shown.get(task) if written else None
             shown = shown or shown_for(task, work.result, work.points)
-            yield Marked(people=team, task=task, points=points, extra=extra, shown=shown)
+            resolved = work.tally.marks.get(task) if is_same else None
+            mark = resolved or Marked(task=task, points=points, extra=extra, shown=shown)
+            yield replace(mark, people=team, shown=shown)
         elif kind == "comment":
             if new.get(name, "") != work.comments.get(cell, ""):
                 about = (written and written.shown.get(cell)) or answer_of(cell, work.result)
@@ -120,4 +122,6 @@ def _changes(
 
 def _has_mark(work: Work, task: str, points: float | None, extra: float | None) -> bool:
     mark = work.tally.marks.get(task)
+    if mark and mark.items:
+        return (work.tally.manual.get(task), None) == (points, extra)
     return mark is not None and (mark.points, mark.extra) == (points, extra)

@@ -24,14 +24,14 @@ def take_in(folder: ClassFolder) -> None:
         with folder.at(name):
             take_in_gradebook(folder)
             take_in_copies(folder)
-    _refuse_late_without_due(folder)
+    refuse_late_without_due(folder)
     planned = last(folder.facts.all(Planned))
     moves = "; ".join(plan.moves(planned.lessons, plan.lessons_of(folder.plan))) if planned else ""
     if moves and folder.settings.assignments and folder.facts.assignments_in_use:
         folder.news.append(f"The plan has changed: {moves}.")
 
 
-def _refuse_late_without_due(folder: ClassFolder) -> None:
+def refuse_late_without_due(folder: ClassFolder) -> None:
     has_due = any(class_due(folder.facts, assignment) for assignment in folder.plan)
     if folder.settings.late != LatePolicy() and not has_due:
         where = "in an [[assignment]]" if folder.has_several else "above the first [section]"

@@ -1,161 +1,110 @@
-"""Sheets on which assistants mark the written answer, without the class folder."""
+"""Mark a written answer or an oral by its rubric, and change the rubric."""
 
-import csv
-import io
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+import math
+from dataclasses import dataclass, replace
 
-from minne_grader.classroom.edge.autograded import brief
 from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.ledger.events import Marked, Remarked
-from minne_grader.classroom.standing.model import Standing, Work
+from minne_grader.classroom.ledger.events import ItemSet, Marked, OralMarked, Remarked
+from minne_grader.classroom.standing.model import Standing
+from minne_grader.classroom.standing.rubrics import rubrics_of
 from minne_grader.classroom.standing.tally import answer_of, shown_for
 from minne_grader.disk import digest
 from minne_grader.errors import UserError
-from minne_grader.lms.matching import label
-from minne_grader.lms.table import number, tables
-from minne_grader.reports.tables import text_cell
-from minne_lab.steps import WRITTEN
-
-HEADER = ("code", "mark", "comment", "answer")
-# The sheet's format, whose answer it is, and which. No spreadsheet takes it for a number.
-CODE = re.compile(r"m(\d+)-([0-9a-f]{8})-([0-9a-f]{6})")
-FORMAT = "1"
-WIDTHS = (20, 8, 40, 110)  # of a workbook's columns
-EXCEL_CELL = 32_000  # characters
+from minne_grader.questions import ORAL
+from minne_lab.steps import QUESTIONS
 
 
 @dataclass(frozen=True)
-class SheetRow:
-    place: str
-    code: str
-    mark: str
-    comment: str
-    has_slipped: bool = False
+class Mark:
+    items: tuple[str, ...] = ()
+    adjustment: float = 0
+    comment: str = ""
+    by: str = ""
 
 
-def _code(seed: str, standing: Standing) -> str:
-    who, what = digest({}, seed, standing.slug), digest({}, standing.work.result.written)
-    return f"m{FORMAT}-{who[:8]}-{what[:6]}"
+def questions_of(folder: ClassFolder) -> list[str]:
+    """The assignment's written questions that have points, and the oral if it is held there."""
+    assignment, points = folder.assignment, folder.settings.points
+    found = [id for id, task in QUESTIONS.items() if task.step in assignment.steps and points[id]]
+    return [*found, ORAL] if assignment.has_oral else found
 
 
-def unmarked(standings: Sequence[Standing]) -> list[Standing]:
-    """One for each answer, however many share it."""
-    waiting = {one.work.lead for one in standings if one.has_row and one.awaits_marking}
-    return [standing for standing in standings if standing.person in waiting]
+def to_mark(folder: ClassFolder, task: str) -> list[Standing]:
+    """Everyone for an oral. Else one for each answer, in an order that says nothing of names."""
+    standings = [one for one in folder.standings() if one.work.result.scores is not None]
+    if task == ORAL:
+        return [standing for standing in standings if standing.has_row]
+    leads = [one for one in standings if one.person == one.work.lead]
+    with_answer = [standing for standing in leads if standing.work.result.answer_to(task)]
+    return sorted(with_answer, key=lambda standing: digest({}, folder.seed, standing.person))
 
 
-def sheets(folder: ClassFolder, count: int, separator: str) -> list[tuple[int, bytes]]:
-    """The unmarked answers in equal shares, each with its number. No separator gives workbooks."""
-    waiting = sorted(unmarked(folder.standings()), key=lambda one: _code(folder.seed, one))
-    if not waiting:
-        raise UserError("No written answer is waiting for a mark.")
-    task = f"Give each a mark from 0 to {waiting[0].work.points[WRITTEN.id]:g}."
-    made = []
-    for share in (waiting[at::count] for at in range(count)):
-        lines = [HEADER, ("rubric", "", "", f"{task}\n\n{brief()}")]
-        for standing in share:
-            if len(answer := text_cell(standing.work.result.written)) > EXCEL_CELL:
-                answer = f"{answer[:EXCEL_CELL]}\n[Cut off here. The rest is in formgrader.]"
-            lines.append((_code(folder.seed, standing), "", "", answer))
-        made.append((len(share), _as_file(lines, separator)))
-    return made
+def unmarked(folder: ClassFolder, task: str) -> list[Standing]:
+    waiting = [one for one in folder.standings() if one.has_row and task in one.to_mark]
+    people = {one.person if task == ORAL else one.work.lead for one in waiting}
+    return [standing for standing in to_mark(folder, task) if standing.person in people]
 
 
-def _as_file(lines: Sequence[Sequence[str]], separator: str) -> bytes:
-    if not separator:
-        from minne_grader.lms.workbook import new_workbook  # openpyxl is slow to import
-
-        return new_workbook(lines, WIDTHS)
-    csv.writer(text := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_ALL).writerows(lines)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def read_entries(path: Path) -> list[SheetRow]:
-    try:
-        found = tables(path.read_bytes())
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-    for rows, at, header in ((t.rows, *pair) for t in found for pair in enumerate(t.rows)):
-        titles = [cell.casefold() for cell in header.cells()]
-        if set(HEADER[:3]) <= set(titles):
-            code, mark, comment = map(titles.index, HEADER[:3])
-            return [
-                SheetRow(
-                    f"{path.name}, row {n}",
-                    row[code].casefold(),
-                    row[mark],
-                    row[comment],
-                    has_slipped=any(row.cells()[len(titles) :]),
-                )
-                for n, row in enumerate(rows[at + 1 :], at + 2)
-                if row[code].casefold() != "rubric" and (row[mark] or row[comment])
-            ]
-    raise UserError(f"{path} has no row with the headers code, mark and comment. Put them back.")
+def mark_of(standing: Standing, task: str) -> Mark | None:
+    if task == ORAL:
+        oral = standing.oral
+        return Mark(oral.items, oral.points, oral.comment, oral.by) if oral else None
+    comment = standing.work.comments.get(QUESTIONS[task].cell_id, "")
+    if (mark := standing.work.tally.marks.get(task)) is None:
+        return None
+    return Mark(mark.items, (mark.points or 0) + (mark.extra or 0), comment, mark.by)
 
 
-def write_marks(
-    folder: ClassFolder, entries: Sequence[SheetRow], overwrite: bool
-) -> tuple[int, list[str]]:
-    """How many marks now stand as the sheets give them, and why each of the others does not."""
-    owners = {_code(folder.seed, one).rpartition("-")[0]: one for one in folder.standings()}
-    given = defaultdict(set)
-    for entry in (entry for entry in entries if entry.mark):
-        given[entry.code].add(number(entry.mark))
-    accepted: dict[tuple[int, ...], tuple[Work, list[SheetRow]]] = {}
-    refused = []
-    for entry in entries:
-        owner = owners.get(entry.code.rpartition("-")[0])
-        reason = next(_objections(entry, owner.work if owner else None, given, overwrite), "")
-        if reason or not owner:
-            whose = f", {label(owner.student)}" if owner else ""
-            refused.append(f"{entry.place}{whose}: {reason}.")
-        else:
-            accepted.setdefault(owner.work.members, (owner.work, []))[1].append(entry)
-    with folder.ledger.transaction():
-        for work, own in accepted.values():
-            _write(folder, work, own)
-    return len(accepted), refused
-
-
-def _objections(
-    entry: SheetRow, work: Work | None, given: Mapping[str, set[Any]], overwrite: bool
-) -> Iterator[str]:
-    if (code := CODE.fullmatch(entry.code)) and code[1] != FORMAT:
-        yield "a newer Minne wrote this sheet; upgrade Minne"
-    if work is None:
-        yield f'nobody in this class has the code "{entry.code}"'
+def give_mark(folder: ClassFolder, standing: Standing, task: str, mark: Mark) -> None:
+    """The same mark a second time adds nothing."""
+    _refuse_if_wrong(folder, task, mark)
+    work, before = standing.work, mark_of(standing, task)
+    if task == ORAL:
+        if before is None or replace(before, by=mark.by) != mark:
+            oral = OralMarked(items=mark.items, points=mark.adjustment, comment=mark.comment)
+            folder.ledger.add(replace(oral, people=(standing.person,), by=mark.by))
         return
-    mark, most = number(entry.mark), work.points.get(WRITTEN.id, 0)
-    if entry.has_slipped:
-        yield "it has more cells than the header; put a mark such as 7,5 in quotes"
-    if entry.code[-6:] != digest({}, work.result.written)[:6] or not work.result.written:
-        yield "the answer has changed since the sheet was made"
-    if mark is None or not 0 <= mark <= most or re.search(r"\d\s+\d|[.,].*[.,]", entry.mark):
-        yield f'"{entry.mark}" is no mark from 0 to {most:g}'
-    if entry.comment.startswith(("#NAME?", "#NAMN?")):
-        yield "the spreadsheet took the comment for a formula; start it with a word"
-    if len(given[entry.code]) > 1:
-        yield "the sheets give this answer different marks"
-    may_replace = overwrite or WRITTEN.id in work.tally.open_tasks  # that was for an earlier answer
-    if (earlier := work.tally.manual.get(WRITTEN.id, mark)) != mark and not may_replace:
-        yield f"it has the mark {earlier:g} already, and the sheet says {mark:g} (see --replace)"
+    is_same = before and (before.items, before.adjustment) == (mark.items, mark.adjustment)
+    if not is_same or task in work.tally.open_tasks:
+        shown = shown_for(task, work.result, work.points)
+        marked = Marked(task=task, points=mark.adjustment, items=mark.items, shown=shown)
+        folder.add(replace(marked, people=work.members, by=mark.by))
+    cell = QUESTIONS[task].cell_id
+    if mark.comment != work.comments.get(cell, ""):
+        about = answer_of(cell, work.result)
+        folder.add(Remarked(people=work.members, cell=cell, text=mark.comment, shown=about))
 
 
-def _write(folder: ClassFolder, work: Work, entries: Sequence[SheetRow]) -> None:
-    """A sheet that is read a second time adds nothing."""
-    points = number(entries[0].mark)
-    if work.tally.manual.get(WRITTEN.id) != points or WRITTEN.id in work.tally.open_tasks:
-        shown = shown_for(WRITTEN.id, work.result, work.points)
-        folder.add(Marked(people=work.members, task=WRITTEN.id, points=points, shown=shown))
-    said = before = work.comments.get(WRITTEN.cell_id, "")
-    for text in (entry.comment.replace("\r\n", "\n") for entry in entries if entry.comment):
-        if f"\n{text}\n" not in f"\n{said}\n":
-            said = f"{said}\n{text}".strip()
-    if said != before:
-        about = answer_of(WRITTEN.cell_id, work.result)
-        folder.add(Remarked(people=work.members, cell=WRITTEN.cell_id, text=said, shown=about))
+def worth_of(folder: ClassFolder, task: str) -> float:
+    return folder.settings.oral if task == ORAL else folder.settings.points[task]
+
+
+def _refuse_if_wrong(folder: ClassFolder, task: str, mark: Mark) -> None:
+    rubric, most = rubrics_of(folder.facts, folder.settings)[task], worth_of(folder, task)
+    if not set(mark.items) <= rubric.keys():
+        raise UserError("One of those items is no longer in the rubric.")
+    points = round(sum(rubric[id].points for id in mark.items) + mark.adjustment, 2)
+    if mark.adjustment and not 0 <= points <= most:
+        raise UserError(f"That gives {points:g}, and a mark is from 0 to {most:g}.")
+
+
+def set_item(folder: ClassFolder, task: str, id: str | None, text: str, points: float) -> None:
+    """Without an id it is a new one. With 0 points it is a comment to use again."""
+    rubric, most = rubrics_of(folder.facts, folder.settings)[task], worth_of(folder, task)
+    if not text.strip():
+        raise UserError("Say what the item is for. Students who get it will read that.")
+    if not math.isfinite(points) or abs(points) > most:
+        raise UserError(f"An item is worth from {-most:g} to {most:g} points.")
+    if id is None:
+        used = [
+            *rubric,
+            *(event.item for event in folder.facts.all(ItemSet) if event.question == task),
+        ]
+        id = str(max(map(int, used), default=0) + 1)
+    elif id not in rubric:
+        raise UserError("That item is no longer in the rubric.")
+    folder.ledger.add(ItemSet(question=task, item=id, text=text.strip(), points=points))
+
+
+def remove_item(folder: ClassFolder, task: str, id: str) -> None:
+    folder.ledger.add(ItemSet(question=task, item=id, text="", points=0, is_removed=True))

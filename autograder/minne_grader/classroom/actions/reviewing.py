@@ -116,8 +116,8 @@ def _refuse_if_wrong(standing: Standing, answer: Answer) -> None:
         raise UserError(f"{who} has handed in nothing. Give --total, or --with a partner.")
     if answer.take_new and not work.offer:
         raise UserError(f"{who} has no new result that is held back.")
-    if isinstance(answer.total, float) and not 0 <= answer.total <= work.max_total:
-        raise UserError(f"--total must be from 0 to {work.max_total:g}.")
+    if isinstance(answer.total, float) and not 0 <= answer.total <= standing.max_total:
+        raise UserError(f"--total must be from 0 to {standing.max_total:g}.")
     if answer.attempt is not None and answer.version:
         raise UserError("Choose the attempt first, and then the version in it.")
     if answer.attempt is not None and not 1 <= answer.attempt <= len(work.attempts):
@@ -173,7 +173,7 @@ class _Decision:
         if total != standing.given_total or (
             total is not None and is_confirmed and standing.doubts
         ):
-            self.add(events.TotalGiven(total=total, out_of=work.max_total))
+            self.add(events.TotalGiven(total=total, out_of=standing.max_total))
         if answer.accept and total is None and standing.doubts:
             self.accept(work)
         if answer.passed is not None and answer.passed != standing.given_verdict:

@@ -17,7 +17,7 @@ from minne_grader.classroom.edge.gradebook_rows import CLASS, Written, task_of
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.standing.model import Standing
 from minne_grader.classroom.standing.tally import answer_of, shown_for
-from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN
+from minne_lab.steps import ALL_TASKS, QUESTIONS, STEPS
 
 CHUNK = 100  # students in memory at once
 STEP_OF_NOTEBOOK = {step.notebook: number for number, step in STEPS.items()}
@@ -127,7 +127,8 @@ class _Writer:
                     self._fill(submission, standing)
                     result, points = standing.work.result, standing.work.points
                     free[standing.slug] = {id: shown_for(id, result, points) for id in points}
-                    free[standing.slug][WRITTEN.cell_id] = answer_of(WRITTEN.cell_id, result)
+                    cells = (task.cell_id for task in QUESTIONS.values())
+                    free[standing.slug] |= {cell: answer_of(cell, result) for cell in cells}
             self.db.flush()
             self.db.bulk_save_objects(new_rows, preserve_order=False)
 
@@ -201,10 +202,12 @@ class _Writer:
 
 def _fill_grade(grade: Any, task: str, standing: Standing) -> None:
     work = standing.work
-    is_by_hand = task == WRITTEN.id and work.result.written and work.points.get(task)
+    is_by_hand = work.result.answer_to(task) and work.points.get(task)
     grade.auto_score = None if is_by_hand else (work.result.scores or {}).get(task, 0)
     mark = work.tally.marks.get(task)
     grade.manual_score, grade.extra_credit = (mark.points, mark.extra) if mark else (None, None)
+    if mark and mark.items:
+        grade.manual_score = work.tally.manual.get(task, 0)
     is_unmarked = grade.auto_score is None and grade.manual_score is None
     # Every member's copy can be marked, but only one asks for it.
     is_asked_here = standing.person == work.lead

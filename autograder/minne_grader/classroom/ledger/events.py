@@ -88,6 +88,17 @@ class LeftOver(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ItemSet(Event):
+    """An item of a question's rubric, from now on and for every mark that has it."""
+
+    question: str
+    item: str
+    text: str
+    points: float
+    is_removed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Undone(Event):
     taken_back: int  # a decision
 
@@ -248,6 +259,8 @@ class Marked(OfWork):
     task: str
     points: float | None
     extra: float | None = None
+    items: tuple[str, ...] = ()  # of the rubric. With any, `points` is added to theirs.
+    by: str = ""
     shown: str  # a digest of what the marker was shown
 
 
@@ -281,6 +294,14 @@ class TotalGiven(Event):
 @dataclass(frozen=True, kw_only=True)
 class VerdictGiven(Event):
     passed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class OralMarked(Event):
+    items: tuple[str, ...]
+    points: float  # added to the items'
+    comment: str
+    by: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -319,6 +340,7 @@ class Parts:
     mends: int = 0  # the number of the attempt that it is a mend of
     work_of: int | None = None  # the member who uploaded it, if that is another
     manual: dict[str, float] = field(default_factory=dict)
+    markers: dict[str, tuple[int, str]] = field(default_factory=dict)  # each mark's id and giver
     shortfalls: tuple[str, ...] = ()
     days_late: int = 0
     late_penalty: float = 0

@@ -4,15 +4,17 @@
 2. Every member's upload is an attempt of the team. The chosen one counts, or else the newest.
 3. Its stored result is the team's, unless an exported result is higher and only our checks changed.
 4. Marks by hand replace the checks' points, and the late penalty is taken off.
-5. A total or a verdict that the instructor gave one person goes before all that.
+5. The oral is added. A total or a verdict that the instructor gave one person goes before all that.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from minne_grader.classroom.ledger.events import (
     Basis,
     Commented,
     Looked,
+    OralMarked,
     Stood,
     TotalGiven,
     VerdictGiven,
@@ -21,8 +23,12 @@ from minne_grader.classroom.settings import Assignment, Settings
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.facts import Facts, last
 from minne_grader.classroom.standing.model import Flag, Standing, Work
+from minne_grader.classroom.standing.rubrics import Rubric, points_of
 from minne_grader.classroom.standing.teams import Teams, has_exported
 from minne_grader.classroom.standing.work import Assessor, unseen_among
+from minne_grader.questions import ORAL
+
+Oral = tuple[OralMarked | None, float, float]  # the mark, its points and the most that it can give
 
 
 def standings(
@@ -37,7 +43,9 @@ def standings(
     for person in only or facts.people:
         if (team := teams.of(person)) not in works:
             works[team] = assessor.work_of(team)
-        found.append(standing_on(facts, assignment.name, person, works[team], proposed.get(person)))
+        oral = _oral(facts, assignment, person, assessor.rubrics[ORAL], settings.oral)
+        own = standing_on(facts, assignment.name, person, works[team], oral)
+        found.append(replace(own, proposed_team=proposed[person]) if person in proposed else own)
     return sorted(found, key=lambda standing: standing.student.id)
 
 
@@ -50,10 +58,16 @@ def _proposed_teams(facts: Facts, assignment: Assignment) -> dict[int, str]:
     return proposed
 
 
-def standing_on(
-    facts: Facts, assignment: str, person: int, work: Work, proposed_team: str | None
-) -> Standing:
+def _oral(facts: Facts, assignment: Assignment, person: int, rubric: Rubric, worth: float) -> Oral:
+    if not assignment.has_oral:
+        return None, 0, 0
+    mark = last(facts.about(OralMarked, [person]))
+    return mark, min(points_of(mark, rubric, worth) or 0, worth) if mark else 0, worth
+
+
+def standing_on(facts: Facts, assignment: str, person: int, work: Work, oral: Oral) -> Standing:
     own = [person], assignment
+    max_total = round(work.max_total + oral[2], 2)
     total = last(facts.about(TotalGiven, *own))
     verdict = last(facts.about(VerdictGiven, *own))
     looked_at = {key for look in facts.about(Looked, *own) for key in look.seen}
@@ -63,8 +77,8 @@ def standing_on(
         doubts = _after_decision(unseen, work) or work.open_flags
     elif unseen_here:
         doubts = _after_decision(unseen_here, work)
-    elif total.out_of != work.max_total:
-        doubts = [Flag("out of", details={"then": total.out_of, "now": work.max_total})]
+    elif total.out_of != max_total:
+        doubts = [Flag("out of", details={"then": total.out_of, "now": max_total})]
     else:
         doubts = []
     enrolled = facts.people[person]
@@ -77,7 +91,10 @@ def standing_on(
         given_verdict=verdict.passed if verdict else None,
         comments=tuple(comment.text for comment in facts.about(Commented, *own)),
         doubts=doubts,
-        proposed_team=proposed_team,
+        proposed_team=None,
+        oral=oral[0],
+        oral_points=oral[1],
+        oral_worth=oral[2],
         has_row=_has_row(facts, assignment, person, work),
     )
 

@@ -5,12 +5,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from minne_grader.classroom.ledger.events import Graded, Uploaded
+from minne_grader.classroom.ledger.events import Graded, OralMarked, Uploaded
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.tally import Tally
 from minne_grader.engine.model import Result
 from minne_grader.lms.model import Student
-from minne_lab.steps import WRITTEN
+from minne_grader.questions import ORAL
+from minne_lab.steps import QUESTIONS
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,12 @@ class Work:
         uploaders = {person for attempt in self.attempts for person in attempt.people}
         return [person for person in self.members if person in uploaders]
 
-    @property
-    def written(self) -> float | None:
-        """The mark for the written answer: None until it is given. A blank one needs none."""
+    def mark_for(self, question: str) -> float | None:
+        """None until it is given. A blank answer needs none."""
         if self.result.scores is None:
             return None
-        needs_mark = self.result.written and self.points.get(WRITTEN.id)
-        return self.tally.manual.get(WRITTEN.id, None if needs_mark else 0)
+        needs_mark = self.result.answer_to(question) and self.points.get(question)
+        return self.tally.manual.get(question, None if needs_mark else 0)
 
     @cached_property
     def open_flags(self) -> list[Flag]:
@@ -107,23 +107,42 @@ class Standing:
     comments: tuple[str, ...]
     doubts: list[Flag]  # what still needs a person
     proposed_team: str | None  # the name of one that waits for an answer
+    oral: OralMarked | None
+    oral_points: float  # what that gives. It is personal, and never late.
+    oral_worth: float
     has_row: bool  # in the tables and the report
 
     @property
+    def sum(self) -> float | None:
+        total = self.work.tally.total
+        return None if total is None else round(total + self.oral_points, 2)
+
+    @property
     def total(self) -> float | None:
-        return self.work.tally.total if self.given_total is None else self.given_total
+        return self.sum if self.given_total is None else self.given_total
+
+    @property
+    def max_total(self) -> float:
+        return round(self.work.max_total + self.oral_worth, 2)
 
     @property
     def passed(self) -> bool | None:
         return self.work.tally.passed if self.given_verdict is None else self.given_verdict
 
     @property
-    def awaits_marking(self) -> bool:
+    def to_mark(self) -> list[str]:
+        """The questions that wait for a mark, or for one to be given again."""
         work = self.work
         if work.result.scores is None or self.given_total is not None:
-            return False
-        stale = [flag.details["task"] for flag in self.doubts if flag.code in ("stale", "disputed")]
-        return work.written is None or (WRITTEN.id in stale and bool(work.result.written))
+            return []
+        again = [flag.details["task"] for flag in self.doubts if flag.code in ("stale", "disputed")]
+        answered = (id for id in QUESTIONS if work.result.answer_to(id))
+        waiting = [id for id in answered if work.mark_for(id) is None or id in again]
+        return [*waiting, ORAL] if self.oral_worth and self.oral is None else waiting
+
+    @property
+    def awaits_marking(self) -> bool:
+        return bool(self.to_mark)
 
     @property
     def awaits_team(self) -> bool:

@@ -70,4 +70,5 @@ def in_todays_terms(graded: Graded, latest: Graded) -> Result:
         failures=tuple(check for check in result.failures if check.task in TASKS),
         causes=tuple(name for name in result.causes if name in MISTAKES),
         written=latest.result.written or result.written,
+        answers=result.answers | latest.result.answers,
     )

@@ -8,11 +8,13 @@ from typing import TypeVar
 from minne_grader.classroom.ledger.events import Marked, Remarked
 from minne_grader.classroom.settings import LatePolicy
 from minne_grader.classroom.standing.facts import latest_of_each
+from minne_grader.classroom.standing.rubrics import Rubric, points_of
 from minne_grader.disk import digest
 from minne_grader.engine.model import Result
-from minne_lab.steps import ALL_TASKS, CORE, TASKS, WRITTEN, tasks_of
+from minne_lab.steps import ALL_TASKS, CORE, QUESTIONS, TASKS, tasks_of
 from minne_lab.tasks import at_zero_points
 
+DECIDE_PASS = {id for id, task in TASKS.items() if task.decides_pass}
 Given = TypeVar("Given", Marked, Remarked)
 
 
@@ -40,8 +42,8 @@ class Tally:
 
 def shown_for(task: str, result: Result, points: Mapping[str, float]) -> str:
     """A digest of what a marker goes by: the answer or the automatic score, and the maximum."""
-    if task == WRITTEN.id:
-        return digest({}, float(points.get(task, 0)), result.written)
+    if task in QUESTIONS:
+        return digest({}, float(points.get(task, 0)), result.answer_to(task))
     return digest({}, float(points.get(task, 0)), float((result.scores or {}).get(task, 0)))
 
 
@@ -49,6 +51,7 @@ def tally(
     result: Result,
     points: Mapping[str, float],
     given: Sequence[Marked],
+    rubrics: Mapping[str, Rubric],
     uploaders: Sequence[int],
     late: LatePolicy,
     seconds_late: float,
@@ -61,7 +64,8 @@ def tally(
         own = _not_taken_away([mark for mark in given if mark.task == task])
         if not (rivals := for_this_work(own, shown, uploaders)):
             continue
-        worth = partial(_worth, automatic=result.scores.get(task, 0))
+        rubric, most = rubrics.get(task, {}), points.get(task, 0)
+        worth = partial(_worth, automatic=result.scores.get(task, 0), rubric=rubric, most=most)
         marks[task] = mark = max(rivals, key=worth)
         if task in points:
             manual[task] = worth(mark)
@@ -75,7 +79,7 @@ def tally(
     shortfalls = _shortfalls(result, points, manual, earned)
     return Tally(
         total=round(sum(earned.values()) - round(sum(penalties.values()), 2), 2),
-        passed=not shortfalls if result.rates else None,
+        passed=not shortfalls if result.rates or shortfalls else None,
         shortfalls=shortfalls,
         marks=marks,
         manual=manual,
@@ -86,8 +90,9 @@ def tally(
     )
 
 
-def _worth(mark: Marked, automatic: float) -> float:
-    return (automatic if mark.points is None else mark.points) + (mark.extra or 0)
+def _worth(mark: Marked, automatic: float, rubric: Rubric, most: float) -> float:
+    points = points_of(mark, rubric, most)
+    return (automatic if points is None else points) + (mark.extra or 0)
 
 
 def _not_taken_away(marks: Sequence[Marked]) -> list[Marked]:
@@ -113,7 +118,8 @@ def for_this_work(given: Sequence[Given], shown: str, uploaders: Sequence[int]) 
 
 def answer_of(cell: str, result: Result) -> str:
     """What a comment beside this cell is about."""
-    return digest({}, result.written) if cell == WRITTEN.cell_id else ""
+    asked = [id for id, task in QUESTIONS.items() if task.cell_id == cell]
+    return digest({}, result.answer_to(asked[0])) if asked else ""
 
 
 def _by_step(earned: Mapping[str, float]) -> dict[int, float]:
@@ -131,8 +137,12 @@ def _shortfalls(
     earned: Mapping[str, float],
 ) -> tuple[str, ...]:
     """A mark by hand may lift a lesson from 0 points, or put it there."""
+    if DECIDE_PASS.isdisjoint(points):
+        return ()
     shortfalls = list(result.shortfalls)
-    for step in sorted({TASKS[id].step for id in manual if id in TASKS} & set(CORE)):
+    # Without rates, as when a lesson is missing, the grader has not looked at the lessons at all.
+    unsure = manual if result.rates else points
+    for step in sorted({TASKS[id].step for id in unsure if id in TASKS} & set(CORE)):
         ids = [task.id for task in tasks_of(step)]
         shortfalls = [one for one in shortfalls if one != at_zero_points(step)]
         if any(points.get(id) for id in ids) and sum(earned.get(id, 0) for id in ids) <= 0:

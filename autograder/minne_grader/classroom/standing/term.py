@@ -7,13 +7,12 @@ from minne_grader.classroom.settings import TERM
 from minne_grader.classroom.standing.derive import standing_on
 from minne_grader.classroom.standing.facts import Facts
 from minne_grader.classroom.standing.model import Standing, Work
-from minne_grader.classroom.standing.tally import Tally
+from minne_grader.classroom.standing.tally import DECIDE_PASS, Tally
 from minne_grader.engine.model import Result
-from minne_lab.steps import CORE, TASKS, WRITTEN
+from minne_lab.steps import CORE, TASKS
 from minne_lab.tasks import at_zero_points
 
 Parts = Mapping[str, Standing]  # one person's, by assignment
-DECIDE_PASS = {id for id, task in TASKS.items() if task.decides_pass}
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,10 @@ class TermStanding(Standing):
         return [name for name, one in self.parts.items() if one.work.attempts and one.total is None]
 
     @property
-    def awaits_marking(self) -> bool:
-        return self.given_total is None and any(one.awaits_marking for one in self.parts.values())
+    def to_mark(self) -> list[str]:
+        if self.given_total is not None:
+            return []
+        return [question for part in self.parts.values() for question in part.to_mark]
 
     @property
     def is_settled(self) -> bool:
@@ -47,7 +48,8 @@ def term_standings(facts: Facts, by_assignment: Mapping[str, Sequence[Standing]]
     found: list[Standing] = []
     for each in zip(*by_assignment.values(), strict=True):
         parts = dict(zip(by_assignment, each, strict=True))
-        own = standing_on(facts, TERM, each[0].person, _added_up(parts, to_come), None)
+        oral = each[-1].oral, 0, each[-1].oral_worth  # its points are in the last one's total
+        own = standing_on(facts, TERM, each[0].person, _added_up(parts, to_come), oral)
         has_row = any(part.has_row for part in each) or own.given_total is not None
         if facts.people[own.person].is_group:
             has_row = any(part.has_row and part.work.attempts for part in each)
@@ -74,7 +76,6 @@ def _added_up(parts: Parts, to_come: Sequence[str]) -> Work:
         days_late=sum(work.tally.days_late for work in works),
         penalties={step: cost for work in works for step, cost in work.tally.penalties.items()},
     )
-    written = "".join(work.result.written for work in works if WRITTEN.id in work.points)
     person = next(iter(parts.values())).person
     return replace(
         works[0],
@@ -85,7 +86,7 @@ def _added_up(parts: Parts, to_come: Sequence[str]) -> Work:
         chosen=None,
         graded=None,
         attempt=None,
-        result=Result(scores if totals else None, rates=rates, written=written),
+        result=Result(scores if totals else None, rates=rates),
         points=points,
         tally=tally,
         offer=None,

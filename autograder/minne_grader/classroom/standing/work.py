@@ -22,6 +22,7 @@ from minne_grader.classroom.standing import flags, lateness, releases, results
 from minne_grader.classroom.standing.attempts import Attempt, attempts_from, candidates_among
 from minne_grader.classroom.standing.facts import E, Facts, last
 from minne_grader.classroom.standing.model import Flag, Offer, Work
+from minne_grader.classroom.standing.rubrics import rubrics_of
 from minne_grader.classroom.standing.tally import Tally, answer_of, for_this_work, tally
 from minne_grader.engine.model import Result
 
@@ -50,6 +51,7 @@ class Assessor:
     ) -> None:
         self.facts, self.settings = facts, settings
         self.assignment, self.basis = assignment, basis
+        self.rubrics = rubrics_of(facts, settings)
         self.due = lateness.class_due(facts, assignment)
         self.extensions = lateness.extensions_in_settings(facts, assignment)
 
@@ -164,7 +166,15 @@ class Assessor:
         attempt, result = team.attempts[graded.attempt], results.in_todays_terms(graded, latest)
         late = lateness.seconds_late(attempt.moment, team.due, self.settings.zone)
         marks = self._events(Marked, team.members)
-        added = tally(result, graded.basis.points, marks, attempt.people, self.settings.late, late)
+        added = tally(
+            result,
+            graded.basis.points,
+            marks,
+            self.rubrics,
+            attempt.people,
+            self.settings.late,
+            late,
+        )
         return _Outcome(graded, result, added)
 
     def _comments(self, members: Sequence[int], result: Result) -> dict[str, str]:

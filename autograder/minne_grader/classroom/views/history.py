@@ -9,10 +9,10 @@ from minne_grader.classroom.settings import TERM
 from minne_grader.classroom.standing.facts import Facts, last
 from minne_grader.classroom.standing.model import Standing
 from minne_grader.classroom.standing.term import TermStanding
-from minne_grader.classroom.views.wording import ORIGINS, changes_text, minute_of
+from minne_grader.classroom.views.wording import ORIGINS, changes_text, minute_of, name_of
 from minne_grader.lms.matching import label
+from minne_grader.questions import ORAL
 from minne_grader.reports.wording import VERDICTS, in_words
-from minne_lab.steps import WRITTEN
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,13 @@ class Line:
 def parts_of(standing: Standing) -> Parts:
     work, attempt, offer = standing.work, standing.work.attempt, standing.work.offer
     parts = standing.parts if isinstance(standing, TermStanding) else {}
+    manual = dict(work.tally.manual)
+    markers = {task: (mark.id, mark.by) for task, mark in work.tally.marks.items()}
+    if standing.oral and not parts:
+        manual[ORAL], markers[ORAL] = standing.oral_points, (standing.oral.id, standing.oral.by)
     return Parts(
         total=standing.total,
-        max_total=work.max_total,
+        max_total=standing.max_total,
         passed=standing.passed,
         graded=work.graded.id if work.graded else 0,
         score=work.result.score,
@@ -38,7 +42,8 @@ def parts_of(standing: Standing) -> Parts:
         origin=attempt.origin if attempt else "download",
         mends=attempt.mends if attempt else 0,
         work_of=None if work.lead == standing.person else work.lead,
-        manual=work.tally.manual,
+        manual=manual,
+        markers=markers,
         shortfalls=work.tally.shortfalls,
         days_late=work.tally.days_late,
         late_penalty=work.tally.late_penalty,
@@ -72,13 +77,15 @@ def history_lines(folder: ClassFolder, person: int) -> Iterator[str]:
 
 
 def untold_lines(folder: ClassFolder, with_first: bool = True) -> list[str]:
-    """The changes that no command has printed, since they are new or a run was cut off.
+    """The changes that no command has printed, since they are new or a run was cut off."""
+    told = last(folder.facts.all(Told))
+    return changes_since(folder, told.id if told else 0, with_first)
 
-    Without `with_first`, the marks of an assignment's first download are left to its table.
-    """
-    facts, told = folder.facts, last(folder.facts.all(Told))
+
+def changes_since(folder: ClassFolder, since: int, with_first: bool = True) -> list[str]:
+    """Without `with_first`, the marks of an assignment's first download are left to its table."""
+    facts = folder.facts
     changes: list[Event] = [*facts.all(Stood), *facts.all(Noted)]
-    since = told.id if told else 0
     begun = {change.assignment for change in changes if change.id <= since}
     untold = {(change.people[0], change.assignment) for change in changes if change.id > since}
     order = [*(one.name for one in folder.plan), TERM]
@@ -139,6 +146,8 @@ def _change(facts: Facts, old: Parts, new: Parts, is_first: bool) -> str:
         return f"{start}{after}: {why or 'a change of the points'}"
     if why and old.given_total is not None and new.given_total is not None:
         return f"still {after}: {why}; but the total that you gave counts, until --total none"
+    if why and old.markers != new.markers and any(by for _, by in new.markers.values()):
+        return f"still {after}: {why}"
     if new.offer and not _is_same_offer(old, new):
         lower = in_words(new.offer[0], new.max_total, new.offer[1])
         return f"still {after}: the exported result stands; the new one would give {lower}"
@@ -177,11 +186,16 @@ def _of_the_term(old: Parts, new: Parts) -> Iterator[str]:
 
 def _of_marks_and_lateness(old: Parts, new: Parts) -> Iterator[str]:
     for task in sorted(old.manual.keys() | new.manual.keys()):
-        name = "the written answer" if task == WRITTEN.id else f"task {task}"
+        name, (id, by) = name_of(task), new.markers.get(task, (0, ""))
         if task not in new.manual:
             yield f"the mark of {old.manual[task]:g} for {name} no longer counts"
-        elif old.manual.get(task) != new.manual[task]:
-            yield f"{name} is marked {new.manual[task]:g}"
+        elif old.manual.get(task) == new.manual[task]:
+            if by and old.markers.get(task) != (id, by):
+                yield f"{name} is marked {new.manual[task]:g} by {by}"
+        elif task in old.manual and old.markers.get(task) == (id, by):
+            yield f"{name} now gives {new.manual[task]:g}, after a change of its rubric or points"
+        else:
+            yield f"{name} is marked {new.manual[task]:g}" + (f" by {by}" if by else "")
     if old.late_penalty != new.late_penalty:
         days = {0: "on time", 1: "1 day late"}.get(new.days_late, f"{new.days_late} days late")
         yield f"the late penalty is {new.late_penalty:g}, and was {old.late_penalty:g} ({days})"

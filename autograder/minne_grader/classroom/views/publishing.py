@@ -4,13 +4,14 @@ Each view is written only if what it is made from, or the file itself, has chang
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from minne_grader.classroom import handout, versions
 from minne_grader.classroom.cache import listing
 from minne_grader.classroom.edge import autograded, exchange, gradebook_rows, submitted
 from minne_grader.classroom.edge.gradebook_rows import CLASS
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.ledger.events import Told
 from minne_grader.classroom.settings import TERM
 from minne_grader.classroom.standing.lateness import class_due
 from minne_grader.classroom.standing.model import Standing
@@ -25,11 +26,11 @@ from minne_grader.reports.model import Row
 
 @dataclass(frozen=True)
 class Board:
-    """The class as it stands, and as it is shown. All three are by person."""
+    """The class as it stands, and as it is shown. The first two are by person."""
 
     standings: dict[int, Standing]
     described: dict[int, Row]
-    alike: list[Likeness]
+    alike: list[Likeness] = field(default_factory=list)
     parts: dict[str, "Board"] = field(default_factory=dict)  # of a term, by assignment
 
     @property
@@ -43,54 +44,75 @@ class Board:
 
 def publish(folder: ClassFolder) -> Board:
     """All of the class. Returns the assignment that is being worked on, or the term."""
-    boards = {}
-    for name in [assignment.name for assignment in folder.plan]:
+    boards = describe(folder)
+    for name in () if folder.is_trial else boards:
         with folder.at(name):
-            handout.furnish(folder)
-            boards[name] = _publish_assignment(folder)
-    if folder.has_several:
-        with folder.at(TERM):
-            boards[TERM] = _publish_term(folder, dict(boards))
+            boards[name] = replace(boards[name], alike=_write(folder, boards[name]))
     for name, board in boards.items():
         with folder.at(name):
             history.note_changes(folder, list(board.standings.values()))
-    return boards[folder.assignment.name]
+    if not folder.is_trial:
+        folder.cache.keep("published", _stamp_of_class(folder))
+    parts = {name: boards[name] for name in folder.selected} if folder.is_at_term else {}
+    return replace(boards[folder.assignment.name], parts=parts)
 
 
-def _publish_term(folder: ClassFolder, parts: dict[str, Board]) -> Board:
+def is_published(folder: ClassFolder) -> bool:
+    """Whether nothing has happened since. A view that someone has deleted does not count."""
+    return folder.cache.has("published", _stamp_of_class(folder))
+
+
+def _stamp_of_class(folder: ClassFolder) -> str:
+    latest = next(event for event in reversed(folder.ledger.events) if not isinstance(event, Told))
+    return digest({}, latest.id, latest.at, folder.settings, versions.exact_version())
+
+
+def describe(folder: ClassFolder) -> dict[str, Board]:
+    """Each assignment by name, and the term if there are several. It writes nothing."""
+    boards = {}
+    for assignment in folder.plan:
+        with folder.at(assignment.name):
+            standings, describer = folder.standings(), Describer(folder)
+            rows = {standing.person: describer.row(standing) for standing in standings}
+            boards[assignment.name] = Board({one.person: one for one in standings}, rows)
+    if folder.has_several:
+        with folder.at(TERM):
+            boards[TERM] = _term(folder, dict(boards))
+    return boards
+
+
+def _term(folder: ClassFolder, parts: dict[str, Board]) -> Board:
     by_assignment = {name: list(board.standings.values()) for name, board in parts.items()}
     standings, describer = term_standings(folder.facts, by_assignment), Describer(folder)
-    rows, shown = {}, []
+    rows = {}
     for standing in standings:
         assert isinstance(standing, TermStanding)
         own = {name: board.described[standing.person] for name, board in parts.items()}
-        rows[standing.person] = row = term_row(describer.row(standing), standing, own)
-        if standing.has_row:
-            shown.append((standing, row, stamp := digest({}, versions.exact_version(), row)))
-            _write_page(folder, standing, row, stamp)
-    _remove_pages(folder, [standing for standing, _, _ in shown])
-    tables.write(folder, shown)
-    return Board({standing.person: standing for standing in standings}, rows, [], parts)
+        rows[standing.person] = term_row(describer.row(standing), standing, own)
+    return Board({standing.person: standing for standing in standings}, rows, parts=parts)
 
 
-def _publish_assignment(folder: ClassFolder) -> Board:
-    standings, describer = folder.standings(), Describer(folder)
-    rows = {standing.person: describer.row(standing) for standing in standings}
-    stamps = {person: digest({}, versions.exact_version(), row) for person, row in rows.items()}
-    holders = [standing for standing in standings if standing.person in standing.work.holders]
-    listed = [standing for standing in standings if standing.has_row]
+def _write(folder: ClassFolder, board: Board) -> list[Likeness]:
+    """Returns the work that is alike."""
+    if not folder.is_at_term:
+        handout.furnish(folder)
+        _write_edges(folder, board)
+    shown = []
+    for standing, row in zip(board.listed, board.rows, strict=True):
+        shown.append((standing, row, stamp := digest({}, versions.exact_version(), row)))
+        _write_page(folder, standing, row, stamp)
+    _remove_pages(folder, board.listed)
+    return tables.write(folder, shown)
 
+
+def _write_edges(folder: ClassFolder, board: Board) -> None:
+    holders = [one for one in board.standings.values() if one.person in one.work.holders]
+    originals = folder.originals
     _write_gradebook(folder, holders)
     for standing in holders:
-        submitted.lay_copy(folder, describer.originals, standing)
-        _write_autograded(folder, standing, rows[standing.person])
-    for standing in listed:
-        _write_page(folder, standing, rows[standing.person], stamps[standing.person])
+        submitted.lay_copy(folder, originals, standing)
+        _write_autograded(folder, standing, board.described[standing.person])
     _remove_copies(folder, holders)
-    _remove_pages(folder, listed)
-    shown = [(standing, rows[standing.person], stamps[standing.person]) for standing in listed]
-    alike = tables.write(folder, shown)
-    return Board({standing.person: standing for standing in standings}, rows, alike)
 
 
 def _write_gradebook(folder: ClassFolder, holders: Sequence[Standing]) -> None:
@@ -121,7 +143,12 @@ def _write_gradebook(folder: ClassFolder, holders: Sequence[Standing]) -> None:
 
 def _booked(standing: Standing, due: object) -> str:
     work, tally = standing.work, standing.work.tally
-    marks = [mark.at for mark in tally.marks.values()], tally.open_tasks, work.comments
+    marks = (
+        [mark.at for mark in tally.marks.values()],
+        tally.manual,
+        tally.open_tasks,
+        work.comments,
+    )
     times = work.attempt.moment if work.attempt else None, work.due, due, tally.penalties
     return digest({}, version_of(work), marks, times, standing.person == work.lead)
 
@@ -130,10 +157,10 @@ def _write_autograded(folder: ClassFolder, standing: Standing, row: Row) -> None
     work, path = standing.work, folder.part_of("autograded", standing.slug)
     assert work.graded and work.attempt
     name = f"autograded/{standing.slug}/{path.name}"
-    inputs = versions.exact_version(), row.version, row.doubts, row.handed_in
+    inputs = versions.exact_version(), row.version, autograded.notices(row), row.handed_in
     if not folder.cache.has(name, digest({}, inputs, listing(path))):
         code = folder.ledger.code_of(work.graded.id)
-        notebooks = autograded.notebooks(code, row.result, row.rules, row.doubts)
+        notebooks = autograded.notebooks(code, row)
         replace_folder(path, notebooks | submitted.timestamp_of(work.attempt))
         folder.cache.keep(name, digest({}, inputs, listing(path)))
 

@@ -6,16 +6,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from minne_grader.classroom.folder import ClassFolder
-from minne_grader.classroom.ledger.events import Uploaded
+from minne_grader.classroom.ledger.events import Marked, OralMarked, Uploaded
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.decisions import latest_decision
 from minne_grader.classroom.standing.model import Standing, Work
-from minne_grader.classroom.views.wording import ABSENT, ORIGINS, OUTDATED, flag_text, minute_of
+from minne_grader.classroom.standing.rubrics import items_of, rubrics_of
+from minne_grader.classroom.views.wording import (
+    ABSENT,
+    ORIGINS,
+    OUTDATED,
+    flag_text,
+    minute_of,
+    name_of,
+)
 from minne_grader.engine.model import Rules
 from minne_grader.lms.matching import label
-from minne_grader.reports.model import Row
+from minne_grader.questions import ORAL
+from minne_grader.reports.model import Answer, Row
 from minne_grader.reports.wording import VERDICTS
-from minne_lab.steps import ALL_TASKS, STEPS
+from minne_lab.steps import ALL_TASKS, QUESTIONS, STEPS
 
 
 class Describer:
@@ -23,6 +32,7 @@ class Describer:
         self.facts, self.people = folder.facts, folder.facts.people
         self.originals, self.rules = folder.originals, folder.rules()
         self.assignment, self.zone = folder.assignment.name, folder.settings.zone
+        self.rubrics = rubrics_of(folder.facts, folder.settings)
         self.home = folder.home
         self.option = f" --assignment {self.assignment}" if folder.has_several else ""
         self.ids = {one.student.id for one in self.people.values()}
@@ -51,18 +61,19 @@ class Describer:
             rules=self._rules_with(work.points),
             examples=graded.examples if graded else {},
             total=standing.total,
-            max_total=work.max_total,
+            max_total=standing.max_total,
             passed=standing.passed,
             shortfalls=tally.shortfalls,
             manual=tally.manual,
-            written=work.written,
+            answers=list(self._answers(standing)),
+            oral_worth=standing.oral_worth,
             days_late=tally.days_late,
             late_penalty=tally.late_penalty,
             due=f"{work.due.astimezone(self.zone):%Y-%m-%d %H:%M}" if work.due else "",
             given_total=given,
             given_verdict=standing.given_verdict,
-            adjustment=0 if given is None else round(given - (tally.total or 0), 2),
-            comments=[*work.comments.values(), *standing.comments],
+            adjustment=0 if given is None else round(given - (standing.sum or 0), 2),
+            comments=[*work.comments.values(), *_on_the_oral(standing), *standing.comments],
             attempts=len(work.attempts),
             attempt=attempt.number if attempt else None,
             handed_in=attempt.time if attempt else None,
@@ -79,6 +90,26 @@ class Describer:
             decision_lines=list(_decision_lines(standing)),
             choices=list(self._choices(standing)) if doubts or work.offer else [],
         )
+
+    def _answers(self, standing: Standing) -> Iterator[Answer]:
+        work = standing.work
+        for id, task in QUESTIONS.items():
+            if work.points.get(id) or id in work.tally.manual:
+                is_blank, worth = not work.result.answer_to(id), work.points[id]
+                given = self._items(work.tally.marks.get(id), id)
+                yield Answer(id, task.title, task.step, is_blank, work.mark_for(id), worth, *given)
+        if standing.oral or standing.oral_worth:
+            points = standing.oral_points if standing.oral else None
+            given = self._items(standing.oral, ORAL)
+            yield Answer(ORAL, ORAL, None, False, points, standing.oral_worth, *given)
+
+    def _items(
+        self, mark: Marked | OralMarked | None, question: str
+    ) -> tuple[list[tuple[str, float]], float]:
+        if mark is None or not mark.items:
+            return [], 0
+        items = items_of(mark, self.rubrics[question])
+        return [(item.text, item.points) for item in items], mark.points or 0
 
     def _label(self, person: int) -> str:
         return label(self.people[person].student)
@@ -177,7 +208,7 @@ class Describer:
             yield f"--version={shlex.quote(name)}", "grade this version"
         if len(work.members) > 1:
             yield "--with none", "take this student out of the team"
-        yield "--total POINTS", f"give a total from 0 to {work.max_total:g}"
+        yield "--total POINTS", f"give a total from 0 to {standing.max_total:g}"
         if standing.given_total is not None:
             yield "--total none", "drop the total that you gave"
         if latest_decision(self.facts, self.assignment, standing):
@@ -188,6 +219,10 @@ def version_of(work: Work) -> object:
     """Is another whenever the work's result or its points are."""
     newer = work.offer.graded.at if work.offer else None
     return (work.graded.id, work.graded.at) if work.graded else work.points, newer
+
+
+def _on_the_oral(standing: Standing) -> list[str]:
+    return [standing.oral.comment] if standing.oral and standing.oral.comment else []
 
 
 def _why_not_graded(work: Work) -> str:
@@ -205,8 +240,8 @@ def _waits_for(standing: Standing, doubts: list[str]) -> Iterator[str]:
         yield f"minne grade ({' and '.join(OUTDATED[code] for code in outdated)})"
     if doubts:
         yield f"your review ({doubts[0]})"
-    if standing.awaits_marking:
-        yield "a mark for the written answer"
+    for question in standing.to_mark:
+        yield f"a mark for {name_of(question)}"
 
 
 def _decision_lines(standing: Standing) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from minne_grader.classroom.standing.term import TermStanding
 from minne_grader.classroom.views.wording import ABSENT
-from minne_grader.reports.model import Row
+from minne_grader.reports.model import Answer, Row
 from minne_grader.reports.wording import in_words
 
 
@@ -27,6 +27,8 @@ def term_row(own: Row, standing: TermStanding, parts: Mapping[str, Row]) -> Row:
         adjustment=round(own.adjustment + sum(row.adjustment for row in parts.values()), 2),
         attempts=sum(row.attempts for row in parts.values()),
         why_not_graded=next((row.why_not_graded for row in parts.values() if row.attempts), ABSENT),
+        answers=[_in_term(answer, row) for row in parts.values() for answer in row.answers],
+        comments=list(standing.comments),
         flags=of_parts("flags"),
         doubts=own.doubts + (of_parts("doubts") if is_open else []),
         notes=[f"{name}: {ABSENT}" for name in begun if name not in with_work],
@@ -34,6 +36,11 @@ def term_row(own: Row, standing: TermStanding, parts: Mapping[str, Row]) -> Row:
         attempt_lines=[f"{name}: {_summary(row, name in begun)}" for name, row in parts.items()],
         choices=[choice for choice in own.choices if choice[0].startswith(("--total", "--undo"))],
     )
+
+
+def _in_term(answer: Answer, row: Row) -> Answer:
+    """What was not handed in adds 0, and waits for no mark."""
+    return replace(answer, points=0) if row.result.scores is None else answer
 
 
 def _summary(row: Row, has_begun: bool) -> str:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.model import Flag
+from minne_grader.questions import ORAL
 from minne_grader.reports.wording import in_words
+from minne_lab.steps import WRITTEN
 
 ABSENT = "nothing was handed in"
 ORIGINS = {"download": "handed in", "hand": "added by hand", "mend": "your change to attempt {}"}
@@ -57,6 +59,11 @@ def flag_text(flag: Flag) -> str:
 
 def changes_text(codes: Iterable[str]) -> str:
     return " and ".join(PARTS[code] for code in codes)
+
+
+def name_of(task: str) -> str:
+    """Of something that a person marks."""
+    return {WRITTEN.id: "the written answer", ORAL: "the oral"}.get(task, f"task {task}")
 
 
 def minute_of(time: str) -> str:
