@@ -128,6 +128,10 @@ def test_partial_copies_are_no_mends_and_real_mends_stand(tmp_path):
 def format_2(tmp_path, monkeypatch):
     shutil.unpack_archive(Path(__file__).with_name("d3c7ec0.tar.xz"), tmp_path)
     monkeypatch.chdir(tmp_path)
+    state = tmp_path / "class/.minne/class.json"  # it names the checks by their whole path
+    state.write_text(
+        json.dumps(json.loads(state.read_bytes()) | {"checks": str(tmp_path / "checks")})
+    )
     return tmp_path / "class"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from minne_grader import kit
-from minne_grader.classroom import plan, versions
+from minne_grader.classroom import consent, plan, versions
 from minne_grader.classroom.cache import Cache, Listing
 from minne_grader.classroom.edge.gradebook_rows import Entry
 from minne_grader.classroom.layout import ASSIGNMENTS
@@ -34,6 +34,7 @@ class ClassFolder:
         self.root, self.ledger, self.cache = root.resolve(), ledger, cache
         self.own, self.gradebook = self.root / CLASS_MARK, self.root / "gradebook.db"
         self.news: list[str] = []  # what this command should tell the instructor
+        self.original = self.root  # in a dry run, the class that this is a copy of
         self.is_trial = False  # then no view or setting is written
         # The edges as this command last read them. What differs from that is not written over.
         self.entries_read: dict[tuple[str, str], Entry] = {}
@@ -146,9 +147,18 @@ class ClassFolder:
             self.settings.limits,
             private_checks(Path(options.checks)) if options.checks else {},
             options.require_sandbox,
-            options.unconfined,
+            options.unconfined and consent.is_given(self.original, self.seed, consent.UNCONFINED),
             assignment.released,
         )
+
+    def rules_to_run(self) -> Rules:
+        checks = self.options.checks
+        if checks and not consent.may_run_checks(self.original, self.seed, checks):
+            raise UserError(
+                f"The class names private checks that came with it, in {checks}. They would run "
+                "with your rights. If they are yours, give them once more with --checks."
+            )
+        return self.rules()
 
     def basis(self, rules: Rules) -> Basis:
         exact = versions.exact_version()

@@ -128,7 +128,7 @@ def review(
         if id and answer != no_answer and not assignment:
             opened.require_one("that is about, or term for the sum")
         if teams is not None:
-            board = reviewing.decide_teams(opened, teams, team_names)
+            board = reviewing.decide_teams(opened, {teams: team_names or None})
         elif answer == no_answer:
             board = publish(opened)
         elif person is None:
@@ -290,7 +290,7 @@ def export(
 
     The class remembers how each column was filled, until you give other options for it.
     """
-    from minne_grader.classroom.actions.exporting import export_feedback, export_marks
+    from minne_grader.classroom.actions.exporting import export_feedback, export_marks, filled_name
     from minne_grader.classroom.actions.looking import look
     from minne_grader.classroom.opening import open_class
     from minne_grader.classroom.views.remarks import remarks
@@ -320,8 +320,7 @@ def export(
         say(*dict.fromkeys(opened.news), *remarks(opened), *outdated_lines(rows, str(folder)))
         say(*late_lines(rows), *waiting_lines(rows, provisional))
         if into and sheet:
-            ending = ".csv" if sheet.lms == "Canvas" else into.suffix
-            out = out or into.with_name(f"{into.stem}-filled{ending}")
+            out = out or filled_name(into, sheet)
             choices["words"] = words if all(words) else None
             for line in export_marks(opened, board, original, out, provisional, **choices):
                 say(line)

@@ -73,15 +73,13 @@ def grade(
         started = meanwhile.submit(launcher) if must_confine else None
         from minne_grader.classroom.actions.downloads import Download
         from minne_grader.classroom.actions.grading import Request
+        from minne_grader.classroom.actions.importing import worksheet_in
         from minne_grader.classroom.layout import is_class_folder
-        from minne_grader.lms.gradebook_formats import read_sheet
         from minne_grader.lms.roster import read_roster
         from minne_grader.submissions.owners import Hints
         from minne_grader.submissions.source import open_source
 
-    options = Request(**chosen, worksheet=read_sheet(times.read_bytes())[1] if times else None)
-    if options.worksheet and options.worksheet.handed_in is None:
-        raise UserError(f"{times} has no hand-in times. Give Moodle's offline grading worksheet.")
+    options = Request(**chosen, worksheet=worksheet_in(times) if times else None)
     if student and options.patterns:
         raise UserError("Give --student for one student's work, or --students, and not both.")
     if roster:
@@ -137,6 +135,7 @@ def _grade_class(
         )
         folder = folder or stack.enter_context(open_class(home, create=True))
         folder.select(assignment)
+        folder.original = root.resolve()
         say(*download_lines(source.download) if source else ())
         board, graded_now = grade_class(folder, source, request)
         has_changes = announce(folder, with_first=dry_run)
@@ -194,7 +193,7 @@ def gradescope(
             for name in opened.selected:
                 with opened.at(name):
                     zips[out.with_stem(f"{out.stem}-{name}") if are_several else out] = (
-                        opened.rules()
+                        opened.rules_to_run()
                     )
     elif assignment:
         raise UserError("Name the class that has that assignment: minne gradescope CLASS.")

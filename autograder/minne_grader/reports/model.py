@@ -69,7 +69,7 @@ class Row:
     waits_for: list[str]  # what stands between this mark and an export
     attempt_lines: list[str]
     decision_lines: list[str]
-    choices: list[tuple[str, str]]  # options of `minne review`, each with what it does
+    choices: list[tuple[str, str, str]]  # options of `minne review`, their values, and what they do
 
     # Only the row of a term has these.
     parts: dict[str, "Row"] = field(default_factory=dict)  # by assignment

@@ -44,7 +44,7 @@ def feedback_page(row: Row) -> bytes:
 
 def parts_of_report(row: Row, steps: Sequence[int], folder: str) -> tuple[str, str]:
     """A student's cells in the list, and their section. They change only with the student."""
-    parts: Any = _environment().get_template("report_parts.html").module
+    parts: Any = environment().get_template("report_parts.html").module
     if row.parts:
         return str(parts.term_cells(row)), str(parts.term_section(row, folder))
     return str(parts.cells(row, steps)), str(parts.section(row, folder))
@@ -135,33 +135,31 @@ def _ranks(rows: list[Row], key: Callable[[Row], Any]) -> dict[str, int]:
 
 
 def compile_templates() -> None:
-    for name in _environment().list_templates(["html"]):
-        _environment().get_template(name)
+    for name in environment().list_templates(["html"]):
+        environment().get_template(name)
 
 
 def _render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode("utf-8", "replace")
+    return environment().get_template(template).render(values).encode("utf-8", "replace")
 
 
 @cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
+def environment() -> jinja2.Environment:
+    made = jinja2.Environment(
         loader=jinja2.PackageLoader("minne_grader.reports"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["points"] = lambda value: "–" if value is None else f"{value:g}"
-    environment.filters["percent"] = lambda share: f"{share:.1%}".replace(".0%", "%")
-    environment.filters["printable"] = printable
-    environment.filters["markdown"] = rendered
-    environment.filters["swedish"] = lambda text: with_quotes_marked(html.escape(text))
-    environment.filters["quoted"] = shlex.quote
-    environment.globals.update(
-        review=review, split_failures=split_failures, pass_advice=pass_advice
-    )
-    environment.globals.update(
+    made.filters["points"] = lambda value: "–" if value is None else f"{value:g}"
+    made.filters["percent"] = lambda share: f"{share:.1%}".replace(".0%", "%")
+    made.filters["printable"] = printable
+    made.filters["markdown"] = rendered
+    made.filters["swedish"] = lambda text: with_quotes_marked(html.escape(text))
+    made.filters["quoted"] = shlex.quote
+    made.globals.update(review=review, split_failures=split_failures, pass_advice=pass_advice)
+    made.globals.update(
         STEPS=STEPS, TASKS=TASKS, WRITTEN=WRITTEN, PASS_RULE=PASS_RULE, MISTAKES=MISTAKES
     )
-    return environment
+    return made

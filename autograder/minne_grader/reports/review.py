@@ -17,8 +17,10 @@ MOST_ALIKE = 20
 
 def commands(row: Row, folder: str) -> Iterator[tuple[str, str]]:
     """Each with what it does."""
-    for option, effect in row.choices:
-        yield f"minne review {shlex.quote(folder)} {row.handle} {option}", effect
+    for option, value, effect in row.choices:
+        # A file's name may start with a hyphen.
+        given = f"--{option}={shlex.quote(value)}" if option == "version" else f"--{option} {value}"
+        yield f"minne review {shlex.quote(folder)} {row.handle} {given}".rstrip(), effect
 
 
 def to_review(rows: list[Row]) -> list[Row]:

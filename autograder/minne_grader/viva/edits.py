@@ -55,7 +55,7 @@ class Function:
 
 def helpers_of(function: Function, program: Program, graded: Collection[str]) -> list[Function]:
     """The student's own functions and constants that it uses. The lessons say what `graded` do."""
-    known = {}
+    known: dict[str, Function] = {}
     for step in chain(program, function.step):
         known |= {one.name: one for one in _definitions(program, step)}
     found, todo = {function.name: function}, [function]

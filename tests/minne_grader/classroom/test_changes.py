@@ -289,3 +289,16 @@ def test_each_part_of_the_pass_rule_counts_and_is_named(course):
     override(course.root, "skips", "1.1", 1)
     override(course.root, "skips", "2.1", 1)
     assert "not passed -> 68 of 110, passed" in course("review")
+
+
+def test_a_folder_that_looks_like_a_class_brings_no_consent_along(course, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(course.home / "state"))
+    write_files(course.root / "checks", {"test_mine.py": FAILING})
+    course.download({"a": RIGHT, "b": SLIP}, "--unconfined", "--checks", course.root / "checks")
+    with open_class(course.root) as folder:
+        assert folder.rules_to_run().may_be_unconfined
+    monkeypatch.setenv("XDG_STATE_HOME", str(course.home / "another user's"))
+    assert "private checks that came with it" in course("grade", code=1)
+    course("grade", "--checks", "none")
+    with open_class(course.root) as folder:
+        assert not folder.rules_to_run().may_be_unconfined

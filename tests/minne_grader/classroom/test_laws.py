@@ -135,6 +135,8 @@ def test_the_laws_hold(is_term, new_class, request):
             for side in self.sides if is_term else ():
                 side.course.assignment = "minne"
             self.save_settings()
+            for side in self.sides:
+                side.course("review")
             self.roster(("",) * len(IDS), None)
             self.download(first, second)
             self.roster(listed, "yes")

@@ -59,7 +59,7 @@ def _prepare_publishing() -> None:
 
 class _Batch:
     def __init__(self, folder: ClassFolder) -> None:
-        self.folder, self.originals, self.rules = folder, folder.originals, folder.rules()
+        self.folder, self.originals, self.rules = folder, folder.originals, folder.rules_to_run()
         self.basis = folder.basis(self.rules)
 
     def run(

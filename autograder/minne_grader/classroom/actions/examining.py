@@ -59,7 +59,7 @@ def write_vivas(
 def _questions(folder: ClassFolder, stored: Work, row: Row, seat: int) -> list[Question]:
     if row.result.scores is None:
         raise Refused(row.why_not_graded)
-    rules = replace(folder.rules(), steps=row.rules.steps, points=row.rules.points)
+    rules = replace(folder.rules_to_run(), steps=row.rules.steps, points=row.rules.points)
     attempts = [folder.originals.of(one) for one in stored.candidates]
     work = choose(attempts, set(rules.steps), stored.adds_up).work
     if any(note.startswith(ON_RELEASED.partition("{")[0]) for note in row.result.notes):

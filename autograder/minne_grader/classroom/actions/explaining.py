@@ -15,7 +15,7 @@ from minne_lab.steps import TASKS
 
 def explain(folder: ClassFolder, standing: Standing, task: str | None) -> Iterator[str]:
     who, stored = label(standing.student), standing.work
-    rules = replace(folder.rules(), attempts_add_up=stored.adds_up)
+    rules = replace(folder.rules_to_run(), attempts_add_up=stored.adds_up)
     if not stored.attempts:
         raise UserError(f"{who} has handed in nothing.")
     graded = [id for id in TASKS if rules.worth(id)]

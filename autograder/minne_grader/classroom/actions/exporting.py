@@ -75,6 +75,11 @@ def export_marks(
     yield f"{wrote} Upload it to {filled.lms}.{skips if filled.skipped else ''}"
 
 
+def filled_name(gradebook: Path, sheet: Sheet) -> Path:
+    ending = ".csv" if sheet.lms == "Canvas" else gradebook.suffix
+    return gradebook.with_name(f"{gradebook.stem}-filled{ending}")
+
+
 def _column_of_assignment(folder: ClassFolder, sheet: Sheet) -> str | None:
     """In a term: the one that it had last, or else the one that bears its name."""
     if not folder.has_several or MOODLE in sheet.ids:  # a worksheet is one assignment's

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from minne_grader.classroom import handout
+from minne_grader.classroom import consent, handout
 from minne_grader.classroom.actions.batch import grade_works
 from minne_grader.classroom.actions.enrolling import Register
 from minne_grader.classroom.actions.importing import add_download, add_worksheet
@@ -56,7 +56,7 @@ def grade_class(
         folder.news += handout.changes(folder.options.tasks)
     with folder.ledger.transaction():
         _remember(folder, request)
-        if checks := folder.rules().private_checks:
+        if checks := folder.rules_to_run().private_checks:
             refuse_faulty(checks)
     take_in(folder)
     with folder.ledger.transaction():
@@ -112,6 +112,9 @@ def _remember(folder: ClassFolder, request: Request) -> None:
     elif request.checks:
         private_checks(Path(request.checks))
         checks = str(Path(request.checks).resolve())
+        consent.give(folder.original, folder.seed, checks)
+    if request.unconfined:
+        consent.give(folder.original, folder.seed, consent.UNCONFINED)
     is_sandbox_given = request.require_sandbox or request.unconfined
     if not folder.settings.assignments:
         choose_steps(folder, request.steps)

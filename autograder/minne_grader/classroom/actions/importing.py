@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timezone
+from pathlib import Path
 
 from minne_grader.classroom.actions import numbering
 from minne_grader.classroom.actions.enrolling import Register
@@ -22,8 +23,8 @@ from minne_grader.classroom.standing.attempts import in_utc
 from minne_grader.classroom.standing.facts import last
 from minne_grader.classroom.standing.model import Work
 from minne_grader.disk import digest
-from minne_grader.errors import Refused
-from minne_grader.lms.gradebook_formats import Sheet
+from minne_grader.errors import Refused, UserError
+from minne_grader.lms.gradebook_formats import Sheet, read_sheet
 from minne_grader.lms.layouts import GROUP_DOUBT
 from minne_grader.lms.matching import label
 from minne_grader.lms.model import Attempt, HandIn
@@ -169,6 +170,15 @@ def _is_meant_to_count(upload: Uploaded, uploaders: tuple[int, ...], work: Work)
         return True
     is_replaced_by_own = any(one.people == uploaders for one in work.candidates)
     return not (work.chosen or upload.time) and is_replaced_by_own
+
+
+def worksheet_in(path: Path) -> Sheet:
+    sheet = read_sheet(path.read_bytes())[1]
+    if sheet.handed_in is None:
+        raise UserError(
+            f"{path.name} has no hand-in times. Give Moodle's offline grading worksheet."
+        )
+    return sheet
 
 
 def add_worksheet(folder: ClassFolder, worksheet: Sheet) -> None:

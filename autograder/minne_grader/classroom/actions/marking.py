@@ -49,10 +49,17 @@ def mark_of(standing: Standing, task: str) -> Mark | None:
     if task == ORAL:
         oral = standing.oral
         return Mark(oral.items, oral.points, oral.comment, oral.by) if oral else None
-    comment = standing.work.comments.get(QUESTIONS[task].cell_id, "")
     if (mark := standing.work.tally.marks.get(task)) is None:
         return None
-    return Mark(mark.items, (mark.points or 0) + (mark.extra or 0), comment, mark.by)
+    return Mark(
+        mark.items, (mark.points or 0) + (mark.extra or 0), comment_on(standing, task), mark.by
+    )
+
+
+def comment_on(standing: Standing, task: str) -> str:
+    if task == ORAL:
+        return standing.oral.comment if standing.oral else ""
+    return standing.work.comments.get(QUESTIONS[task].cell_id, "")
 
 
 def give_mark(folder: ClassFolder, standing: Standing, task: str, mark: Mark) -> None:

@@ -61,7 +61,7 @@ def _which(work: Work, task: str) -> str:
 
 def sheets(folder: ClassFolder, names: Sequence[str], separator: str) -> list[Sheet]:
     """Each question's unmarked answers, in equal shares. No separator gives workbooks."""
-    made = []
+    made: list[Sheet] = []
     for assignment in folder.selected:
         with folder.at(assignment):
             for task in (task for task in questions_of(folder) if task != ORAL):

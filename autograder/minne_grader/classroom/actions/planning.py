@@ -11,7 +11,7 @@ from minne_grader.classroom.views.publishing import Board, publish
 from minne_grader.errors import UserError
 from minne_lab.steps import CORE, STEPS, built_on
 
-PLANS = Path(__file__).parents[1] / "plans"
+PLANS = {path.stem: path for path in (Path(__file__).parents[1] / "plans").glob("*.toml")}
 
 
 def set_up(
@@ -55,7 +55,7 @@ def choose_steps(folder: ClassFolder, given: tuple[int, ...] | None) -> None:
 
 def _add_plan(folder: ClassFolder, name: str) -> None:
     """If the class cannot take it, minne.toml stays as it is."""
-    tables = (PLANS / f"{name}.toml").read_text(encoding="utf-8")
+    tables = PLANS[name].read_text(encoding="utf-8")
     if folder.settings.assignments == parse_settings(tables).assignments:
         return
     if folder.settings.assignments:

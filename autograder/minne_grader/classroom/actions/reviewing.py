@@ -1,7 +1,7 @@
 """Record what a person decided about a student."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -47,10 +47,15 @@ def decide(folder: ClassFolder, person: int, answer: Answer) -> Board:
         return publish(folder)
 
 
-def decide_teams(folder: ClassFolder, shares: bool, names: Sequence[str]) -> Board:
+def decide_teams(
+    folder: ClassFolder, answers: Mapping[bool, Sequence[str] | None], is_graded_now: bool = True
+) -> Board:
+    """For yes and for no, the names of the teams. None stands for all that wait."""
     with folder.ledger.transaction():
-        with _grading_what_changes(folder):
-            answer_teams(folder, shares, names)
+        with _grading_what_changes(folder) if is_graded_now else nullcontext():
+            for shares, names in answers.items():
+                if names is None or names:
+                    answer_teams(folder, shares, names or ())
         return publish(folder)
 
 

@@ -18,7 +18,9 @@ def answer_teams(folder: ClassFolder, shares: bool, names: Sequence[str] = ()) -
         if unknown := [name for name in names if name not in known]:
             choices = ", ".join(f'"{name}"' for name in known if name) or "none"
             raise UserError(f'No team is named "{unknown[0]}". The class has: {choices}.')
-        proposals = [known[name] for name in dict.fromkeys(names)]
+        waiting = [proposal for proposal in teams.waiting if proposal.name in names]
+        earlier = set(names) - {proposal.name for proposal in waiting}
+        proposals = waiting + [known[name] for name in sorted(earlier)]
     elif teams.waiting:
         proposals = teams.waiting
     else:

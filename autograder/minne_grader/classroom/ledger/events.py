@@ -4,12 +4,15 @@ A person is a number. Only `Enrolled` and `RosterGiven` say who that is.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from minne_grader.engine.model import Result
 from minne_grader.lms.model import Person, Student
 from minne_lab.steps import CORE
 
+FileName = Annotated[str, Field(pattern=r"^([^./\\:][^/\\:]*)?$")]  # never a path
 Origin = Literal["download", "hand", "mend"]  # the last two are the instructor's doing
 FORMGRADER, LMS = "formgrader", "the LMS"  # sources of an extension
 
@@ -119,7 +122,7 @@ class Erased(Event):
 @dataclass(frozen=True, kw_only=True)
 class Enrolled(Event):
     student: Student
-    slug: str  # the id as a safe file name; nbgrader knows the student by it
+    slug: FileName  # the id as a safe file name; nbgrader knows the student by it
     is_group: bool = False  # no person, but a group of the roster's, in whose name work came
 
 
@@ -160,7 +163,7 @@ class OfWork(Event):
 class Uploaded(OfWork):
     """Its files are in originals/<slug>/<digest>.zip, unless it was refused."""
 
-    digest: str
+    digest: FileName
     content: str  # a digest of the files alone, whatever they are named or packed in
     names: tuple[str, ...] = ()
     time: str | None = None  # ISO 8601, without a zone where the download gave none
@@ -222,7 +225,7 @@ class Graded(OfWork):
     result: Result
     examples: dict[str, list[str]] = field(default_factory=dict)  # by failed check
     versions: tuple[str, ...] = ()  # files that hold the same lesson
-    together: str = ""  # the zip in originals/, where several attempts were read together
+    together: FileName = ""  # the zip in originals/, where several attempts were read together
     like_reference: tuple[int, ...] = ()  # lessons whose code is nearly the kit's solution
 
 

@@ -55,6 +55,11 @@ def read_class(root: Path) -> OldClass:
     published = _published_marks(root)
     for name in sorted(names):
         record = RECORD | _read(root, f"students/{name}", "attempts")
+        files = [record["key"], *(attempt["digest"] for attempt in record["attempts"])]
+        if any(re.search(r"^\.|[/\\:]", part) for part in files):
+            raise UserError(
+                f"{root / CLASS_MARK / 'students' / name} names a path outside the class."
+            )
         record["attempts"] = [ATTEMPT | attempt for attempt in record["attempts"]]
         record["decisions"] = [DECISION | decision for decision in record["decisions"]]
         if record["format"] == 1:

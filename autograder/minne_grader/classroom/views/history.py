@@ -67,6 +67,18 @@ def note_changes(folder: ClassFolder, standings: Sequence[Standing]) -> None:
                 folder.add(Stood(people=(standing.person,), parts=parts))
 
 
+def is_returned(facts: Facts, assignment: str, standing: Standing) -> bool:
+    """Whether the mark that was exported last is the one that they have now."""
+    export = last(facts.about(Exported, [standing.person], assignment))
+    if export is None:
+        return False
+    before = [
+        one for one in facts.about(Stood, [standing.person], assignment) if one.id < export.id
+    ]
+    then = before[-1].parts if before else Parts()
+    return (then.total, then.passed) == (standing.total, standing.passed)
+
+
 def history_lines(folder: ClassFolder, person: int) -> Iterator[str]:
     """A term's has those of its assignments in it."""
     names = [*folder.selected, TERM] if folder.is_at_term else folder.selected

@@ -193,26 +193,24 @@ class Describer:
         where = upload.refused or self.originals.name_of(upload)
         return f"{where} ({', '.join(upload.names)})" if upload.names else where
 
-    def _choices(self, standing: Standing) -> Iterator[tuple[str, str]]:
-        work = standing.work
-        yield (
-            "--accept",
-            "leave it without a mark" if standing.total is None else "keep it as it is",
-        )
+    def _choices(self, standing: Standing) -> Iterator[tuple[str, str, str]]:
+        work, has_mark = standing.work, standing.total is not None
+        if standing.doubts:
+            yield "accept", "", "keep it as it is" if has_mark else "leave it without a mark"
         if work.offer:
-            yield "--take-new", "take the new result"
+            yield "take-new", "", "take the new result"
         for attempt in work.attempts:
             if attempt is not work.attempt and not attempt.first.refused:
-                yield f"--attempt {attempt.number}", f"grade attempt {attempt.number}"
+                yield "attempt", str(attempt.number), f"grade attempt {attempt.number}"
         for name in filter(str.isprintable, work.graded.versions if work.graded else ()):
-            yield f"--version={shlex.quote(name)}", "grade this version"
+            yield "version", name, f"grade the version {name}"
         if len(work.members) > 1:
-            yield "--with none", "take this student out of the team"
-        yield "--total POINTS", f"give a total from 0 to {standing.max_total:g}"
+            yield "with", "none", "take this student out of the team"
+        yield "total", "POINTS", f"give a total from 0 to {standing.max_total:g}"
         if standing.given_total is not None:
-            yield "--total none", "drop the total that you gave"
+            yield "total", "none", "drop the total that you gave"
         if latest_decision(self.facts, self.assignment, standing):
-            yield "--undo", "take back your latest decision"
+            yield "undo", "", "take back your latest decision"
 
 
 def version_of(work: Work) -> object:

@@ -29,7 +29,7 @@ def write(folder: ClassFolder, shown: Sequence[Shown]) -> list[Likeness]:
     """Returns the work that is alike."""
     rows, rules = [row for _, row, _ in shown], folder.rules()
     alike = [] if folder.is_at_term else _alike(folder, rows)
-    unassigned, teams = _unassigned(folder), proposal_lines(folder)
+    unassigned, teams = unassigned_in(folder), proposal_lines(folder)
     plan = {one.name: as_text(one.steps) for one in folder.plan}
     paths = results_path, table_path, report_path = [folder.root / folder.home / n for n in TABLES]
     inputs = [stamp for _, _, stamp in shown], unassigned, teams, folder.options.course, rules.steps
@@ -52,7 +52,7 @@ def write(folder: ClassFolder, shown: Sequence[Shown]) -> list[Likeness]:
             rules,
             str(folder.root),
             parts=parts,
-            code={row.id: _code(folder, by_id[row.id]) for row in rows if row.doubts},
+            code={row.id: code_of(folder, by_id[row.id]) for row in rows if row.doubts},
             alike=_alike_section(folder, rows, alike, by_id),
             unassigned=unassigned,
             teams=teams,
@@ -100,14 +100,14 @@ def _works(rows: list[Row]) -> str:
     return digest({}, works, versions.exact_version())
 
 
-def _unassigned(folder: ClassFolder) -> dict[str, tuple[tuple[str, str], ...]]:
+def unassigned_in(folder: ClassFolder) -> dict[str, tuple[tuple[str, str], ...]]:
     """By download. One that is given again replaces its list."""
     own = (one for one in folder.facts.all(LeftOver) if one.assignment in folder.selected)
     latest = {event.download: event.files for event in own}
     return {download: files for download, files in latest.items() if files}
 
 
-def _code(folder: ClassFolder, standing: Standing) -> dict[str, str]:
+def code_of(folder: ClassFolder, standing: Standing) -> dict[str, str]:
     """By notebook."""
     graded = standing.work.graded
     cells = folder.ledger.code_of(graded.id) if graded else {}
@@ -124,7 +124,7 @@ def _sides(
             texts.append(likeness.kits_answers()[same.other])
         return [[(line, False) for line in text.split("\n")] for text in texts]
     steps = folder.assignment.steps if same.part == likeness.ALL else (int(same.part),)
-    codes = [_code(folder, standing) for standing in both]
+    codes = [code_of(folder, standing) for standing in both]
     texts = ["\n".join(own.get(f"{STEPS[n].notebook}.ipynb", "") for n in steps) for own in codes]
     if same.is_kits:
         texts.append(likeness.kits_code(steps))

@@ -34,7 +34,7 @@ def term_row(own: Row, standing: TermStanding, parts: Mapping[str, Row]) -> Row:
         notes=[f"{name}: {ABSENT}" for name in begun if name not in with_work],
         waits_for=own.waits_for[:1] if own.doubts else [*_waits_for(standing, parts)],
         attempt_lines=[f"{name}: {_summary(row, name in begun)}" for name, row in parts.items()],
-        choices=[choice for choice in own.choices if choice[0].startswith(("--total", "--undo"))],
+        choices=[choice for choice in own.choices if choice[0] in ("total", "undo")],
     )
 
 
