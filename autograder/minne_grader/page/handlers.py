@@ -83,7 +83,7 @@ class ScreenHandler(JupyterHandler):
             self.set_header(
                 "Content-Disposition", f"attachment; filename*=UTF-8''{quote(response.name)}"
             )
-        await self.finish(response.data)
+        self.write(response.data)
 
 
 @web.stream_request_body

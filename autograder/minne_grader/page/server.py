@@ -1,10 +1,12 @@
 """The page as an extension of Jupyter's server, beside JupyterLab and formgrader."""
 
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
 from jupyter_server.extension.application import ExtensionApp
+from jupyter_server.utils import JupyterServerAuthWarning
 from traitlets import Unicode
 
 from minne_grader import kit
@@ -22,6 +24,10 @@ class Page(ExtensionApp):
     )
     desk: Desk
 
+    @classmethod
+    def get_extension_package(cls) -> str:
+        return __name__
+
     def initialize_handlers(self) -> None:
         assert self.serverapp
         self.desk = Desk(Path(self.serverapp.root_dir), Path(self.folder) if self.folder else None)
@@ -30,6 +36,13 @@ class Page(ExtensionApp):
             self.handlers.append((f"/minne/{name}", ScreenHandler, options))
             if screen.takes_files:
                 self.handlers.append((f"/minne/{name}/upload", UploadHandler, options))
+
+    def start(self) -> None:
+        assert self.serverapp
+        token = self.serverapp.identity_provider.token
+        address = f"{self.serverapp.connection_url}minne/" + (f"?token={token}" if token else "")
+        print(f"The page is at {address}\nKeep this window open. Ctrl-C twice ends it.", flush=True)
+        super().start()  # type: ignore[no-untyped-call]
 
     async def stop_extension(self) -> None:
         self.desk.close()
@@ -56,7 +69,10 @@ def serve(folder: Path | None, port: int, base_url: str, open_browser: bool) -> 
         "ServerApp.open_browser": open_browser,
         "ServerApp.allow_unauthenticated_access": False,
         "ServerApp.allow_root": True,  # as in a container
+        "ServerApp.log_level": "ERROR",  # the address would drown among other extensions' news
         "Page.open_browser": open_browser,
         "Page.folder": folder or "",
     }
-    Page.launch_instance(argv=[f"--{name}={value}" for name, value in options.items()])
+    warnings.simplefilter("ignore", JupyterServerAuthWarning)  # about other extensions
+    arguments = [f"--{name}={value}" for name, value in options.items()]
+    Page.launch_instance(argv=arguments)  # type: ignore[no-untyped-call]
