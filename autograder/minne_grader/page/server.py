@@ -37,13 +37,6 @@ class Page(ExtensionApp):
             if screen.takes_files:
                 self.handlers.append((f"/minne/{name}/upload", UploadHandler, options))
 
-    def start(self) -> None:
-        assert self.serverapp
-        token = self.serverapp.identity_provider.token
-        address = f"{self.serverapp.connection_url}minne/" + (f"?token={token}" if token else "")
-        print(f"The page is at {address}\nKeep this window open. Ctrl-C twice ends it.", flush=True)
-        super().start()  # type: ignore[no-untyped-call]
-
     async def stop_extension(self) -> None:
         self.desk.close()
 
@@ -70,9 +63,14 @@ def serve(folder: Path | None, port: int, base_url: str, open_browser: bool) -> 
         "ServerApp.allow_unauthenticated_access": False,
         "ServerApp.allow_root": True,  # as in a container
         "ServerApp.log_level": "ERROR",  # the address would drown among other extensions' news
+        "LabApp.log_level": "ERROR",
         "Page.open_browser": open_browser,
         "Page.folder": folder or "",
     }
     warnings.simplefilter("ignore", JupyterServerAuthWarning)  # about other extensions
     arguments = [f"--{name}={value}" for name, value in options.items()]
-    Page.launch_instance(argv=arguments)  # type: ignore[no-untyped-call]
+    server = Page.initialize_server(argv=arguments)  # type: ignore[no-untyped-call]
+    token = server.identity_provider.token
+    address = f"{server.connection_url}minne/" + (f"?token={token}" if token else "")
+    print(f"The page is at {address}\nKeep this window open. Ctrl-C twice ends it.", flush=True)
+    server.start()
