@@ -140,7 +140,6 @@ def server(tmp_path_factory):
 @pytest.fixture
 def teacher(page, server):
     logged = len(server.log)
-    page.set_default_timeout(15000)  # DEBUG
     page.route(lambda url: not url.startswith(server.address), lambda route: route.abort())
     page.goto(f"{server.address}minne/start?token={server.token}")
     teacher = Teacher(page, server)

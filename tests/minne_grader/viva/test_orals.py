@@ -1,5 +1,6 @@
 """An oral's key is true of its page, and likeness changes no mark."""
 
+import re
 import textwrap
 
 import pytest
@@ -8,11 +9,13 @@ from bs4 import BeautifulSoup
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with, script_with
 from minne_lab.checking.transcript import show
+from minne_lab.steps import TASKS
 from tests.support import NAMES, SOLUTIONS, Notebooks, minne, results, starter
 
 pytestmark = pytest.mark.slow
 
 OWN = {name: (SOLUTIONS / f"{name}.py").read_text("utf-8") for name in ("beginner", "overlap")}
+GRADED = re.findall(r"\w+", " ".join(task.names for task in TASKS.values()))
 ANSWER = "I told it that I had moved, and it went on giving my old town for the rest of the chat. "
 ANSWER += "It knows only one wording for a home, and our script never uses another one."
 
@@ -115,3 +118,27 @@ def test_the_report_says_what_to_teach_next(home):
     lecture = report.get_text().partition("For the next lecture")[2].partition("Likely mistakes")[0]
     assert "Not started by 1: blank" in lecture and "at most k episodes" in lecture
     assert "memory.recall(" in lecture and "3.3" not in lecture
+
+
+def test_nobody_shares_a_sheet_in_double_sided_print(home, said, page):
+    assert "2 students" in minne("viva", home / "class", *OWN, "--out", home / "two")
+    page.goto((home / "orals" / "students" / "all pages.html").as_uri())
+    names = [title.rsplit(" ", 1)[0] for title in page.locator("h1").all_inner_texts()]
+    assert names[::2] == names[1::2]
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == len(names)
+
+
+@pytest.mark.parametrize("id", OWN)
+def test_a_prediction_shows_the_helpers_that_it_needs(home, said, id):
+    helpers = set(re.findall(r"(?m)^def (\w+)", OWN[id])) - set(GRADED)
+    for section in sections(home, "students", id):
+        if "Predict" in section.h2.get_text():
+            code = section.pre.get_text()
+            called = helpers & set(re.findall(r"(?<![.\w])(\w+)\(", code))
+            assert called <= set(re.findall(r"def (\w+)", code))
+
+
+def test_review_of_one_student_has_only_their_likeness(home):
+    listed = minne("review", home / "class", "padded")
+    assert "padded and the kit's solution" in listed and "overlap" not in listed

@@ -107,7 +107,7 @@ def _following(visit: Visit, task: str, person: int) -> int | None:
 
 def set_item(visit: Visit) -> Answer:
     task, id = _task(visit), visit.text("id") or None
-    text, points = visit.text("text"), visit.number("points") or 0
+    text, points = " ".join(visit.text("text").split()), visit.number("points") or 0
     return _change_rubric(
         visit, task, lambda: marking.set_item(visit.folder, task, id, text, points)
     )
