@@ -24,14 +24,15 @@ NAME_THE_WORDS = "give --pass-as and --fail-as, each with the value to write"
 
 def choose_column(sheet: Sheet, wanted: str | None) -> Column:
     columns, header = sheet.columns, sheet.header
+    where = f'The sheet "{sheet.title}"' if sheet.title else "The gradebook"
     if not columns:
         raise UserError(
-            "The gradebook has no column for points, so --column cannot name one; add an "
+            f"{where} has no column for points, so --column cannot name one; add an "
             "assignment that is graded in points, or a column with Minne in its title."
         )
     if wanted is None:
         fits = [c for c in columns if len(columns) == 1 or OURS.search(c.title)]
-        problem = "The gradebook has several grade columns"
+        problem = f"{where} has several grade columns"
     else:
         fits = [c for c in columns if header[c.index] == wanted] or [
             c

@@ -19,13 +19,6 @@ NO_GRADE = ("", "-", "Needs Grading", "In Progress")
 NO = "no nej nei nein non nee ei não nie ne nem nu hayır όχι нет ні いいえ 否 아니오 لا לא".split()
 ENGLISH_DATE = re.compile(r"-?|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day.*|[\d\W]+([AP]M)?")
 OTHER_KIND = re.compile(r"(?i)\b(quiz|exam|tenta\w*|dugga)\b")
-OVER_MAXIMUM = {
-    "Canvas": "Canvas counts a higher mark as extra credit",
-    "Moodle": "Moodle skips a higher mark",
-    "Blackboard": "Blackboard counts a higher mark as extra credit",
-    "Brightspace": "Brightspace caps a higher mark unless the item allows more",
-    ANY_LMS: "your LMS may refuse a higher mark",
-}
 MOODLES_MAXIMUM = 100  # of any item, unless the site has raised it
 
 
@@ -79,7 +72,8 @@ def fill_in(
             f'The gradebook gives no maximum for "{target.title}"; give it as --out-of.'
         )
     students = [replace(m.student, id=m.student.id.removeprefix(prefix)) for m in marks]
-    owners, unsure = match_rows(students, sheet.people)
+    absent = {at for at, mark in enumerate(marks) if mark.is_absent and mark.total is None}
+    owners, unsure = match_rows(students, sheet.people, without_work=absent)
     if words:
         notes = [f'"{title}" got {words[1]} for passed and {words[0]} for not passed.', *unsure]
     else:
@@ -97,7 +91,7 @@ def fill_in(
         total = mark.total
         if scale and target.maximum and mark.max_total:
             total *= target.maximum / mark.max_total
-        if not words and (reason := _why_it_may_abort(sheet, target, total)):
+        if not words and (reason := _why_too_high(sheet, target, total)):
             notes.append(f"{who} was left out: {reason}.")
             continue
         new = words[bool(mark.passed)] if words else f"{total:.2f}".replace(".", decimal_mark)
@@ -129,8 +123,13 @@ def fill_in(
     for mark in (mark for mark in marks if mark.total is None and mark.is_settled):
         why = "has handed in nothing" if mark.is_absent else "is not graded"
         notes.append(f"{label(mark.student)} {why}, so no mark was written.")
-    lines = tuple(" ".join(note.splitlines()) for note in notes + _upload_notes(table, sheet))
-    filled = _for_canvas(table, sheet, target) if sheet.lms == "Canvas" else table.to_bytes()
+    notes += _upload_notes(table, sheet)
+    if sheet.lms == "Canvas":
+        filled = _for_canvas(table, sheet, target)
+    else:
+        filled = table.to_bytes()
+        notes += table.losses(filled)
+    lines = tuple(" ".join(note.splitlines()) for note in notes)
     return Filled(filled, sheet.lms, title, tuple(written), lines, skipped)
 
 
@@ -153,8 +152,8 @@ def _why_kept(sheet: Sheet, row: Row, old: str, unknown: bool) -> str:
 def _why_skipped(sheet: Sheet, column: Column, row: Row, new: str) -> str:
     if "Moodle" not in sheet.ids:
         return ""
-    if column.maximum and not 0 <= (number(new) or 0) <= column.maximum:
-        return f"whose {new} is not from 0 to {column.maximum:g}"
+    if column.maximum and (number(new) or 0) < 0:
+        return f"whose {new} is below 0"
     # Moodle compares this date with its own, and reads only English ones.
     if sheet.marked is not None and not ENGLISH_DATE.fullmatch(row[sheet.marked]):
         return (
@@ -164,12 +163,17 @@ def _why_skipped(sheet: Sheet, column: Column, row: Row, new: str) -> str:
     return ""
 
 
-def _why_it_may_abort(sheet: Sheet, column: Column, total: float) -> str:
-    most = column.maximum or MOODLES_MAXIMUM
-    if sheet.lms != "Moodle" or "Moodle" in sheet.ids or round(total, 2) <= most:
-        return ""
-    why = f"{total:g} is above {most:g}, and one mark above the maximum aborts Moodle's import"
-    return why if column.maximum else f"{why}; give the maximum, as in --out-of 100"
+def _why_too_high(sheet: Sheet, column: Column, total: float) -> str:
+    mark = round(total, 2)
+    if column.maximum:
+        if mark > round(column.maximum, 2):
+            return f"{mark:g} is above the column's maximum of {column.maximum:g}"
+    elif sheet.lms == "Moodle" and "Moodle" not in sheet.ids and mark > MOODLES_MAXIMUM:
+        return (
+            f"{mark:g} is above {MOODLES_MAXIMUM}, and one mark above the maximum aborts Moodle's "
+            "import; give the maximum, as in --out-of 100"
+        )
+    return ""
 
 
 def _for_canvas(table: Table, sheet: Sheet, column: Column) -> bytes:
@@ -185,6 +189,8 @@ def _for_canvas(table: Table, sheet: Sheet, column: Column) -> bytes:
 
 def _upload_notes(table: Table, sheet: Sheet) -> list[str]:
     notes = []
+    if table.is_workbook:
+        notes.append(f'The workbook\'s sheet "{table.title}" was used.')
     if table.is_workbook and sheet.lms != "Canvas":
         notes.append("The copy is a workbook. If the LMS takes only CSV, save it as that.")
     if sheet.lms == "Moodle" and (table.separator != "," or table.encoding != "utf-8"):
@@ -201,7 +207,7 @@ def _upload_notes(table: Table, sheet: Sheet) -> list[str]:
 def _maximum_notes(lms: str, column: Column, marks: Sequence[Grade], scale: bool) -> list[str]:
     notes = []
     for ours in sorted({m.max_total for m in marks if m.total is not None} - {column.maximum}):
-        if column.maximum is None:
+        if not column.maximum:
             notes.append(
                 f"The marks are out of {ours:g}, and the gradebook gives no maximum. "
                 f"If it is another in {lms}, give that, as in --out-of 100."
@@ -209,8 +215,9 @@ def _maximum_notes(lms: str, column: Column, marks: Sequence[Grade], scale: bool
         elif scale:
             notes.append(f"Marks out of {ours:g} were rescaled to {column.maximum:g}.")
         else:
-            higher = ours > column.maximum
-            effect = OVER_MAXIMUM[lms] if higher else f"{lms} shows a full mark as less than full"
+            effect = f"{lms} shows a full mark as less than full"
+            if ours > column.maximum:
+                effect = "a higher mark is left out"
             notes.append(
                 f"The column's maximum is {column.maximum:g} and the marks are out of {ours:g}: "
                 f"{effect}; --scale rescales the marks to the column's maximum."

@@ -1,11 +1,13 @@
 """Where each LMS's gradebook keeps its students, their ids and their grades."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import dropwhile, product
 from typing import Literal
 
 from minne_grader.errors import UserError
+from minne_grader.lms.label_rows import label_rows, maximum_in
 from minne_grader.lms.model import Person
 from minne_grader.lms.table import Row, Table, number, tables
 
@@ -16,6 +18,7 @@ ID_HEADERS = {
     "email": ("email", "email address"),
 }
 NAME_HEADERS = ("student", "full name", "first name", "last name", "surname")
+PLAIN_NAME_HEADERS = (*NAME_HEADERS, "name", "namn", "förnamn", "vorname")
 ANY_ID = (
     r"(.*[ _.-])?(\w*id|number|\w*nummer|nr|no|login|user ?name|användarnamn|e-?mail|e-?post)\.?"
 )
@@ -59,6 +62,8 @@ class Sheet:
     changeable: int | None = None
     handed_in: int | None = None
     marked: int | None = None
+    title: str = ""  # of a workbook's sheet
+    is_unicode: bool = True
 
     @property
     def people(self) -> list[Person]:
@@ -70,37 +75,67 @@ class Sheet:
         if participant := PARTICIPANT.fullmatch(ids.get("Moodle", "")):
             blind_name, ids["Moodle"] = participant.groups()
         name = " ".join(filter(None, (row[column] for column in self.names)))
-        return Person({kind: id for kind, id in ids.items() if id}, name, blind_name=blind_name)
+        ids = {kind: id for kind, id in ids.items() if id}
+        is_unsure = not (self.is_unicode or "".join([name, *ids.values()]).isascii())
+        return Person(ids, name, blind_name=blind_name, may_be_garbled=is_unsure)
 
 
 class NoHeader(UserError):
     pass
 
 
-def read_sheet(data: bytes) -> tuple[Table, Sheet]:
+Layout = Callable[[Row, list[Row]], Sheet | None]
+
+
+def read_sheet(data: bytes, needs_ids: bool = True) -> tuple[Table, Sheet]:
+    """A roster needs no header for an id, if it has one for the name."""
     found = tables(data)
-    for layouts in (
-        (_canvas, _brightspace, _blackboard, _worksheet, _moodle_export),
-        (_any_table,),
-    ):
-        for table in found:
-            rows = [row for row in table.rows if any(row.cells())]
-            # Past a title or a sep= line.
-            for (at, header), layout in product(enumerate(rows[:10]), layouts):
-                if sum(map(bool, header.cells())) > 1 and (sheet := layout(header, rows[at + 1 :])):
-                    _check_intact(table, sheet)
-                    return table, sheet
+    tiers: list[list[Layout]] = [[_canvas, _brightspace, _blackboard, _worksheet, _moodle_export]]
+    tiers.append([_any_table])
+    if not needs_ids:
+        tiers.append([_names_only])
+    for table, layouts in product(found, tiers):
+        rows = [row for row in table.rows if any(row.cells())]
+        # Past a title or a sep= line.
+        for (at, header), layout in product(enumerate(rows[:10]), layouts):
+            if sum(map(bool, header.cells())) > 1 and (sheet := layout(header, rows[at + 1 :])):
+                sheet = _without_label_rows(sheet, layout)
+                _check_intact(table, sheet)
+                return table, replace(sheet, title=table.title, is_unicode=table.is_unicode)
+    hidden = " Hidden sheets are not read." if found[0].is_workbook else ""
     raise NoHeader(
         "The gradebook has no header for an id, such as Username or Student ID, or is damaged; "
-        "export it from the LMS as CSV, with its id columns."
+        f"export it from the LMS as CSV, with its id columns.{hidden}"
     )
 
 
+def _without_label_rows(sheet: Sheet, layout: Layout) -> Sheet:
+    labels = label_rows(sheet.rows, list(sheet.ids.values()), sheet.names)
+    if not labels:
+        return sheet
+    students = sheet.rows[len(labels) :]
+    sheet = layout(sheet.header, students) or replace(sheet, rows=students)
+    columns = [
+        replace(column, maximum=maximum_in(labels, column.index) or column.maximum)
+        for column in sheet.columns
+    ]
+    # Google Classroom has Moodle's headers, and Moodle has no such rows.
+    return replace(sheet, columns=columns, lms=ANY_LMS if sheet.lms == "Moodle" else sheet.lms)
+
+
 def _check_intact(table: Table, sheet: Sheet) -> None:
+    telling = list(sheet.ids.values()) or sheet.names
+    for at, column in sorted(table.blank_formulas):
+        if column in telling and not any(table.rows[at][other] for other in telling):
+            raise UserError(
+                f'Row {at + 1} of the sheet "{table.title}" has a formula without a value for its '
+                "student. Open the workbook in a spreadsheet program, and save it."
+            )
     for row in sheet.rows:
         problem = ""
-        if any(row.cells()[len(sheet.header.raw) :]):
-            problem = "has more cells than the header"
+        # In a text file, a separator too many may have moved the cells.
+        if any(row.cells()[len(sheet.header.raw) :]) and not table.is_workbook:
+            problem = "has more cells than the header, which needs a title for each column"
         elif any(cell.startswith('"') and cell.count('"') % 2 for cell in row.raw):
             problem = "has a quote that is never closed"
         for column in sheet.ids.values():
@@ -111,8 +146,14 @@ def _check_intact(table: Table, sheet: Sheet) -> None:
             raise UserError(f"Row {place} of the gradebook {problem}; export it again.")
 
 
+def _plain(title: str) -> str:
+    """East Asian headers have wide brackets and colons, which include their space."""
+    narrow = re.sub(r"\s*（", " (", re.sub(r"：\s*", ": ", title))
+    return narrow.translate(str.maketrans("）［］\u3000", ")[] ")).strip()
+
+
 def _find(header: Row, *titles: str) -> list[int]:
-    cells = ["".join(cell.casefold().split()) for cell in header.cells()]
+    cells = ["".join(_plain(cell).casefold().split()) for cell in header.cells()]
     wanted = [title.replace(" ", "") for title in titles]
     return [cells.index(title) for title in wanted if title in cells]
 
@@ -120,13 +161,15 @@ def _find(header: Row, *titles: str) -> list[int]:
 def _ids(header: Row, rows: list[Row]) -> dict[str, int]:
     ids = {kind: at[0] for kind, titles in ID_HEADERS.items() if (at := _find(header, *titles))}
     for column in set(range(len(header.raw))) - set(ids.values()):
-        if rows and all(re.fullmatch(r"\S+@\S+", row[column]) for row in rows):
+        cells = list(dropwhile(lambda cell: not cell, (row[column] for row in rows)))
+        is_filled = len(cells) > max(0, len(rows) - 5)  # but for rows of dates and maxima
+        if is_filled and all(re.fullmatch(r"\S+@\S+", cell) for cell in cells):
             ids.setdefault("email", column)  # under a translated header
     return ids
 
 
 def _titled(header: Row, pattern: str) -> list[tuple[int, re.Match[str]]]:
-    matches = (re.fullmatch(pattern, cell, re.IGNORECASE) for cell in header.cells())
+    matches = (re.fullmatch(pattern, _plain(cell), re.IGNORECASE) for cell in header.cells())
     return [(at, match) for at, match in enumerate(matches) if match]
 
 
@@ -202,7 +245,7 @@ def _worksheet(header: Row, rows: list[Row]) -> Sheet | None:
     # The grade comes just before its maximum or its scale, which is the same in every row.
     limits = {}
     for at in range(2, len(header.raw)):
-        if header[at - 1].endswith(")"):  # a date, after which comes what people wrote
+        if _plain(header[at - 1]).endswith(")"):  # a date, after which comes what people wrote
             continue
         cells = [row[at] for row in students]
         if len(scale := _scale(cells[0])) > 1 and all(_scale(cell) == scale for cell in cells):
@@ -229,6 +272,7 @@ def _worksheet(header: Row, rows: list[Row]) -> Sheet | None:
         if not columns or len(header.raw) < 5 or _find(header, *NAME_HEADERS[2:], "username"):
             return None
         changeable, handed_in, marked, comment = _by_order(header, columns[-1].index)
+        handed_in = next(iter(_find(header, "last modified (submission)")), handed_in)
     columns = [replace(column, comment=comment) for column in columns]
     ids = {"Moodle": id_at, **_ids(header, students)}
     return Sheet("Moodle", header, students, ids, names, columns, changeable, handed_in, marked)
@@ -240,7 +284,7 @@ def _scale(cell: str) -> tuple[str, ...]:
 
 def _by_order(header: Row, grade: int) -> list[int | None]:
     """Find WORKSHEET_HEADERS in another language. The two dates' headers end in brackets."""
-    dates = [at for at, _ in _titled(header, r".+[(（].+[)）]") if at > grade + 1]
+    dates = [at for at, _ in _titled(header, r".+\(.+\)") if at > grade + 1]
     if not dates:
         return [None] * 4
     changeable = dates[0] - 1 if dates[0] - 1 > grade + 1 else None
@@ -285,10 +329,9 @@ def _any_table(header: Row, rows: list[Row]) -> Sheet | None:
     for at in (at for at in others if at not in ids.values()):
         if len(set(cells := [row[at] for row in rows if row[at]])) >= len(cells) / 2:
             ids[f"other {sum(kind.startswith('other') for kind in ids)}"] = at
-    names = [at for at, _ in _titled(header, ANY_NAME) if at not in ids.values()]
+    names = _name_columns(header, ids)
     if not ids and not (names and any(map(OURS.search, header.cells()))):
         return None
-    names.sort(key=lambda at: not re.match(r"(?i)first|given|för|vor", header[at]))
     titled = _titled(header, r"([^*#].*?)(?: *[\[(/] *(?:max:? *)?([\d.,]+) *[\])]?)?")
     titled = [(at, match) for at, match in titled if at not in (*ids.values(), *names)]
     marks = rf"(?i){OURS.pattern.removeprefix('(?i)')}|^(grade|mark|points|score|betyg|poäng)$"
@@ -300,3 +343,15 @@ def _any_table(header: Row, rows: list[Row]) -> Sheet | None:
         for comments in [_find(header, f"* {match[1]}")]
     ]
     return Sheet(ANY_LMS, header, rows, ids, names, columns)
+
+
+def _names_only(header: Row, rows: list[Row]) -> Sheet | None:
+    names = _name_columns(header, {})
+    if not any(header[at].casefold() in PLAIN_NAME_HEADERS for at in names):
+        return None  # Sample Name may be a student
+    return Sheet(ANY_LMS, header, rows, {}, names, [])
+
+
+def _name_columns(header: Row, ids: dict[str, int]) -> list[int]:
+    names = [at for at, _ in _titled(header, ANY_NAME) if at not in ids.values()]
+    return sorted(names, key=lambda at: not re.match(r"(?i)first|given|för|vor", header[at]))

@@ -1,9 +1,11 @@
 """Who handed in what, as a download tells it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 WITHOUT_IDENTITY = ("folders", "nbgrader")  # sources whose ids are only what someone named a folder
+EXTRA = "other: "  # starts the kind of id in a roster's column of which only the cells tell
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,23 @@ class Person:
     name: str = ""
     group: str = ""
     blind_name: str = ""  # what Moodle calls everyone when marking is anonymous
+    may_be_garbled: bool = False  # it has letters beyond ASCII, and its file was not in Unicode
+
+    @property
+    def names(self) -> list[str]:
+        return names_in(self.name, self.ids.values())
+
+    @property
+    def written_ids(self) -> set[str]:
+        """Those that someone may name a folder by: alva@example.edu, and so alva too."""
+        ids = [id for kind, id in self.ids.items() if kind != "Moodle"]
+        return {*ids, *(id.partition("@")[0] for id in ids)}
+
+
+def names_in(name: str, ids: Iterable[str]) -> list[str]:
+    """The name, and any other that a roster's column has in place of an id."""
+    others = [id for id in ids if " " in id and not any(map(str.isdigit, id))]
+    return [name, *others] if name else others
 
 
 @dataclass(frozen=True)
@@ -49,3 +68,4 @@ class Download:
     kind: str  # Canvas, Moodle, Blackboard, Brightspace, Gradescope, nbgrader or folders
     hand_ins: tuple[HandIn, ...]
     unassigned: tuple[tuple[str, str], ...] = ()  # (name in the download, why)
+    notes: tuple[str, ...] = ()  # on how it was read

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from minne_grader.errors import UserError
-from minne_grader.lms.gradebook_formats import NoHeader, Sheet, read_sheet
-from minne_grader.lms.model import Person, Student
+from minne_grader.lms.gradebook_formats import NO_PERSONS, OURS, NoHeader, Sheet, read_sheet
+from minne_grader.lms.model import EXTRA, Person, Student
 from minne_grader.lms.names import spellings, words
-from minne_grader.lms.table import tables
+from minne_grader.lms.table import Table, tables
 
 GROUP = re.compile(
     r"(?i)(\w+[ _]|lab+)?(group|grupp|gruppe|team|pair|par)s?([ _]?(name|namn|nr|no))?"
@@ -23,10 +23,10 @@ ID_AND_NAME = re.compile(r"(\S*[\d@]\S*|[a-z._-]+)\s+(.+)")
 
 def read_roster(data: bytes) -> tuple[list[Person], Sheet | None]:
     try:
-        sheet = read_sheet(data)[1]
-        people = _in_groups(sheet)
+        sheet = read_sheet(data, needs_ids=False)[1]
+        people = _with_extra_columns(sheet, _in_groups(sheet))
     except NoHeader:
-        sheet, people = None, _without_header(data)
+        sheet, people = None, _without_header(tables(data)[0])
     people = list({repr(one): one for one in people if one.ids or one.name}.values())
     if not people:
         raise UserError("The roster lists nobody. Give a table with the headers id and name.")
@@ -56,13 +56,44 @@ def _in_groups(sheet: Sheet) -> list[Person]:
     return people
 
 
+def _with_extra_columns(sheet: Sheet, people: list[Person]) -> list[Person]:
+    """Any column that tells the people apart is a way to know them, whatever it is called."""
+    if "Moodle" in sheet.ids:  # a worksheet's other columns are about the hand-in
+        return people
+    owners, extra = defaultdict(set), {}
+    for person in people:
+        for key in (*person.ids.values(), person.name):
+            owners[key.casefold()].add(repr(person))
+    for at, title in enumerate(sheet.header.cells()):
+        is_known = at in (*sheet.ids.values(), *sheet.names)
+        if is_known or GROUP.fullmatch(title) or re.search(NO_PERSONS, title) or OURS.search(title):
+            continue
+        cells = {repr(one): row[at] for one, row in zip(people, sheet.rows, strict=True)}
+        filled = {who: cell for who, cell in cells.items() if _may_be_an_id(cell)}
+        is_unique = len({cell.casefold() for cell in filled.values()}) == len(filled)
+        names_others = any(owners[cell.casefold()] - {who} for who, cell in filled.items())
+        if is_unique and not names_others and len(filled) >= len(cells) / 2:
+            extra[f"{EXTRA}{title or at}"] = filled
+    return [
+        replace(one, ids=one.ids | {k: own[who] for k, own in extra.items() if who in own})
+        for one, who in zip(people, map(repr, people), strict=True)
+    ]
+
+
+def _may_be_an_id(cell: str) -> bool:
+    """A mark, a date or a sentence is none."""
+    if not re.search(r"[^\W\d_]", cell):
+        return bool(re.fullmatch(r"\d{4,}(-\d{4})?", cell))
+    return bool(re.fullmatch(r"[\w.@+'’, -]{2,80}", cell)) and len(cell.split()) < 7
+
+
 def _columns(sheet: Sheet, title: re.Pattern[str]) -> list[int]:
     return [at for at, cell in enumerate(sheet.header.cells()) if title.fullmatch(cell)]
 
 
-def _without_header(data: bytes) -> list[Person]:
+def _without_header(table: Table) -> list[Person]:
     """An id and a name on each line, in either order."""
-    rows = [cells for row in tables(data)[0].rows if any(cells := row.cells())]
+    rows = [cells for row in table.rows if any(cells := row.cells())]
     if all(len(row) == 1 for row in rows):
         rows = [[*m.groups()] if (m := ID_AND_NAME.fullmatch(row[0])) else row for row in rows]
     widths = [sum(map(bool, row)) for row in rows]
@@ -74,7 +105,9 @@ def _without_header(data: bytes) -> list[Person]:
         name = " ".join(cell for cell in row if cell and cell not in ids)
         if len(row) > 4 or len(name) > 100 or re.search(r"[\0{}<>=]", name):
             raise UserError(f"Line {number} of the roster is no id and name. Give it headers.")
-        people.append(Person({f"other {at}": id for at, id in enumerate(ids)}, name))
+        by_kind = {f"other {at}": id for at, id in enumerate(ids)}
+        is_unsure = not (table.is_unicode or name.isascii())
+        people.append(Person(by_kind, name, may_be_garbled=is_unsure))
     return people
 
 
@@ -83,8 +116,10 @@ def as_student(person: Person, source: str = "") -> Student:
     known = Student("", person.name, ids=tuple(person.ids.items()))
     if source in person.ids:
         return replace(known, id=person.ids[source], source=source)
-    kinds = ["login", "other 0", "school", "email", *person.ids]
-    return replace(known, id=next((person.ids[k] for k in kinds if k in person.ids), person.name))
+    titled = [kind for kind in person.ids if not kind.startswith(EXTRA)]
+    kinds = ["login", "other 0", "school", "email", *titled]
+    ids = [*(person.ids.get(kind) for kind in kinds), person.name, *person.ids.values()]
+    return replace(known, id=next(filter(None, ids), ""))
 
 
 def groups_by_spelling(people: Sequence[Person]) -> dict[str, str]:

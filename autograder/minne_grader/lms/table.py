@@ -25,7 +25,8 @@ class Row:
 
 
 class Table:
-    is_workbook = False
+    title = ""  # of a workbook's sheet
+    blank_formulas: frozenset[tuple[int, int]] = frozenset()  # rows and columns, counted from 0
 
     def __init__(self, data: bytes) -> None:
         from clevercsv import Detector  # slow to import
@@ -44,6 +45,14 @@ class Table:
                 self.rows.append(Row(raw, end))
                 raw = []
 
+    @property
+    def is_workbook(self) -> bool:
+        return bool(self.title)
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith("utf")
+
     def set(self, row: Row, column: int, value: str) -> None:
         row.raw += [""] * (column + 1 - len(row.raw))  # Excel drops empty cells at the end
         quoted = '"' in row.raw[column] or set(value) & {self.separator, *'"\r\n'}
@@ -53,9 +62,13 @@ class Table:
         text = "".join(self.separator.join(row.raw) + row.end for row in self.rows)
         return (self.bom + text).encode(self.encoding, "xmlcharrefreplace")  # comments are HTML
 
+    def losses(self, copy: bytes) -> list[str]:
+        """A note on each thing that the file has and its filled copy lacks."""
+        return []
+
 
 def tables(data: bytes) -> list[Table]:
-    """A text file's one table, or a workbook's sheets."""
+    """A text file's one table, or a workbook's visible sheets, the open one first."""
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError("It is an old .xls, or has a password. Save it as .xlsx or CSV.")
     if not data.startswith(b"PK\x03\x04"):

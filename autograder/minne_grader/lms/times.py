@@ -30,7 +30,7 @@ def worksheet_times(
     times: dict[int, Times] = {}
     notes: list[str] = []
     if sheet.handed_in is None:
-        return times, notes
+        return times, _unread_dates(sheet)
     # Between the student and the grade stand the status, and with overrides three dates.
     between = set(range(sheet.columns[0].index)) - {*sheet.ids.values(), *sheet.names}
     dates = [at for at in sorted(between) if all(_is_date_or_blank(r[at]) for r in sheet.rows)]
@@ -47,6 +47,21 @@ def worksheet_times(
         own = _time_at_end(text)
         times[at] = Times(time, own, "" if own else text)
     return times, notes
+
+
+def _unread_dates(sheet: Sheet) -> list[str]:
+    """A worksheet whose column of hand-in times was not found must not pass for one without."""
+    if "Moodle" not in sheet.ids:
+        return []
+    grade = sheet.columns[0]
+    for at in range(grade.index + 2, len(sheet.header.raw)):
+        if at not in (sheet.marked, grade.comment) and any(YEAR.search(r[at]) for r in sheet.rows):
+            return [
+                f'The dates under "{sheet.header[at]}" were not used. If they are the hand-in '
+                'times, name that column "Last modified (submission)" in a copy, and give it as '
+                "--times."
+            ]
+    return []
 
 
 def _dated(row: Row, columns: list[int]) -> list[str]:

@@ -12,26 +12,37 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment
 
 from minne_grader.errors import UserError
-from minne_grader.limits import MB
 from minne_grader.lms.table import Row, Table, number
+from minne_grader.lms.workbook_limits import Allowance, check_packed
 
-MAX_UNPACKED = 50 * MB
-MAX_CELLS = 2_000_000
+# What openpyxl may not write again, by the start of its parts' names.
+FRAGILE = {
+    "xl/charts/": "charts",
+    "xl/media/": "pictures",
+    "xl/drawings/drawing": "drawings",
+    "xl/threadedComments/": "threads of comments",
+    "xl/slicers/": "slicers",
+    "xl/embeddings/": "embedded files",
+}
 
 
 class Worksheet(Table):
-    is_workbook = True
-
-    def __init__(self, data: bytes, sheet: Any) -> None:
+    def __init__(self, data: bytes, sheet: Any, formulas: Any, allowance: Allowance) -> None:
+        """`sheet` has the values, and `formulas` is the same sheet with what gives them."""
         self.data, self.title = data, sheet.title
         self.separator, self.encoding = ",", "utf-8"
         self.changes: dict[tuple[int, int], str] = {}
-        self.rows, cells = [], 0
+        self.formulas = 0  # in all sheets of the filled copy
+        self.rows, blank = [], set()
         sheet.reset_dimensions()  # some programs state a wrong size
-        for row in sheet.iter_rows():
-            self.rows.append(Row(['"' + _text(cell).replace('"', '""') + '"' for cell in row], ""))
-            if (cells := cells + len(row) + 1) > MAX_CELLS:
-                raise UserError(f"The workbook has a sheet of more than {MAX_CELLS:,} cells.")
+        formulas.reset_dimensions()
+        for at, (row, written) in enumerate(zip(sheet.rows, formulas.rows, strict=True)):
+            allowance.take(row)
+            self.rows.append(Row([_quoted(cell) for cell in row], ""))
+            for column, cell in enumerate(written):
+                if cell.data_type == "f" and _is_without_value(row[column]):
+                    blank.add((at, column))
+        self.blank_formulas = frozenset(blank)
         self.numbers = {id(row): at for at, row in enumerate(self.rows, 1)}
 
     def set(self, row: Row, column: int, value: str) -> None:
@@ -39,22 +50,66 @@ class Worksheet(Table):
         self.changes[self.numbers[id(row)], column + 1] = value
 
     def to_bytes(self) -> bytes:
-        book = _load(self.data)
+        book = _load(self.data, rich_text=True, keep_vba="xl/vbaProject.bin" in _parts(self.data))
+        sheet = book[self.title]
         for place, value in self.changes.items():
-            cell = book[self.title].cell(*place)
+            cell = sheet.cell(*place)
+            _refuse_if_merged(sheet, cell)
             if (mark := number(value)) is None:
                 _put_text(cell, value)
             else:
                 cell.value = mark
+        self.formulas = sum(map(_count_formulas, book.worksheets))
         return _saved(book)
+
+    def losses(self, copy: bytes) -> list[str]:
+        notes = []
+        if self.formulas:
+            notes.append(
+                f"The copy keeps the workbook's formulas ({self.formulas}), but not their values. "
+                "Open it in a spreadsheet program and save it, before you upload it or use it here."
+            )
+        before, after = _parts(self.data), _parts(copy)
+        lost = [
+            what
+            for start, what in FRAGILE.items()
+            if sum(n.startswith(start) for n in after) < sum(n.startswith(start) for n in before)
+        ]
+        if lost:
+            notes.append(f"The copy lacks some or all of the workbook's {' and '.join(lost)}.")
+        return notes
+
+
+def _refuse_if_merged(sheet: Any, cell: Any) -> None:
+    """A cell that only spreads to the right is still the student's own."""
+    for merged in sheet.merged_cells.ranges:
+        is_own = merged.min_row == merged.max_row and merged.min_col == cell.column
+        if not is_own and cell.coordinate in merged:
+            raise UserError(
+                f'The cells {merged.coord} of the sheet "{sheet.title}" are merged, and each '
+                "student needs a cell of their own. Unmerge them, and export again."
+            )
+
+
+def _count_formulas(sheet: Any) -> int:
+    # Its public ways through a sheet would make every empty cell.
+    return sum(cell.data_type == "f" for cell in sheet._cells.values())
+
+
+def _parts(data: bytes) -> list[str]:
+    return zipfile.ZipFile(io.BytesIO(data)).namelist()
 
 
 def worksheets(data: bytes) -> list[Table]:
     try:
-        if sum(i.file_size for i in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED:
-            raise UserError(f"The workbook is larger than {MAX_UNPACKED // MB} MB when unpacked.")
-        book = _load(data, read_only=True, data_only=True)
-        return [Worksheet(data, sheet) for sheet in book.worksheets]
+        check_packed(zipfile.ZipFile(io.BytesIO(data)))
+        book, formulas = _load(data, read_only=True, data_only=True), _load(data, read_only=True)
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        if not visible:
+            raise UserError("All sheets of the workbook are hidden. Unhide the one to use.")
+        visible.sort(key=lambda sheet: sheet is not book.active)
+        allowance = Allowance()
+        return [Worksheet(data, sheet, formulas[sheet.title], allowance) for sheet in visible]
     except UserError:
         raise
     except Exception:  # openpyxl raises many kinds on other files
@@ -89,9 +144,18 @@ def _put_text(cell: Any, text: str) -> None:
         cell.data_type = "s"  # or a text that starts with = would be a formula
 
 
+def _is_without_value(cell: Any) -> bool:
+    """A formula that gave an empty text has the type of a text."""
+    return cell.value is None and cell.data_type == "n"
+
+
+def _quoted(cell: Any) -> str:
+    return "" if cell.value is None else '"' + _text(cell).replace('"', '""') + '"'
+
+
 def _text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, int | float) and value == int(value):
         # An id such as 00417 may be a number that is shown with its zeros.
         return f"{int(value)}".zfill(len(re.sub(r"^(?!0+$).*", "", cell.number_format)))
-    return "" if value is None else str(value)
+    return str(value)

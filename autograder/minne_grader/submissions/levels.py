@@ -1,170 +1,187 @@
-"""Find the entries of a tree that each hold one person's work, by its shape or by a pattern."""
+"""Who the students are in a tree, when no roster says it.
+
+Each entry at the top is a student, below any folders that wrap the whole class or only sort it
+into sections. There is more than one reading, and so a question, where most entries hold several
+people's work in another way, or are single lessons.
+"""
 
 import glob
-import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from itertools import combinations, islice
 
 from minne_grader.lms.names import words
+from minne_grader.submissions.patterns import Patterns, inside, matching, to_depth
 from minne_grader.submissions.tree import Node
+from minne_lab.notebooks.files import is_data
 
-Reading = list[Node]  # empty where the whole tree is one person's
-MAX_PAIRS = 5_000
+MAX_PAIRS = 5_000  # among so many, two people's work has a lesson in common
 
 
 @dataclass(frozen=True)
-class Split:
-    nodes: Reading
-    is_sure: bool = True
+class Reading:
+    nodes: tuple[Node, ...] = ()  # the students' entries; none if it is all one student's work
+    patterns: Patterns = ()  # the --students that choose it
+
+
+ONE_STUDENT = Reading()
 
 
 def readings(root: Node) -> list[Reading]:
     """The plausible ones, the coarsest first."""
-    finest = _split(root, is_top=True)
-    if finest.is_sure and not namesakes(finest.nodes):
-        return [finest.nodes or _alone(root)]
-    top, depth = _wrappers(root)[-1], max(node.path.count("/") for node in finest.nodes)
-    start = top.path.count("/") + bool(top.path)
-    levels = [matching(root, ["*/" * n + "*"]) for n in range(start, depth)]
-    levels = [nodes for at, nodes in enumerate(levels) if not at or all(n.is_box for n in nodes)]
-    whole: list[Reading] = [[]] * (not levels)
-    return [*whole, *levels, finest.nodes]
+    top = root.unwrapped
+    each_entry = _by(root, to_depth(root, 1))
+    if _holds_sections(top):
+        found = _into_sections(root)
+        return found[-1:] if _only_sorts_people(top, found[-1]) else found
+    if _has_a_folder_for_each(top):
+        if _may_be_single_lessons(top.named):
+            return [ONE_STUDENT, each_entry]
+        return [Reading(without_strays(each_entry.nodes), each_entry.patterns)]
+    if holds_several(top) or _share_a_lesson([node for node in top.with_work if node.is_box]):
+        return [ONE_STUDENT, each_entry]
+    nodes = _only_student(root)
+    return [Reading(nodes, tuple(glob.escape(node.path) for node in nodes))]
 
 
 def holds_several(folder: Node) -> bool:
-    nodes = _split(folder, is_top=False).nodes
-    return bool(nodes) and not _are_two_files(nodes)
-
-
-def _are_two_files(nodes: Reading) -> bool:
-    return len(nodes) == 2 and not any(node.is_box for node in nodes)
-
-
-def _wrappers(node: Node) -> list[Node]:
-    """The folder itself, and each one inside it that holds all of its work."""
-    is_wrapper = len(node.with_work) == 1 and node.with_work[0].entry is None
-    return [node, *_wrappers(node.with_work[0])] if is_wrapper else [node]
-
-
-def _boxes(node: Node) -> Reading:
-    return [child for child in node.children.values() if child.is_box]
-
-
-def _alone(root: Node) -> Reading:
-    """One folder or archive, with nothing beside it, is one student's."""
-    boxes, is_only_export = _boxes(root), root.has_export and not root.has_work
-    return boxes if len(boxes) == 1 and (root.with_work == boxes or is_only_export) else []
-
-
-def _split(node: Node, is_top: bool) -> Split:
-    folders = [child for child in node.with_work if child.entry is None]
-    is_wrapper = len(_wrappers(node)) > 1 and not any(b.own for b in _boxes(node) if not b.has_work)
-    inner = {folder: _split(folder, is_top and is_wrapper) for folder in folders}
-    sections = [folder for folder in folders if inner[folder].nodes]
-    # Among students' folders, one with two versions of a file is flagged when it is graded.
-    if 2 * len(sections) <= len(folders):
-        sections = [one for one in sections if not (one.own and _are_two_files(inner[one].nodes))]
-    if not sections:
-        return _neighbours(node, is_top)
-    nodes, plain = list[Node](), 0
-    are_most = 2 * len(sections) >= len(folders)
-    for box in _boxes(node):
-        only = box.with_work[0] if len(box.with_work) == 1 else None
-        if box in sections:
-            nodes += inner[box].nodes
-        elif only and only.is_box and only.own and (are_most or not box.own):
-            nodes += _boxes(box)  # a section of one
-        elif box.has_work or len(folders) > 1:
-            nodes.append(box)
-            plain += box.has_work
-    # Beside students' folders, one that holds two others may be a student's too.
-    may_be_students = plain and any(section.own for section in sections)
-    return Split(nodes, all(inner[one].is_sure for one in sections) and not may_be_students)
-
-
-def _neighbours(node: Node, is_top: bool) -> Split:
-    """The children, if they are different people's."""
-    boxes, loose = _boxes(node), [child for child in node.with_work if not child.is_box]
-    named = [box for box in boxes if box.own]
-    working = [box for box in boxes if box.has_work]
-    if is_top and (working or node.has_export):
-        are_many = len(named) > 1 or (named and len(working) > 1)
-        strays = [file for file in loose if file.lessons]
-        if are_many and (not loose or (len(working) > 1 and len(strays) < 2)):
-            return Split(boxes)
-    if not _are_rivals(node.with_work, is_top):
-        return Split([])
-    named_files = [file for file in loose if file.own and file.lessons]
-    if _are_rivals(working, False) and len(named_files) < 2:
-        return Split(boxes, not loose or len(working) > 3)
-    return Split(sorted(boxes + loose, key=lambda child: child.name), is_sure=False)
-
-
-def _are_rivals(nodes: Reading, is_top: bool) -> bool:
-    """Two with different names hold one lesson. At the top, so do any three, or any two folders."""
-    named = [(node, set(words(node.own))) for node in nodes if node.own]
-    pairs = islice(combinations(named, 2), MAX_PAIRS)
-    if any(not (a <= b or b <= a) and one.repeats(other) for (one, a), (other, b) in pairs):
+    """Whether it looks like several people's work: two unlike names hold the same lesson."""
+    folder = folder.unwrapped
+    if _holds_sections(folder):
         return True
-    weights = (n for node in nodes if is_top for n in [*node.lessons] * (2 + node.is_box))
-    return max(Counter(weights).values(), default=0) >= 6
+    if not _is_mostly_named(folder):
+        return False
+    pairs = islice(combinations(folder.named, 2), MAX_PAIRS)
+    return any(not _is_copy(one, other) and one.repeats(other) for one, other in pairs)
 
 
-def namesakes(nodes: Reading) -> set[Node]:
-    """Those with one name in different folders, unless they are one person's different lessons."""
-    by_name: dict[str, Reading] = {}
-    for node in nodes:
-        by_name.setdefault(name_of(node), []).append(node)
-    return {
-        node
-        for same in by_name.values()
-        for a, b in islice(combinations(same, 2), MAX_PAIRS)
-        if a.parent is not b.parent and (a.place != b.place or a.repeats(b))
-        for node in same
-    }
+def without_strays(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Beside students' folders, a starter notebook or a folder of data is no student."""
+    return tuple(node for node in nodes if _may_be_a_student(node))
 
 
-def name_of(node: Node) -> str:
-    return node.stem if node.is_box else node.own or node.stem
+def _may_be_a_student(node: Node) -> bool:
+    if node.is_box:
+        return bool(node.own) or node.has_work
+    return bool(node.own and node.lessons)
 
 
-def matching(root: Node, patterns: Sequence[str]) -> Reading:
-    """Where one match lies inside another, the inner one counts."""
-    found = [n for pattern in patterns for n in _glob(root, pattern.replace("\\", "/").split("/"))]
-    nodes = {node for node in found if node.is_box or node.has_work}
-    for node in list(nodes):
-        while node.parent:
-            nodes.discard(node := node.parent)
-    return sorted(nodes, key=lambda node: node.path)
+def _holds_sections(folder: Node) -> bool:
+    """What one student keeps in their folder never makes sections of the others'."""
+    entries = folder.with_work
+    if len(entries) < 2:
+        return False
+    sections = [entry for entry in entries if entry.is_folder and holds_several(entry)]
+    if not sections:
+        return False
+    if len(sections) > len(entries) / 2:
+        return True
+    if any(not section.own for section in sections):  # such as Late
+        return True
+    return _all_hold_new_names([entry for entry in entries if entry not in sections])
 
 
-def by_pattern(root: Node, patterns: Sequence[str]) -> Reading:
-    """A pattern may leave out the folders that wrap the whole class."""
-    for start in _wrappers(root):
-        nodes = matching(start, patterns)
-        if len(nodes) > 1 or (nodes and not _split(nodes[0], is_top=False).nodes):
-            return nodes
-    return matching(root, patterns)
+def _all_hold_new_names(entries: list[Node]) -> bool:
+    """As `Friday/eva/` does. Students' folders hold the course's names, or the same ones."""
+    if not all(entry.is_folder and _is_mostly_named(entry) for entry in entries):
+        return False
+    names = Counter(name for one in entries for name in {node.own for node in one.named})
+    is_own_name = any(_is_copy(one, node) for one in entries if one.own for node in one.named)
+    return max(names.values()) == 1 and not is_own_name
 
 
-def _glob(node: Node, parts: list[str]) -> Reading:
-    if not parts:
-        return [node]
-    if parts[0] in ("", "."):
-        return _glob(node, parts[1:])
-    fits = (c for c in node.children.values() if fnmatchcase(c.name, parts[0]))
-    return [found for child in fits for found in _glob(child, parts[1:])]
+def _has_a_folder_for_each(top: Node) -> bool:
+    boxes = [node for node in top.named if node.is_box]
+    return _is_mostly_named(top) and len(boxes) > max(1, len(top.named) / 2)
 
 
-def as_options(root: Node, reading: Reading) -> str:
-    """What to add to the command to get this reading."""
-    if not reading:
-        return "--student ID"
-    patterns = ["*/" * reading[0].path.count("/") + "*"]
-    if set(matching(root, patterns)) != set(reading):
-        folders = dict.fromkeys(node.path.removesuffix(node.name) for node in reading)
-        patterns = [f"{glob.escape(folder)}*" for folder in folders]
-    return " ".join(f"--students {shlex.quote(pattern)}" for pattern in patterns)
+def _may_be_single_lessons(entries: list[Node]) -> bool:
+    return sum(bool(node.lessons) for node in entries[:20]) > 1 and not _share_a_lesson(entries)
+
+
+def _is_mostly_named(folder: Node) -> bool:
+    """One student's own folder is not: most of its lessons have the course's names."""
+    names = {node.own for node in folder.named}
+    return bool(names) and len(names) > len(folder.unnamed)
+
+
+def _is_copy(one: Node, other: Node) -> bool:
+    """One name is the other and more, as `alva` and `alva (conflicted copy)` are."""
+    first, second = set(words(one.own)), set(words(other.own))
+    return first <= second or second <= first
+
+
+def _share_a_lesson(entries: list[Node]) -> bool:
+    seen: set[int] = set()
+    for entry in entries:
+        if seen & entry.lessons:
+            return True
+        seen |= entry.lessons
+    return False
+
+
+def _only_student(root: Node) -> tuple[Node, ...]:
+    """The folder that holds all the work, and any classmates who handed in none that can be run."""
+    if not root.has_work:
+        return without_strays(tuple(root.boxes)) if root.has_export else ()
+    holders = [one.with_work[0] for one in root.wrappers if len(one.with_work) == 1]
+    named = [node for node in holders if node.is_box and node.own]
+    for node in named:
+        beside = node.parent.boxes if node.parent else []
+        students = [box for box in beside if box is node or (box.own and not _is_only_data(box))]
+        if len(students) > 1:
+            return tuple(students)
+    return tuple(named[:1])
+
+
+def _is_only_data(box: Node) -> bool:
+    return all(is_data(file.name) for file in box.files)
+
+
+def _into_sections(root: Node) -> list[Reading]:
+    """The top; each section opened; and those too that may be a section with one student."""
+    top, at_top = root.unwrapped, to_depth(root, 1)
+    sections = list(_sections(top))
+    others = [one for one in top.with_work if one.is_folder and not holds_several(one)]
+    small = [one for one in others if _all_hold_new_names([one])]
+    opened = _by(root, (*at_top, *map(inside, sections)))
+    deepest = max(node.depth for node in opened.nodes) - top.depth
+    levels = [_by(root, to_depth(root, depth)) for depth in range(2, deepest + 1)]
+    wider = _by(root, (*opened.patterns, *map(inside, small)))
+    found = [_by(root, at_top)]
+    # Where two give the same students, the level's pattern is the shorter.
+    for reading in (*(level for level in levels if _may_be_a_class(level, top)), opened, wider):
+        if all(reading.nodes != other.nodes for other in found):
+            found.append(reading)
+    return sorted(found, key=lambda reading: sum(node.depth for node in reading.nodes))
+
+
+def _only_sorts_people(top: Node, finest: Reading) -> bool:
+    """All work is in sections, in folders that lie equally deep and each have their own name."""
+    students = [node for node in finest.nodes if node.has_work]
+    if len({node.depth for node in students}) > 1 or len({n.own for n in students}) < len(students):
+        return False
+    others = [entry for entry in top.with_work if not holds_several(entry)]
+    are_sections = not others or _all_hold_new_names(others)
+    return are_sections and all(node.is_box and node.own for node in students)
+
+
+def _may_be_a_class(level: Reading, top: Node) -> bool:
+    """It leaves no lesson out, and makes no student of a notebook that is called like any other."""
+    inside_it = {file for node in level.nodes for file in node.files}
+    if any(file.has_work and file.lessons and file not in inside_it for file in top.files):
+        return False
+    return all(node.own for node in level.nodes if node.has_work)
+
+
+def _sections(folder: Node) -> Iterator[Node]:
+    for entry in folder.with_work:
+        if entry.is_folder and holds_several(entry):
+            yield entry.unwrapped
+            if _holds_sections(entry.unwrapped):
+                yield from _sections(entry.unwrapped)
+
+
+def _by(root: Node, patterns: Patterns) -> Reading:
+    return Reading(matching(root, patterns), patterns)

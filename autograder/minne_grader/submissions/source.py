@@ -15,7 +15,7 @@ from minne_grader.submissions.entries import Entry, file_entry, folder_entries, 
 from minne_grader.submissions.levels import holds_several
 from minne_grader.submissions.owners import Hints, names_several, read_tree
 from minne_grader.submissions.tars import is_tar, tar_entries
-from minne_grader.submissions.tree import WORK, tree_of
+from minne_grader.submissions.tree import tree_of
 from minne_grader.submissions.unpacking import is_zip, try_gather
 from minne_lab.notebooks.files import HAND_IN_ZIP
 
@@ -51,7 +51,7 @@ def open_source(
             if download := read_tree(tree_of(opened), hints):
                 entries, download = opened, _with_outsiders(download, opened)
         if download is None:
-            if path.is_dir() and not any(WORK.search(name) for name in entries):
+            if path.is_dir() and not tree_of(entries).has_work:
                 raise UserError(f"{path} holds no notebook, .py file or zip.")
             name = path.resolve().name if path.is_dir() else path.name.partition(".")[0]
             attempt = Attempt({name: name for name in entries})

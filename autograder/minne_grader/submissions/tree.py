@@ -1,20 +1,25 @@
 """A download's files as a tree, with what each branch holds."""
 
+import io
 import re
+import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from minne_grader.limits import MAX_FILE
-from minne_grader.lms.names import own_part
-from minne_grader.submissions.entries import Entry
+from minne_grader.limits import MAX_FILE, MAX_UNPACKED
+from minne_grader.lms.names import own_part, without_titles
+from minne_grader.submissions.entries import Entry, zip_entries
 from minne_lab.notebooks.files import HAND_IN_ZIP, TAR_ENDINGS
 from minne_lab.steps import STEPS
 
 ARCHIVE = re.compile(rf"(?i)({'|'.join(map(re.escape, ('.zip', *TAR_ENDINGS)))})(\.icloud)?$")
 WORK = re.compile(rf"{ARCHIVE.pattern}|\.(ipynb(\.\w+)?|py(\.txt|\.icloud)?)$")
+ENDING = re.compile(r"\.\w{1,5}$")
+VAGUE_ENDINGS = (".txt", ".json")
 DEFINED = re.compile(rb"(?:def|class) (\w+)")
 MARKS = {n: {m.rpartition(".")[2].encode() for m in step.marks} for n, step in STEPS.items()}
+ANY_LESSON = frozenset(STEPS)  # in what cannot be looked into
 
 
 @dataclass(eq=False)
@@ -29,20 +34,38 @@ class Node:
         return f"{self.parent.path}/{self.name}".lstrip("/") if self.parent else ""
 
     @cached_property
+    def depth(self) -> int:
+        return self.parent.depth + 1 if self.parent else 0
+
+    @cached_property
     def stem(self) -> str:
-        if self.entry is None:
-            return self.name
-        return re.sub(rf"{WORK.pattern}|\.\w{{1,5}}$", "", self.name, count=1)
+        if self.is_folder:
+            return ARCHIVE.sub("", self.name)  # a zip may be read as a folder
+        return re.sub(rf"{WORK.pattern}|{ENDING.pattern}", "", self.name, count=1)
 
     @cached_property
     def own(self) -> str:
         """The part of its name that may be a person's."""
-        return own_part(self.stem)
+        own = own_part(self.stem)
+        return own if self.is_box else without_titles(own)
+
+    @property
+    def id(self) -> str:
+        """As a student of its own. No other entry has a say, so it is the same next time."""
+        return self.stem if self.is_box else self.own or self.stem
+
+    @property
+    def is_folder(self) -> bool:
+        return self.entry is None
 
     @property
     def is_box(self) -> bool:
         """A folder or an archive, which may hold all of someone's work."""
-        return self.entry is None or bool(ARCHIVE.search(self.name) and self.name != HAND_IN_ZIP)
+        return self.is_folder or bool(ARCHIVE.search(self.name) and self.name != HAND_IN_ZIP)
+
+    @property
+    def boxes(self) -> list["Node"]:
+        return [child for child in self.children.values() if child.is_box]
 
     @cached_property
     def files(self) -> list["Node"]:
@@ -50,7 +73,13 @@ class Node:
 
     @cached_property
     def has_work(self) -> bool:
-        return any(WORK.search(file.name) for file in self.files)
+        if self.is_folder:
+            return any(file.has_work for file in self.files)
+        if WORK.search(self.name):
+            return True
+        # Some systems drop a file's ending, or put one of their own.
+        is_vague = self.name.lower().endswith(VAGUE_ENDINGS) or not ENDING.search(self.name)
+        return is_vague and self.lessons is not ANY_LESSON and bool(self.lessons)
 
     @property
     def has_export(self) -> bool:
@@ -61,28 +90,64 @@ class Node:
         return [child for child in self.children.values() if child.has_work]
 
     @cached_property
+    def named(self) -> list["Node"]:
+        """The work in it whose name may be a person's."""
+        return [one for one in self.with_work if one.own and (one.is_box or one.lessons)]
+
+    @cached_property
+    def unnamed(self) -> list["Node"]:
+        """The lessons in it whose names are nobody's, such as 01_records.ipynb."""
+        return [one for one in self.with_work if not one.own and one.lessons]
+
+    @cached_property
+    def wrappers(self) -> list["Node"]:
+        """The folder itself, and each one inside it that holds all of its work."""
+        if len(self.with_work) == 1 and self.with_work[0].is_folder:
+            return [self, *self.with_work[0].wrappers]
+        return [self]
+
+    @property
+    def unwrapped(self) -> "Node":
+        return self.wrappers[-1]
+
+    @cached_property
     def lessons(self) -> frozenset[int]:
-        """What cannot be looked into may hold any."""
         if self.entry is None:
             return frozenset().union(*(child.lessons for child in self.with_work))
-        if ARCHIVE.search(self.name) or self.name.endswith(".icloud") or self.entry.size > MAX_FILE:
-            return frozenset(STEPS)
-        try:
-            defined = set(DEFINED.findall(self.entry.read().replace(b"\0", b"")))  # UTF-16 too
-        except OSError:
-            return frozenset(STEPS)
-        return frozenset(number for number, marks in MARKS.items() if marks <= defined)
+        if self.name.lower().endswith(".zip") and self.entry.size <= MAX_FILE:
+            return _lessons_in_zip(self.entry)
+        return _lessons_in(self.name, self.entry)
 
     def repeats(self, other: "Node") -> bool:
-        """Both hold the same lesson, as two people's work does."""
-        is_unknown = self.is_box and other.is_box and not (self.lessons or other.lessons)
-        return is_unknown or bool(self.lessons & other.lessons)
+        """Both hold the same lesson, as two people's work does, or two versions."""
+        return bool(self.lessons & other.lessons)
 
     @property
     def place(self) -> list[str]:
         """What the folders around it say, such as the name of a section."""
         above = self.parent
         return [*above.place, *filter(None, [above.own])] if above else []
+
+
+def _lessons_in(name: str, entry: Entry) -> frozenset[int]:
+    if ARCHIVE.search(name) or name.endswith(".icloud") or entry.size > MAX_FILE:
+        return ANY_LESSON
+    try:
+        defined = set(DEFINED.findall(entry.read().replace(b"\0", b"")))  # UTF-16 too
+    except OSError:
+        return ANY_LESSON
+    return frozenset(number for number, marks in MARKS.items() if marks <= defined)
+
+
+def _lessons_in_zip(entry: Entry) -> frozenset[int]:
+    try:
+        members = zip_entries(zipfile.ZipFile(io.BytesIO(entry.read())))
+    except Exception:  # zipfile raises many kinds on damaged input
+        return ANY_LESSON
+    work = {name: one for name, one in members.items() if WORK.search(name)}
+    if not work or sum(one.size for one in work.values()) > MAX_UNPACKED:
+        return ANY_LESSON
+    return frozenset().union(*(_lessons_in(name, one) for name, one in work.items()))
 
 
 def tree_of(entries: Mapping[str, Entry]) -> Node:

@@ -95,6 +95,31 @@ def test_namesakes_of_two_sections_that_are_graded_in_turn_come_up(course):
     assert "if they are two people" in course.row("anna", "review")[0][0]
 
 
+def test_a_near_name_gives_the_person_no_mark_in_any_later_roster(course):
+    work = {"hw-cia": RIGHT, "hw-alva-dev": RIGHT, "hw-bo-dev": WRONG}
+    course.download(work, *roster(course))
+    course("grade", *roster(course, f"{LIST}eva,Eva Prov,\n"))
+    marked = {id for id, total in totals(course).items() if total is not None}
+    assert marked == {"cia", "hw-alva-dev", "hw-bo-dev"}
+
+
+def test_the_highest_numbered_upload_counts_and_comes_up(course):
+    for best, worse in ((10, 9), (11, 10)):
+        work = {best: RIGHT | {"n.txt": bytes(best)}, worse: WRONG | {"n.txt": bytes(worse)}}
+        files = {f"cia_{n}_handin.zip": zipped(own) for n, own in work.items()}
+        path = course.file("in.zip", zipped(files | {"dan_1_handin.zip": zipped(WRONG)}))
+        course.run("grade", path, "--out", course.root, *roster(course))
+        assert course.row("cia", "score", "status") == [15, "needs_review"]
+
+
+def test_a_roster_in_an_unknown_encoding_is_named_as_the_cause(course):
+    listed = course.file("roster.csv", "id,name\rs1,Bjørn Sæther\rs2,Bo Lind\r".encode("mac-roman"))
+    said = course.download({"Bjørn Sæther": RIGHT, "Bo Lind": RIGHT}, "--roster", listed)
+    assert 'Save it as "CSV UTF-8"' in said
+    said = course("grade", *roster(course, "id,name\ns1,Bjørn Sæther\ns2,Bo Lind\n"))
+    assert "UTF-8" not in said and [*totals(course).values()] == [15, 15]
+
+
 def test_an_icloud_placeholder_is_a_student_without_a_mark(course):
     files = {"alva.zip": zipped(RIGHT), ".bo.zip.icloud": b"x", "cia/.01.ipynb.icloud": b"x"}
     course.run("grade", course.file("in.zip", zipped(files)), "--out", course.root)

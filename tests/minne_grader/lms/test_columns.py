@@ -128,7 +128,7 @@ def test_a_higher_value_that_a_person_chose_stays():
         (SWEDISH, "110", '4,{},Ja,-,"måndag, 1 mars 2027, 09:00",', (2, 1), "unless you tick"),
         (SWEDISH, "110", ",{},Nej,-,-,", (1, 0), "locked"),
         (ENGLISH, "110", ",{},No,-,-,", (1, 0), "locked"),
-        (ENGLISH, "50", ",{},Yes,-,-,", (2, 1), "99.00 is not from 0 to 50"),
+        (ENGLISH, "50", ",{},Yes,-,-,", (1, 0), "99 is above the column's maximum of 50"),
         (ENGLISH, "110", '4,{},Yes,-,"Monday, 1 March 2027, 9:00 AM",', (2, 0), "had the grade 4"),
     ],
 )
@@ -177,8 +177,9 @@ def test_half_a_double_name_is_no_group():
 def test_a_prefix_can_be_dropped():
     data = gradebook("Blackboard", "Minne |7")
     marks = [Grade(Student(f"hp-1-{login}"), 99, 110) for login in ("cia", "dan")]
-    assert fill_in(data, marks).written == 0
-    assert fill_in(data, marks, prefix="hp-1-").written == 2
+    assert fill_in(data, marks).written == 2
+    assert fill_in(data, marks[:1]).written == 0  # one name alone shares nothing
+    assert fill_in(data, marks[:1], prefix="hp-1-").written == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -188,7 +189,18 @@ def test_canvas_gets_commas_for_tabs(encoding):
     assert fill_in(data, MARKS).data == wanted.encode()
 
 
-@pytest.mark.parametrize("header", [ENGLISH, SWEDISH])
+def test_times_under_a_header_that_is_not_understood_are_said():
+    header = SWEDISH.replace(" (inlämning)", "")
+    data = worksheet(header, cia=',{},Ja,"tisdag, 2 mars 2027, 09:05",-,')
+    times, (note,) = worksheet_times(read_sheet(data)[1], {0: CIA})
+    assert not times and '"Senast modifierat" were not used' in note
+
+
+def wide(header):
+    return header.replace(" (", "（").replace(")", "）")
+
+
+@pytest.mark.parametrize("header", [ENGLISH, SWEDISH, wide(ENGLISH), wide(SWEDISH)])
 def test_hand_in_times(header):
     data = worksheet(header, cia=',{},Ja,"tisdag, 2 mars 2027, 09:05",-,', dan=",{},Ja,2/3/27 9:05")
     times, (note,) = worksheet_times(read_sheet(data)[1], {0: CIA, 1: DAN})

@@ -3,6 +3,7 @@ import pytest
 from minne_grader.errors import UserError
 from minne_grader.lms.gradebook import Grade, fill_in
 from minne_grader.lms.model import Student
+from minne_grader.lms.roster import read_roster
 
 # In each sheet, {a} is Alva's grade and {b} is Bo's.
 CANVAS = """\
@@ -148,8 +149,8 @@ def test_another_maximum_is_reported_or_scaled_to():
         fill(sheet(WORKSHEET), GRADESCOPE_ALVA, total=150, out_of=200, scale=scale)
         for scale in (False, True)
     )
-    assert (plain.data, scaled.data) == (sheet(WORKSHEET, "150.00"), sheet(WORKSHEET, "75.00"))
-    assert "Moodle skips" in plain.notes[0] and "--scale" in plain.notes[0]
+    assert (plain.data, scaled.data) == (sheet(WORKSHEET), sheet(WORKSHEET, "75.00"))
+    assert "is left out" in plain.notes[0] and "--scale" in plain.notes[0]
     with pytest.raises(UserError, match="no maximum"):
         fill(sheet(MOODLE_EXPORT), ALVA, scale=True)
 
@@ -219,3 +220,44 @@ def test_no_mark_that_may_abort_moodles_import_is_written():
 )
 def test_any_table_with_an_id_and_a_column_for_us(template):
     assert fill(sheet(template), Student("Sample, Alva(alva)")).data == sheet(template, "87.50")
+
+
+@pytest.mark.parametrize("template", [CANVAS, BLACKBOARD, BRIGHTSPACE])
+def test_no_mark_above_the_files_maximum_is_written(template):
+    filled = fill(sheet(template), Student("alva"), total=104.5, out_of=110)
+    assert filled.written == 0 and "104.5 is above the column's maximum of 100" in filled.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Last Name,First Name,Email Address,Minne lab,Quiz\nDate,,,4 Mar 2026,1 Mar 2026\n"
+        "Points,,,10,20\nClass average,,,,18\nSample,Alva,alva@example.edu,{a},18\n",
+        "Nachname,Vorname,Adresse,Minne\nTermin,,,4.3.2026\nHöchstwert,,,10\n"
+        "Sample,Alva,alva@example.edu,{a}\n",
+        "Username,Minne\nWeight,3\nMax points,10\nalva,{a}\n",
+        "Name,Student ID,Minne\nMax,,10\nAlva Sample,alva,{a}\n",
+        "Name,Student ID,Minne\n,,2027-03-04\n,,10\nAlva Sample,alva,{a}\n",
+        "Username,Minne Points Grade,End-of-Line Indicator\nOut of,10 points,#\n#alva,{a},#\n",
+    ],
+)
+def test_rows_of_dates_and_maxima_are_no_students(template):
+    data = sheet(template)
+    assert len(read_roster(data)[0]) == 1
+    assert fill(data, Student("alva"), total=15, out_of=15).data == data
+    scaled = fill(data, Student("alva"), total=12, out_of=15, scale=True)
+    assert scaled.data == sheet(template, "8.00")
+
+
+@pytest.mark.parametrize(
+    "data", [b"Username,Minne\nmax,3\nalva,", b"Name,Username,Minne\nMax Prov,,3\nAlva Prov,alva,"]
+)
+def test_a_student_named_max_is_no_maximum(data):
+    assert len(read_roster(data)[0]) == 2
+    assert fill(data, Student("alva")).data == data + b"87.50"
+
+
+def test_one_who_handed_in_nothing_has_no_hand_in():
+    marks = [Grade(ALVA, 1, 100), Grade(Student("cia"), None, 100, is_absent=True)]
+    notes = [note for note in fill_in(sheet(CANVAS), marks).notes if "cia" in note]
+    assert notes == ["cia has handed in nothing, so no mark was written."]

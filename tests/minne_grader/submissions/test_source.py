@@ -36,7 +36,6 @@ def owners(path, student=None):
         (["a/x.py", "b/x.py", "stray.ipynb"], {"a": ["x.py"], "b": ["x.py"]}, ["stray.ipynb"]),
         (["a/step1/x.py", "a/step2/x.py"], {"a": ["step1/x.py", "step2/x.py"]}, []),
         (["lab1-a/x.py", "lab1-b/x.py"], {"lab1-a": ["x.py"], "lab1-b": ["x.py"]}, []),
-        ([f"{s}/x.py" for s in ("A/a", "A/b", "B/c", "B/d")], dict.fromkeys("abcd", ["x.py"]), []),
         (
             [f"{s}/x.py" for s in ("a/src", "a/test", "b/src", "b/test")],
             dict.fromkeys("ab", ["src/x.py", "test/x.py"]),

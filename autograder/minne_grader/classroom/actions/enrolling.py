@@ -10,8 +10,8 @@ from minne_grader.classroom.ledger.events import Enrolled, Erased, RosterGiven, 
 from minne_grader.disk import digest
 from minne_grader.errors import UserError
 from minne_grader.lms.layouts import without_group
-from minne_grader.lms.matching import label, match_rows
-from minne_grader.lms.model import WITHOUT_IDENTITY, Person, Student
+from minne_grader.lms.matching import garbling_notes, label, match_rows
+from minne_grader.lms.model import EXTRA, WITHOUT_IDENTITY, Person, Student
 from minne_grader.lms.names import spellings
 from minne_grader.lms.roster import as_student, groups_by_spelling
 
@@ -24,7 +24,7 @@ def token_of(seed: str, student: Student) -> str:
 
 
 def tokens_of(seed: str, student: Student) -> set[str]:
-    others = (Student(id) for kind, id in student.ids if kind != "Moodle")
+    others = (Student(id) for kind, id in student.ids if not kind.startswith(("Moodle", EXTRA)))
     return {token_of(seed, one) for one in (student, *others)}
 
 
@@ -88,6 +88,14 @@ class Register:
         left = [label(self.people[one].student) for one in before.keys() - self.roster.keys()]
         if left and rows:
             self.folder.news.append(f"No longer in the roster: {', '.join(sorted(left))}.")
+        self.say_if_garbled()
+
+    def say_if_garbled(self, has_unassigned: bool = False) -> None:
+        """Where work has found no row, the roster's encoding may be why."""
+        strangers = [p for p in self.with_work - self.roster.keys() if not self.people[p].is_group]
+        if strangers or has_unassigned:
+            waiting = [row for person, row in self.roster.items() if person not in self.with_work]
+            self.folder.news += garbling_notes(waiting)
 
     def _known_in(self, rows: Sequence[Person]) -> dict[int, int]:
         """The person for each row. One with work goes first, and then one in the roster."""
@@ -97,7 +105,8 @@ class Register:
         found: dict[int, int] = {}
         students = as_in_assignment(self.folder)
         for _, people in sorted(ranks.items()):
-            matched, _ = match_rows([students[person] for person in people], rows)
+            own = [students[person] for person in people]
+            matched, _ = match_rows(own, rows, classmates=list(students.values()))
             found |= {row: people[at] for row, at in matched.items()}
         return found
 

@@ -52,6 +52,8 @@ def add_download(
         owned = importer.with_places(owned, own_part(name.partition(".")[0]))
     for hand_in, person in owned:
         importer.add(source, hand_in, person, "hand" if source.by_hand else "download")
+    folder.news += source.download.notes
+    register.say_if_garbled(has_unassigned=bool(source.download.unassigned))
     if erased := people.count(None):
         folder.news.append(f"Passed over, since they were erased from this class: {erased}.")
     earlier = [event for event in folder.facts.all(LeftOver) if event.download == name]
