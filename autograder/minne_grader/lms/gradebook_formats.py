@@ -1,6 +1,7 @@
 """Where each LMS's gradebook keeps its students, their ids and their grades."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import dropwhile, product
@@ -70,7 +71,7 @@ class Sheet:
         return [self._person(row) for row in self.rows]
 
     def _person(self, row: Row) -> Person:
-        ids = {kind: row[at].removeprefix("#") for kind, at in self.ids.items()}
+        ids = {kind: as_id(row[at]) for kind, at in self.ids.items()}
         blind_name = ""
         if participant := PARTICIPANT.fullmatch(ids.get("Moodle", "")):
             blind_name, ids["Moodle"] = participant.groups()
@@ -78,6 +79,11 @@ class Sheet:
         ids = {kind: id for kind, id in ids.items() if id}
         is_unsure = not (self.is_unicode or "".join([name, *ids.values()]).isascii())
         return Person(ids, name, blind_name=blind_name, may_be_garbled=is_unsure)
+
+
+def as_id(cell: str) -> str:
+    """Without Brightspace's #, and the .0 that a whole number may have got."""
+    return unicodedata.normalize("NFC", re.sub(r"^(\d+)\.0$", r"\1", cell.removeprefix("#")))
 
 
 class NoHeader(UserError):
@@ -110,7 +116,8 @@ def read_sheet(data: bytes, needs_ids: bool = True) -> tuple[Table, Sheet]:
 
 
 def _without_label_rows(sheet: Sheet, layout: Layout) -> Sheet:
-    labels = label_rows(sheet.rows, list(sheet.ids.values()), sheet.names)
+    grades = [column.index for column in sheet.columns]
+    labels = label_rows(sheet.rows, list(sheet.ids.values()), sheet.names, grades)
     if not labels:
         return sheet
     students = sheet.rows[len(labels) :]
@@ -255,6 +262,10 @@ def _worksheet(header: Row, rows: list[Row]) -> Sheet | None:
     names = _find(header, "full name")
     if _find(header, "identifier") and (grade := _find(header, "grade")):
         limit = limits.get((_find(header, "maximum grade", "scale") or [-1])[0], Column(0, ""))
+        for at in _find(header, "maximum grade"):  # wherever it stands, and if a cell is spoilt
+            limit = replace(
+                limit, maximum=next(filter(None, (number(r[at]) for r in students)), None)
+            )
         takes: Takes = "words" if _find(header, "scale") else "points"
         columns = [replace(limit, index=grade[0], title=header[grade[0]], takes=takes)]
         changeable, handed_in, marked, comment = (

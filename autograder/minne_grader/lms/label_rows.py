@@ -20,17 +20,19 @@ class LabelRow:
     gives_maxima: bool | None  # None where its label is in words that we do not know
 
 
-def label_rows(rows: list[Row], ids: list[int], names: list[int]) -> list[LabelRow]:
-    """Those that come before the first student. `ids` and `names` are columns."""
+def label_rows(
+    rows: list[Row], ids: list[int], names: list[int], grades: list[int]
+) -> list[LabelRow]:
+    """Those that come before the first student. The other arguments are columns."""
     found = []
     for row in rows:
-        if (labelled := _as_label_row(row, ids, names)) is None:
+        if (labelled := _as_label_row(row, ids, names, grades)) is None:
             break
         found.append(labelled)
     return found
 
 
-def _as_label_row(row: Row, ids: list[int], names: list[int]) -> LabelRow | None:
+def _as_label_row(row: Row, ids: list[int], names: list[int], grades: list[int]) -> LabelRow | None:
     own = {*ids, *names}
     filled = [at for at in own if row[at]]
     if len(filled) > 1:
@@ -42,8 +44,8 @@ def _as_label_row(row: Row, ids: list[int], names: list[int]) -> LabelRow | None
         return LabelRow(row, True)
     if NO_MAXIMUM.fullmatch(label):
         return LabelRow(row, False)
-    if not filled:
-        return LabelRow(row, None)
+    if not filled:  # or a student whom only a column of another title knows
+        return LabelRow(row, None) if any(row[at] for at in grades) else None
     if not any(re.search(r"\d", cell) for at, cell in enumerate(row.cells()) if at not in own):
         return None
     # Max is a name too, and max a login.

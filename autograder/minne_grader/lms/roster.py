@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from minne_grader.errors import UserError
-from minne_grader.lms.gradebook_formats import NO_PERSONS, OURS, NoHeader, Sheet, read_sheet
+from minne_grader.lms.gradebook_formats import NO_PERSONS, OURS, NoHeader, Sheet, as_id, read_sheet
 from minne_grader.lms.model import EXTRA, Person, Student
 from minne_grader.lms.names import spellings, words
 from minne_grader.lms.table import Table, tables
@@ -60,31 +60,33 @@ def _with_extra_columns(sheet: Sheet, people: list[Person]) -> list[Person]:
     """Any column that tells the people apart is a way to know them, whatever it is called."""
     if "Moodle" in sheet.ids:  # a worksheet's other columns are about the hand-in
         return people
-    owners, extra = defaultdict(set), {}
-    for person in people:
-        for key in (*person.ids.values(), person.name):
-            owners[key.casefold()].add(repr(person))
+    ids = [dict(person.ids) for person in people]
     for at, title in enumerate(sheet.header.cells()):
         is_known = at in (*sheet.ids.values(), *sheet.names)
         if is_known or GROUP.fullmatch(title) or re.search(NO_PERSONS, title) or OURS.search(title):
             continue
-        cells = {repr(one): row[at] for one, row in zip(people, sheet.rows, strict=True)}
-        filled = {who: cell for who, cell in cells.items() if _may_be_an_id(cell)}
-        is_unique = len({cell.casefold() for cell in filled.values()}) == len(filled)
-        names_others = any(owners[cell.casefold()] - {who} for who, cell in filled.items())
-        if is_unique and not names_others and len(filled) >= len(cells) / 2:
-            extra[f"{EXTRA}{title or at}"] = filled
-    return [
-        replace(one, ids=one.ids | {k: own[who] for k, own in extra.items() if who in own})
-        for one, who in zip(people, map(repr, people), strict=True)
-    ]
+        cells = {place: as_id(row[at]) for place, row in enumerate(sheet.rows)}
+        cells = {place: cell for place, cell in cells.items() if _may_be_an_id(cell)}
+        if len(cells) >= len(people) / 2 and _tell_apart(cells, people):
+            for place, cell in cells.items():
+                ids[place][f"{EXTRA}{title or at}"] = cell
+    return [replace(person, ids=own) for person, own in zip(people, ids, strict=True)]
+
+
+def _tell_apart(cells: dict[int, str], people: list[Person]) -> bool:
+    """A tutor's name is in several rows, and a partner's is somebody else's."""
+    owners = defaultdict(set)  # by what a row says, since one may be there twice
+    for place, person in enumerate(people):
+        for key in (*person.ids.values(), person.name, cells.get(place, "")):
+            owners[key.casefold()].add(repr(person))
+    return all(len(owners[cell.casefold()]) == 1 for cell in cells.values())
 
 
 def _may_be_an_id(cell: str) -> bool:
     """A mark, a date or a sentence is none."""
     if not re.search(r"[^\W\d_]", cell):
         return bool(re.fullmatch(r"\d{4,}(-\d{4})?", cell))
-    return bool(re.fullmatch(r"[\w.@+'’, -]{2,80}", cell)) and len(cell.split()) < 7
+    return bool(re.fullmatch(r"[\w.@+'’(), -]{2,80}", cell)) and len(cell.split()) < 7
 
 
 def _columns(sheet: Sheet, title: re.Pattern[str]) -> list[int]:

@@ -26,7 +26,7 @@ def check_packed(archive: zipfile.ZipFile) -> None:
     """Counts in the raw bytes, since openpyxl reads a whole row before it gives any of it."""
     if sum(info.file_size for info in archive.infolist()) > MAX_UNPACKED:
         _refuse(f"is larger than {MAX_UNPACKED // MB} MB when unpacked")
-    elements = spanned = 0
+    elements = cells = spanned = 0
     for info in archive.infolist():
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise zipfile.BadZipFile  # Python unpacks those in one piece, however large
@@ -37,9 +37,14 @@ def check_packed(archive: zipfile.ZipFile) -> None:
         elements += xml.count(b"<") - xml.count(b"</")
         if elements > MAX_ELEMENTS:
             _refuse(f"has more than about {MAX_CELLS:,} cells")
-        for row in ROW_END.split(xml) if b"sheetData" in xml else ():
-            if len(row) > MAX_COLUMNS and len(CELL.findall(row)) > MAX_COLUMNS:
-                _refuse(f"has a row of more than {MAX_COLUMNS:,} cells")
+        widths = [len(CELL.findall(row)) for row in ROW_END.split(xml, MAX_ROWS)]
+        cells += sum(widths)
+        if len(widths) > MAX_ROWS:
+            _refuse(f"has more than {MAX_ROWS:,} rows")
+        if max(widths) > MAX_COLUMNS and b"sheetData" in xml:
+            _refuse(f"has a row of more than {MAX_COLUMNS:,} cells")
+        if cells > MAX_CELLS:
+            _refuse(f"has more than {MAX_CELLS:,} cells")
         spanned += sum(_area(found.decode()) for found in RANGE.findall(xml))
         if spanned > MAX_CELLS:
             _refuse(f"has more than {MAX_CELLS:,} merged or linked cells")

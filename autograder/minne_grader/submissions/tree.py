@@ -19,6 +19,7 @@ ENDING = re.compile(r"\.\w{1,5}$")
 VAGUE_ENDINGS = (".txt", ".json")
 DEFINED = re.compile(rb"(?:def|class) (\w+)")
 MARKS = {n: {m.rpartition(".")[2].encode() for m in step.marks} for n, step in STEPS.items()}
+NAMES = {n: {w.encode() for m in step.marks for w in m.split(".")} for n, step in STEPS.items()}
 ANY_LESSON = frozenset(STEPS)  # in what cannot be looked into
 
 
@@ -136,7 +137,12 @@ def _lessons_in(name: str, entry: Entry) -> frozenset[int]:
         defined = set(DEFINED.findall(entry.read().replace(b"\0", b"")))  # UTF-16 too
     except OSError:
         return ANY_LESSON
-    return frozenset(number for number, marks in MARKS.items() if marks <= defined)
+    if whole := frozenset(number for number, marks in MARKS.items() if marks <= defined):
+        return whole
+    # Unfinished work is the lesson of which it defines the most. One name may be chance.
+    counts = {number: len(names & defined) for number, names in NAMES.items()}
+    most = max(2, *counts.values())
+    return frozenset(number for number, count in counts.items() if count == most)
 
 
 def _lessons_in_zip(entry: Entry) -> frozenset[int]:

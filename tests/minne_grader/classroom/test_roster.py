@@ -89,6 +89,14 @@ def test_an_erased_student_leaves_the_roster_for_good(course):
     assert not any(b"Dan Prov" in p.read_bytes() for p in course.root.rglob("*") if p.is_file())
 
 
+def test_an_erased_student_does_not_come_back_as_a_near_name(course):
+    work = {"Cia Prov": RIGHT, "Prov, Dan": WRONG}
+    course.download(work, *roster(course))
+    course("erase", "dan", "--yes")
+    assert "they were erased" in course.download(work)
+    assert totals(course) == {"alva": None, "bo": None, "cia": 15}
+
+
 def test_namesakes_of_two_sections_that_are_graded_in_turn_come_up(course):
     course.download({"anna": RIGHT, "bo": RIGHT}, name="Monday/{id}/{file}")
     course.download({"anna": WRONG, "cia": RIGHT}, name="Friday/{id}/{file}")

@@ -261,3 +261,13 @@ def test_one_who_handed_in_nothing_has_no_hand_in():
     marks = [Grade(ALVA, 1, 100), Grade(Student("cia"), None, 100, is_absent=True)]
     notes = [note for note in fill_in(sheet(CANVAS), marks).notes if "cia" in note]
     assert notes == ["cia has handed in nothing, so no mark was written."]
+
+
+def test_a_worksheets_maximum_is_found_wherever_it_stands():
+    data = b"Maximum Grade,Grade,Full name,Identifier\n10,,Alva Sample,Participant 5501\n"
+    assert fill(data, GRADESCOPE_ALVA).data == data
+
+
+def test_an_id_that_got_a_decimal_point_still_matches():
+    data = b"Student ID,Minne\n71004.0,"
+    assert fill(data, Student("71004")).data == data + b"87.50"

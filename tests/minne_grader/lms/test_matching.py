@@ -1,5 +1,7 @@
 """A name is surely a person's, only like theirs, or nobody's. Any column may tell."""
 
+import unicodedata
+
 import pytest
 
 from minne_grader.lms.gradebook import Grade, fill_in
@@ -81,6 +83,12 @@ def test_a_roster_finds_its_own_people_again():
     assert [student.id for student in students] == ["alvas", "kitefan", "Fors, Dag"]
     linked = read_roster(GITHUB.replace(b'Dag",,,', b'Dag",dagf,7004,Dag F'))[0]
     assert match_rows(students, linked)[0] == {0: 0, 1: 1, 2: 2}
+
+
+def test_everyone_without_an_account_is_kept():
+    text = "identifier,github_username\nS1001,\nÖberg Bo,\nS1003,nova\n"
+    people = read_roster(unicodedata.normalize("NFD", text).encode())[0]
+    assert [as_student(person).id for person in people] == ["S1001", "Öberg Bo", "nova"]
 
 
 def test_a_column_about_others_or_about_marks_knows_nobody():

@@ -269,7 +269,9 @@ def test_an_earlier_pattern_does_not_merge_a_download_of_another_shape(tmp_path)
 @pytest.mark.parametrize("ending", ["", ".txt", ".json"])
 def test_notebooks_without_their_ending_are_work(ending, tmp_path):
     ids = ["123123", "555001"]
-    path = tree(tmp_path, *(f"{id}_file1_submission1{ending}" for id in ids))
+    path = tree(tmp_path, f"123123_file1_submission1{ending}")
+    unfinished = b"class RecordStore:\n    def add(self): pass"
+    write_files(path, {f"555001_file1_submission1{ending}": unfinished})
     with pytest.raises(Question, match="As 2 students"):
         read(path)
     assert list(read(path, roster=[Person({"school": id}) for id in ids])[0]) == ids

@@ -24,6 +24,15 @@ def token_of(seed: str, student: Student) -> str:
 
 
 def tokens_of(seed: str, student: Student) -> set[str]:
+    return _tokens_of_ids(seed, student) | _tokens_of_name(seed, student.name)
+
+
+def _tokens_of_name(seed: str, name: str) -> set[str]:
+    """A folder in an erased student's name may resemble a classmate's, and would be graded."""
+    return {digest({}, seed, "name", spelling) for spelling in spellings(name)}
+
+
+def _tokens_of_ids(seed: str, student: Student) -> set[str]:
     others = (Student(id) for kind, id in student.ids if not kind.startswith(("Moodle", EXTRA)))
     return {token_of(seed, one) for one in (student, *others)}
 
@@ -70,7 +79,7 @@ class Register:
     def take_roster(self, rows: Sequence[Person], kind: str = "") -> None:
         """`kind` is that of a download that comes with it. Nobody is removed."""
         seed, before = self.folder.seed, self.roster
-        rows = [r for r in rows if self.erased.isdisjoint(tokens_of(seed, as_student(r, "Moodle")))]
+        rows = [r for r in rows if not self.erased & _tokens_of_ids(seed, as_student(r, "Moodle"))]
         sources = {one.student.source for one in self.people.values()} | {kind}
         source = min(sources - {*WITHOUT_IDENTITY, ""}, default="")
         known, self.roster = self._known_in(rows), {}
@@ -157,6 +166,9 @@ class Register:
 
     def _newcomer(self, student: Student, by_hand: bool) -> int | None:
         tokens = {token_of(self.folder.seed, one) for one in (student, Student(student.id))}
+        if student.source in WITHOUT_IDENTITY:
+            for part in re.split(r" - |[()]", student.id):
+                tokens |= _tokens_of_name(self.folder.seed, part)
         if tokens & self.erased and not by_hand:
             return None
         if by_hand and self.people:
