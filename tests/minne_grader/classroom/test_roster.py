@@ -89,10 +89,43 @@ def test_an_erased_student_leaves_the_roster_for_good(course):
     assert not any(b"Dan Prov" in p.read_bytes() for p in course.root.rglob("*") if p.is_file())
 
 
+def test_an_erased_student_does_not_come_back_as_a_near_name(course):
+    work = {"Cia Prov": RIGHT, "Prov, Dan": WRONG}
+    course.download(work, *roster(course))
+    course("erase", "dan", "--yes")
+    assert "they were erased" in course.download(work)
+    assert totals(course) == {"alva": None, "bo": None, "cia": 15}
+
+
 def test_namesakes_of_two_sections_that_are_graded_in_turn_come_up(course):
     course.download({"anna": RIGHT, "bo": RIGHT}, name="Monday/{id}/{file}")
     course.download({"anna": WRONG, "cia": RIGHT}, name="Friday/{id}/{file}")
     assert "if they are two people" in course.row("anna", "review")[0][0]
+
+
+def test_a_near_name_gives_the_person_no_mark_in_any_later_roster(course):
+    work = {"hw-cia": RIGHT, "hw-alva-dev": RIGHT, "hw-bo-dev": WRONG}
+    course.download(work, *roster(course))
+    course("grade", *roster(course, f"{LIST}eva,Eva Prov,\n"))
+    marked = {id for id, total in totals(course).items() if total is not None}
+    assert marked == {"cia", "hw-alva-dev", "hw-bo-dev"}
+
+
+def test_the_highest_numbered_upload_counts_and_comes_up(course):
+    for best, worse in ((10, 9), (11, 10)):
+        work = {best: RIGHT | {"n.txt": bytes(best)}, worse: WRONG | {"n.txt": bytes(worse)}}
+        files = {f"cia_{n}_handin.zip": zipped(own) for n, own in work.items()}
+        path = course.file("in.zip", zipped(files | {"dan_1_handin.zip": zipped(WRONG)}))
+        course.run("grade", path, "--out", course.root, *roster(course))
+        assert course.row("cia", "score", "status") == [15, "needs_review"]
+
+
+def test_a_roster_in_an_unknown_encoding_is_named_as_the_cause(course):
+    listed = course.file("roster.csv", "id,name\rs1,Bjørn Sæther\rs2,Bo Lind\r".encode("mac-roman"))
+    said = course.download({"Bjørn Sæther": RIGHT, "Bo Lind": RIGHT}, "--roster", listed)
+    assert 'Save it as "CSV UTF-8"' in said
+    said = course("grade", *roster(course, "id,name\ns1,Bjørn Sæther\ns2,Bo Lind\n"))
+    assert "UTF-8" not in said and [*totals(course).values()] == [15, 15]
 
 
 def test_an_icloud_placeholder_is_a_student_without_a_mark(course):
