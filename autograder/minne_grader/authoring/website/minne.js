@@ -58,6 +58,33 @@ async function watchServiceWorker() {
   navigator.serviceWorker.addEventListener("controllerchange", () => shown.remove());
 }
 
+// Returns a function that saves the open file, if the screen differs from it.
+function keepSaved(context, contents) {
+  // Jupyter takes a save that overlaps another for a stranger's change, and asks which to keep.
+  let queue = Promise.resolve();
+  const inTurn = (act) => (queue = queue.catch(() => {}).then(act));
+  let isChanged = false;
+  context.ready.then(() => context.model.contentChanged.connect(() => (isChanged = true)));
+  const jupytersSave = context.save.bind(context);
+  async function saveNow() {
+    isChanged = false;
+    await jupytersSave();
+    // Jupyter calls the file saved, also if someone typed in the meantime.
+    if (isChanged) context.model.dirty = true;
+  }
+  context.save = () => inTurn(saveNow);
+  const saveChanges = () => inTurn(() => context.isReady && context.model.dirty && saveNow());
+
+  // So Python reads what is on the screen. Jupyter's own reading names a type, and must not wait.
+  const get = contents.get.bind(contents);
+  contents.get = async (path, options) => {
+    const isOpenFile = path.replace(/^\/+/, "") === context.path;
+    if (isOpenFile && options?.content && !options.type) await saveChanges().catch(() => {});
+    return get(path, options);
+  };
+  return saveChanges;
+}
+
 async function guardOpenFile(app, release) {
   while (!app.shell.currentWidget?.context) await pause(0.05);
   const { context } = app.shell.currentWidget;
@@ -66,8 +93,8 @@ async function guardOpenFile(app, release) {
     release = await holdLock(path);
     earlier();
   });
+  const save = keepSaved(context, app.serviceManager.contents);
   // The next lesson reads the saved file, and a closed tab takes unsaved work along.
-  const save = () => context.isReady && context.model.dirty && context.save();
   for (const event of ["visibilitychange", "blur", "beforeunload"]) addEventListener(event, save);
   // A double click shows a text cell's editor, but may leave the keys to the notebook.
   async function focusEditor({ target }) {
@@ -84,6 +111,25 @@ async function guardOpenFile(app, release) {
 }
 
 const sources = (notebook) => JSON.stringify(notebook.cells?.map((c) => [c.source].flat().join("")));
+const STAMP = /-(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)-\d{3}(?=(\.\w+)?$)/; // in a backup's name
+
+// A notebook holds no work if its cells are the site's own, or those that replace it.
+async function holdsWork(old, next) {
+  if (old.type !== "notebook") return old.type !== "directory";
+  const own = await fetch(new URL(`files/${old.path}`, SITE))
+    .then((fetched) => fetched.json())
+    .catch(() => null);
+  return ![next, own].some((other) => other?.cells && sources(other) === sources(old.content));
+}
+
+async function makeFolders(contents, path, rename = contents.rename.bind(contents)) {
+  const folders = path.split("/").slice(0, -1);
+  for (const folder of folders.map((_, at) => folders.slice(0, at + 1).join("/"))) {
+    await contents.get(folder).catch(async () => {
+      await rename((await contents.newUntitled({ type: "directory" })).path, folder);
+    });
+  }
+}
 
 // Whatever replaces or removes a file first keeps a copy, and waits for no open tab.
 function guardFiles(contents) {
@@ -92,14 +138,11 @@ function guardFiles(contents) {
   );
   async function backUp(path, next) {
     const old = await contents.get(path, { content: true }).catch(() => null);
-    if (!old || old.type === "directory" || path.startsWith(BACKUPS)) return;
-    if (old.type === "notebook" && next?.cells && sources(old.content) === sources(next)) return;
-    await contents.get(BACKUPS).catch(async () => {
-      await rename((await contents.newUntitled({ type: "directory" })).path, BACKUPS);
-    });
+    if (!old || path.startsWith(BACKUPS) || !(await holdsWork(old, next))) return;
     const when = new Date().toISOString().slice(0, 23).replace(/[T:.]/g, "-");
-    const name = old.name.replace(/(\.\w+)?$/, `-${when}$1`);
-    await save(`${BACKUPS}/${name}`, { type: old.type, format: old.format, content: old.content });
+    const copy = `${BACKUPS}/${old.path.replace(/(\.\w+)?$/, `-${when}$1`)}`;
+    await makeFolders(contents, copy, rename);
+    await save(copy, { type: old.type, format: old.format, content: old.content });
   }
   const whenClosed = (path, act) =>
     navigator.locks.request(lockOn(path), { ifAvailable: true }, (lock) => {
@@ -118,12 +161,7 @@ function guardFiles(contents) {
 }
 
 async function put(contents, path, bytes) {
-  const folders = path.split("/").slice(0, -1);
-  for (const folder of folders.map((_, at) => folders.slice(0, at + 1).join("/"))) {
-    await contents.get(folder).catch(async () => {
-      await contents.rename((await contents.newUntitled({ type: "directory" })).path, folder);
-    });
-  }
+  await makeFolders(contents, path);
   const model = path.endsWith(".ipynb")
     ? { type: "notebook", format: "json", content: JSON.parse(new TextDecoder().decode(bytes)) }
     : { type: "file", format: "base64", content: btoa(Array.from(bytes, (b) => String.fromCharCode(b)).join("")) };
@@ -158,28 +196,67 @@ async function startAfresh(contents, name) {
   return `${name} is as new.`;
 }
 
+async function backupsIn(contents, folder) {
+  const listed = await contents.get(folder, { content: true }).catch(() => ({ content: [] }));
+  const found = [];
+  for (const { path, type } of listed.content) {
+    const stamp = path.match(STAMP);
+    if (type === "directory") found.push(...(await backupsIn(contents, path)));
+    else if (stamp) found.push({ path, when: new Date(`${stamp[1]}T${stamp.slice(2, 5).join(":")}Z`) });
+  }
+  return found.sort((one, other) => other.when - one.when);
+}
+
+const originalOf = (backup) => backup.slice(BACKUPS.length + 1).replace(STAMP, "");
+
+async function putBack(contents, backup) {
+  const { type, format, content } = await contents.get(backup, { content: true });
+  await makeFolders(contents, originalOf(backup));
+  await contents.save(originalOf(backup), { type, format, content });
+  return `${originalOf(backup)} is back.`;
+}
+
 function addPanel(app, lessons) {
+  const { contents } = app.serviceManager;
   const status = element("p", { role: "status" });
+  const backup = element("select", {});
+  const restore = element("button", {}, "Put it back");
+  async function listBackups() {
+    const options = (await backupsIn(contents, BACKUPS)).map(({ path, when }) => {
+      const time = when.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "medium" });
+      return element("option", { value: path }, `${originalOf(path)}, replaced ${time}`);
+    });
+    backup.disabled = restore.disabled = options.length === 0;
+    backup.replaceChildren(...(options.length ? options : [element("option", {}, "none yet")]));
+  }
   async function act(work) {
     status.textContent = "Working ...";
-    status.textContent = await work(app.serviceManager.contents).then(
-      (said) => `${said} Any file that was replaced is kept in ${BACKUPS}.`,
+    const said = await work().then(
+      (done) => `${done} Any work that was replaced is now a backup.`,
       (error) => error.message,
     );
+    await listBackups();
+    status.textContent = said;
     app.commands.execute("filebrowser:refresh");
   }
   const zip = element("input", { type: "file", accept: ".zip" });
-  zip.onchange = () => act((to) => bringBack(to, zip.files[0])).then(() => (zip.value = ""));
+  zip.onchange = () => act(() => bringBack(contents, zip.files[0])).then(() => (zip.value = ""));
   const lesson = element("select", {}, ...lessons.map((name) => element("option", {}, name)));
-  const onclick = () => act((contents) => startAfresh(contents, lesson.value));
-  const fresh = [
-    element("label", {}, "Get a fresh or updated lesson: ", lesson),
-    element("button", { onclick }, "Replace mine, and keep a backup"),
+  const replace = element("button", {}, "Replace mine, and keep a backup");
+  replace.onclick = () => act(() => startAfresh(contents, lesson.value));
+  restore.onclick = () => act(() => putBack(contents, backup.value));
+  const rows = [
+    [element("label", {}, "Bring back a hand-in zip: ", zip)],
+    [element("label", {}, "Get a fresh or updated lesson: ", lesson), replace],
+    [element("label", {}, "Put back a backup: ", backup), restore],
   ];
-  const rows = [[element("label", {}, "Bring back a hand-in zip: ", zip)], fresh];
   const panel = element("section", { className: "minne-panel", ariaLabel: "Your work" });
   panel.append(...rows.map((row) => element("p", {}, ...row)), status);
   document.body.append(panel);
+  listBackups();
+  // The file list and other tabs make backups too.
+  contents.fileChanged.connect((_, { type }) => type === "delete" && listBackups());
+  document.addEventListener("visibilitychange", listBackups);
 }
 
 export async function start(lessons, boot) {

@@ -6,6 +6,7 @@ import re
 import shutil
 import zipfile
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
 
 import pytest
@@ -24,6 +25,7 @@ def loop(x):
     while True: pass
 def recurse(*x): return recurse(*x)
 try_out(loop, 1); try_out(recurse, 1)"""
+BLOB = re.compile("^blob:")
 TEXT = "Minnet glömde att jag flyttat, and kept answering Malmö."
 
 
@@ -122,6 +124,12 @@ def follow(page, name):
     return opened.value
 
 
+def stored(page, path):
+    """With a type, so that nothing is saved on the way."""
+    get = "path => jupyterapp.serviceManager.contents.get(path, {content: true, type: 'notebook'})"
+    return json.dumps(page.evaluate(get, path)["content"], ensure_ascii=False)
+
+
 def first_sitting(welcome, expect):
     right, wrong = Notebooks(), Notebooks(notebooks_with("live-at-expiry"))
     expect(welcome.locator("body")).to_contain_text("kept in this browser only")
@@ -166,13 +174,13 @@ def second_sitting(welcome, expect, tmp_path):
     files.get_by_label("fresh or updated").select_option(NAMES[2])
     files.get_by_role("button", name="Replace mine").click()
     expect(said).to_contain_text("02_guard.ipynb is as new")
-    backups = files.evaluate(
-        """async () => {
-            const get = path => jupyterapp.serviceManager.contents.get(path, {content: true});
-            return Promise.all((await get("minne-backups")).content.map(one => get(one.path)));
-        }"""
-    )
-    assert "held = {} if value is None" in json.dumps(backups)
+    (backup,) = files.get_by_label("Put back a backup").locator("option").all_inner_texts()
+    assert backup.startswith(NAMES[2])  # and none of the blank lessons that the zip replaced
+    files.get_by_role("button", name="Put it back").click()
+    expect(said).to_contain_text("02_guard.ipynb is back")
+    assert "held = {} if value is None" in stored(files, NAMES[2])
+    files.get_by_role("button", name="Replace mine").click()
+    expect(said).to_contain_text("02_guard.ipynb is as new")
     files.close()
     first.page.close()
 
@@ -219,7 +227,7 @@ def test_a_learner_takes_the_course_and_the_grader_agrees(sitting, tmp_path):
         second_sitting(welcome, expect, tmp_path)
     with sitting() as welcome:
         page, link = third_sitting(welcome, expect)
-        expect(link).to_have_attribute("href", re.compile("^blob:"))
+        expect(link).to_have_attribute("href", BLOB)
         link.click()
         for _ in range(200):  # Firefox tells Playwright of no download
             if zips := list(filter(zipfile.is_zipfile, (tmp_path / "downloads").iterdir())):
@@ -227,6 +235,53 @@ def test_a_learner_takes_the_course_and_the_grader_agrees(sitting, tmp_path):
             page.wait_for_timeout(200)
         archive = shutil.copy(zips[0], tmp_path / "minne-hand-in.zip")
     assert "Score: 85 / 100" in minne("grade", archive)
+
+
+def test_a_slow_browser_saves_what_is_on_the_screen_and_python_reads_that(host, page):
+    from playwright.sync_api import expect
+
+    page = host.new_profile(page.context.browser).new_page()
+    throttle = partial(page.context.new_cdp_session(page).send, "Emulation.setCPUThrottlingRate")
+    page.goto(f"{host.address}/courses/minne/jupyter/notebooks/index.html?path={NAMES[6]}")
+    page.locator(".jp-CodeCell .cm-content").first.click()
+    throttle({"rate": 4})
+    page.keyboard.press("ControlOrMeta+Home")
+    for word in ("# one", " two", " three", " four"):  # while Python loads
+        page.keyboard.type(word)
+        page.keyboard.press("ControlOrMeta+s")
+    page.keyboard.press("Enter")
+    # Saves that overlap for certain, and a change in the middle of the last.
+    page.evaluate(
+        """async () => {
+            const { context, content } = jupyterapp.shell.currentWidget;
+            await Promise.all([context.save(), context.save(), context.save()]);
+            const { contents } = jupyterapp.serviceManager;
+            const save = contents.save;
+            contents.save = (...given) => {
+                contents.save = save;
+                content.activeCell.model.sharedModel.updateSource(0, 0, "# five\\n");
+                return contents.save(...given);
+            };
+            await context.save();
+        }"""
+    )
+    throttle({"rate": 1})
+    (sixth := Lesson(page)).wait_until_saved()
+    assert "# five\\n# one two three four" in stored(page, NAMES[6])
+    expect(page.locator(".jp-Dialog")).to_have_count(0)
+
+    # No autosave comes between the change and the reading.
+    page.evaluate("jupyterapp.commands.execute('docmanager:toggle-autosave')")
+    change = "text => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel"
+    sixth.cell("task-6-3")
+    page.evaluate(f"{change}.setSource(text)", TEXT)
+    handed_in = sixth.run("hand-in", "from minne_lab import hand_in\nhand_in()")
+    expect(handed_in).to_contain_text(f"The marker will read: {TEXT}")
+    with page.expect_download() as download:
+        expect(link := handed_in.locator("a[download]")).to_have_attribute("href", BLOB)
+        link.click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert TEXT in archive.read(NAMES[6]).decode()
 
 
 def test_the_page_says_why_python_cannot_run_and_follows_the_dark_theme(host, page):
