@@ -8,12 +8,13 @@ from typing import Any
 from minne_lab.checking.guarded import explain, time_limit
 from minne_lab.checking.plain_data import plain
 from minne_lab.checking.transcript import show
-from minne_lab.translating import in_swedish
+from minne_lab.translating import QUESTION_MARKS, begins_as_a_statement, in_swedish
 
 QUESTION_WORDS = ("vad ", "var ", "vilken ", "vilket ")
 # Just enough to notice a message that no row of lesson 4's table can fit.
 QUESTION = r"^(vad|vilken|vilket) är |^(vad heter|vad gillar|var bor) jag\W*$"
 STATEMENT = r"\w är \w|\bjag (heter|gillar|bor (inte )?i) \w|\bbor jag i \w"
+CLOSING = (*QUESTION_MARKS, ".", "!", "。", "！")
 NO_PATTERN = "This fits none of the patterns, so"
 ANSWERED = "answer(...) gave "
 MARKER = "zzyzx"
@@ -41,12 +42,19 @@ class Agent:
         """One turn: decide what the message calls for, do that, and report what came of it."""
         session = self.sessions.setdefault(user, 1)
         self.report("", f"{user}, session {session}: {message}")
+        is_unclear = False
         if (swedish := in_swedish(message, self.patterns)) != message:
             self.report("read", f"read as {show(message := swedish)}")
+        elif self.patterns and not message.rstrip().endswith(CLOSING):
+            # A question that is kept comes back as an answer, so in doubt nothing is kept.
+            is_swedish = re.search(STATEMENT, message.lower()) is not None
+            is_unclear = not (is_swedish or begins_as_a_statement(message, self.patterns))
         tidy = " ".join(message.lower().split())
         with explained(self.report):
-            if tidy.endswith("?") or tidy.startswith(QUESTION_WORDS):
+            if is_unclear or tidy.endswith(QUESTION_MARKS) or tidy.startswith(QUESTION_WORDS):
                 self._answer(user, message, fits=bool(re.search(QUESTION, tidy)))
+                if is_unclear:
+                    self.report("note", "Taken as a question. End a statement with a full stop.")
             else:
                 self._keep(user, message, fits=bool(re.search(STATEMENT, tidy)))
 

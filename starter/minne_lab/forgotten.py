@@ -1,6 +1,5 @@
 """After a restart a notebook looks as if it had run. Say so, in place of a NameError."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -31,23 +30,26 @@ def _explain(shell: Any, kind: Any, error: NameError, trace: Any, tb_offset: Any
 
 
 def _is_defined_in_a_cell(name: str, shell: Any) -> bool:
-    """In a saved lesson that holds the cell, while none of this kernel's cells has defined it."""
-    from minne_lab.notebooks.cells import code_in
-    from minne_lab.notebooks.documents import TooLarge, Unreadable, read_documents
+    """Python lacks it, and another cell of this lesson, or of one that it builds on, has it."""
+    from minne_lab.notebooks.documents import TooLarge
+    from minne_lab.notebooks.saved import saved_files
+    from minne_lab.notebooks.work import read_work
+    from minne_lab.steps import built_on
 
-    *earlier, cell = shell.user_ns.get("In", [""])
-    if any(re.search(rf"(?m)^((def|class) {name}\b|{name} =)", source) for source in earlier):
+    if name in shell.user_ns:  # then it is missing somewhere else
         return False
-    first_line = cell.strip().partition("\n")[0]
-    for path in Path().glob("*.ipynb"):
-        try:
-            (document,) = read_documents(path.name, path.read_bytes())
-        except (Unreadable, TooLarge, OSError, ValueError):
+    try:
+        answers = read_work(saved_files(Path())).answers
+    except (TooLarge, OSError):
+        return False
+    cell = shell.user_ns.get("In", [""])[-1].strip()
+    first_line = cell.partition("\n")[0]
+    for step, answer in answers.items():
+        if not any(first_line in one.source for one in answer.code.document.cells):
             continue
-        if any(first_line in one.source for one in document.cells):
-            above = (
-                p for p in code_in(document).statements if p.cell.source.strip() != cell.strip()
-            )
-            if any(name in placed.statement.binds for placed in above):
-                return True
+        others = [placed for placed in answer.lesson if placed.cell.source.strip() != cell]
+        if "__built_on__" not in shell.user_ns:  # the set-up cell has not run
+            others += [p for n in built_on(step) if n in answers for p in answers[n].essentials]
+        if any(name in placed.statement.binds for placed in others):
+            return True
     return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+QUESTION_MARKS = ("?", "？", "؟")
 BLANK = re.compile(r"(?<![A-Za-zÀ-ɏ])[XY](?![A-Za-zÀ-ɏ])")  # also where words have no spaces
 
 
@@ -22,6 +23,17 @@ def in_swedish(message: str, patterns: Mapping[str, str]) -> str:
         if found := re.fullmatch(pattern, _bare(message), re.IGNORECASE):
             return found.expand(BLANK.sub(r"\\g<\g<0>>", swedish.replace("\\", "")))
     return message
+
+
+def begins_as_a_statement(message: str, patterns: Mapping[str, str]) -> bool:
+    """Its first word starts one of the patterns for statements, and none of those for questions."""
+    first = _first_word(message)
+    alike = [swedish for own, swedish in patterns.items() if _first_word(own) == first]
+    return bool(alike) and not any(swedish.rstrip().endswith(QUESTION_MARKS) for swedish in alike)
+
+
+def _first_word(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())[:1]
 
 
 def _bare(text: str) -> str:

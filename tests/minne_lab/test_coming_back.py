@@ -69,6 +69,39 @@ def test_after_a_restart_a_cell_says_what_to_run_and_a_typo_is_still_an_error(fo
     assert typo.ename == "NameError"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("step", "last"), [(4, "picture"), (5, "task-5-1"), (5, "tokenize('a')")])
+def test_so_does_a_cell_after_one_that_failed_for_the_same_reason(folder, step, last):
+    notebook = nbformat.read(folder / NAMES[step], 4)
+    if "(" in last:  # a helper that the set-up cell brings
+        source, last = f"import minne_lab\n{last}", "added"
+        notebook.cells.append(nbformat.v4.new_code_cell(source, id=last))
+        nbformat.write(notebook, folder / NAMES[step])
+    notebook.cells = [cell for cell in notebook.cells if cell.id in ("answer-memory", last)]
+    NotebookClient(notebook, allow_errors=True).execute()
+    assert "Run All Above" in notebook.cells[-1].outputs[0].data["text/plain"]
+
+
+@pytest.mark.parametrize(
+    ("message", "is_kept"),
+    [
+        ("where does my sister live", False),
+        ("how old am I", False),
+        ("is my cat black", False),
+        ("Who is Bo?", False),
+        ("I have a cat", True),
+        ("my sister lives in Lund", True),
+        ("Bo has a cat.", True),
+        ("Jag bor i Lund", True),
+    ],
+)
+def test_a_question_without_its_mark_is_never_kept(message, is_kept):
+    patterns = {"I live in X": "Jag bor i X.", "My X is Y": "Min X är Y."}
+    agent = Agent(Memory, patterns=patterns | {"Where do I live?": "Var bor jag?"})
+    agent.hear("a", message)
+    assert bool(agent.memory_of("a").episodes) == is_kept
+
+
 def test_the_agent_speaks_by_the_learners_patterns(capsys):
     patterns = {"Mein X ist Y.": "Min X är Y.", "Was ist mein X?": "Vad är min X?"}
     agent = Agent(Memory, patterns=patterns)
