@@ -1,9 +1,9 @@
-"""Does the grader give full marks wherever a real kernel's checks pass?
+"""Do a real kernel's checks, `progress()`, the mark and the export's mark agree?
 
-    python benchmarks/kernel.py --cases 500
+    python benchmarks/kernel.py --cases 300
 
-Each case edits one or two right notebooks as students do, runs them from top to bottom with
-nbclient, and grades what was saved. A case's number is its seed: `--first 7 --cases 1` runs one.
+Each case edits one or two right notebooks as students do, saves them, and runs them from top to
+bottom with nbclient. A case's number is its seed: `--first 7 --cases 1` runs one.
 """
 
 import random
@@ -13,6 +13,7 @@ import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ from minne_grader.filling import filled_files
 from minne_lab.steps import CORE, CORE_TASKS, STEPS, TASKS
 
 Cells = list[Any]
+EXPORT = "memory.py"
 
 IMPORTS = """import datetime; from tokenize import tokenize; from numpy import *;
     from math import *; from datetime import *; from os import *;
@@ -157,62 +159,103 @@ EDITS: list[Callable[[Cells, random.Random], None]] = [
 class Case:
     files: dict[str, bytes]
     edits: list[str]
-    owed: list[str]  # the tasks that must get full marks
+    owed: set[str]  # the tasks that passed in the kernel; all, if none failed there
+    progress: str  # what it said in the last kernel
+    export: bytes | None  # None: it was refused
 
 
 def run_case(seed: int) -> Case:
     rng, files, edits = random.Random(seed), filled_files(), []
-    passed, asked = [], []
-    with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), kit.files_under(kit.STARTER) | files)
-        for step in sorted(rng.sample(CORE, rng.choice([1, 1, 1, 2]))):
+    passed, asked = set[str](), set[str]()
+    with tempfile.TemporaryDirectory() as temporary:
+        write_files(folder := Path(temporary), kit.files_under(kit.STARTER) | files)
+        steps = sorted(rng.sample(CORE, rng.choice([1, 1, 1, 2])))
+        for step in steps:
             name = f"{STEPS[step].notebook}.ipynb"
             notebook = nbformat.reads(files[name].decode(), 4)
             for edit in rng.choices(EDITS, k=rng.randint(1, 5)):
                 edit(notebook.cells, rng)
                 edits.append(f"{edit.__name__} in {step}")
-            place = {"metadata": {"path": folder}}
-            client = NotebookClient(notebook, allow_errors=True, timeout=120, resources=place)
-            client.extra_arguments = ["--log-level=ERROR"]
-            client.execute()
-            outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
-            said = "\n".join(o.get("data", o).get("text/plain", o.get("text", "")) for o in outputs)
-            passed += re.findall(r"(?m)^Task (\S+) .* passed$", said)
-            asked += [id for id, task in TASKS.items() if task.step == step]
+            (folder / name).write_bytes(nbformat.writes(notebook).encode())
+            said = _run(notebook, folder, exports=step == steps[-1])
+            passed |= set(re.findall(r"(?m)^Task (\S+) .* passed$", "\n".join(said.values())))
+            asked |= {id for id, task in TASKS.items() if task.step == step}
             files[name] = nbformat.writes(notebook).encode()
             if rng.random() < 0.25:
                 with suppress(SyntaxError):  # nbconvert refuses a cell that is indented unevenly
                     script = PythonExporter().from_notebook_node(notebook)[0]
                     files[name.replace(".ipynb", ".py")] = script.encode()
                     del files[name]
-                    Path(folder, name).unlink()
+                    (folder / name).unlink()
                     edits.append(f"export of {step}")
-            write_files(Path(folder), files)
-    return Case(files, edits, list(CORE_TASKS) if set(passed) == set(asked) else passed)
+            write_files(folder, files)
+        export = (folder / EXPORT).read_bytes() if (folder / EXPORT).exists() else None
+    owed = set(CORE_TASKS) if passed == asked else passed
+    return Case(files, edits, owed, said["progress"], export)
 
 
-def shortfall(case: Case, seed: int) -> dict[str, float | None]:
-    """The score of each task that is owed full marks and did not get them."""
-    scores = grade(case.files, Rules(f"kernel {seed}")).scores or {}
-    return {id: scores.get(id) for id in case.owed if scores.get(id) != TASKS[id].points}
+def _run(notebook: Any, folder: Path, exports: bool) -> dict[str, str]:
+    """What each cell showed. The export is made by a cell that is not saved."""
+    source = f"__import__('minne_lab').export({EXPORT!r})" if exports else ""
+    notebook.cells.append(nbformat.v4.new_code_cell(source))
+    place = {"metadata": {"path": str(folder)}}
+    client = NotebookClient(notebook, allow_errors=True, timeout=120, resources=place)
+    client.extra_arguments = ["--log-level=ERROR"]
+    client.shutdown_kernel = "immediate"
+    client.execute()
+    notebook.cells.pop()
+    return {
+        cell.id: "\n".join(o.get("data", o).get("text/plain", o.get("text", "")) for o in outputs)
+        for cell in notebook.cells
+        if (outputs := cell.get("outputs"))
+    }
+
+
+def disagreements(case: Case, seed: int) -> dict[str, list[str]]:
+    """For each way to disagree, its tasks. A check may fail above the cell that mends its code."""
+    shown = set(re.findall(r"(?m)^  (\d\.\d) .* passed$", case.progress))
+    marked = _with_full_marks(case.files, seed)
+    exported = _of_the_export(case.export) if case.export else set()
+    found = {
+        "passed its check, and not in progress()": case.owed - shown,
+        "progress() and the mark differ": shown ^ marked,
+        "the mark and the export's differ": marked ^ exported if case.export else set(),
+        "right work was refused an export": marked
+        if not case.export and marked == set(CORE_TASKS)
+        else set(),
+        "saved work was called unsaved": shown if "save this" in case.progress else set(),
+    }
+    return {way: sorted(tasks) for way, tasks in found.items() if tasks}
+
+
+def _with_full_marks(files: dict[str, bytes], seed: int) -> set[str]:
+    scores = grade(files, Rules(f"kernel {seed}")).scores or {}
+    return {id for id, points in scores.items() if points == TASKS[id].points}
+
+
+@cache  # most edits leave no trace in it
+def _of_the_export(module: bytes) -> set[str]:
+    return _with_full_marks({EXPORT: module}, 0)
 
 
 @click.command(help=__doc__)
-@click.option("--cases", default=500)
+@click.option("--cases", default=300)
 @click.option(
-    "--first", default=4000, help="The first seed. Lower ones were used to improve the reader."
+    "--first", default=9000, help="The first seed. Lower ones were used to improve the reader."
 )
 def main(cases: int, first: int) -> None:
-    whole = tasks = disagreements = 0
+    whole = tasks = refused = disagreeing = 0
     for seed in tqdm(range(first, first + cases), mininterval=10):
         case = run_case(seed)
-        whole, tasks = whole + (len(case.owed) == len(CORE_TASKS)), tasks + len(case.owed)
-        if case.owed and (short := shortfall(case, seed)):
-            disagreements += 1
-            print(f"case {seed}: {short} after {', '.join(case.edits)}")
+        whole += len(case.owed) == len(CORE_TASKS)
+        tasks += len(case.owed)
+        refused += case.export is None
+        if found := disagreements(case, seed):
+            disagreeing += 1
+            print(f"case {seed}: {found} after {', '.join(case.edits)}", flush=True)
     print(f"{cases} cases. In {whole}, every check passed; {tasks} tasks were owed full marks.")
-    print(f"{disagreements} disagreements")
-    raise SystemExit(disagreements > 0)
+    print(f"{refused} were refused an export. {disagreeing} disagree.")
+    raise SystemExit(disagreeing > 0)
 
 
 if __name__ == "__main__":

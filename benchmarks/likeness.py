@@ -9,7 +9,7 @@ from minne_grader import kit
 from minne_grader.engine.planting import script_with
 from minne_grader.engine.similarity import code_prints
 from minne_grader.reports import likeness
-from minne_lab.notebooks.needs import BUILTINS
+from minne_lab.notebooks.statements import BUILTINS
 from minne_lab.notebooks.work import read_work
 from minne_lab.steps import CORE, STEPS
 

@@ -12,7 +12,7 @@ def main() -> int:
         return 1
     standing = progress_of(work)
     print(as_text(standing))
-    return int(any(not task.by_hand for task in standing.lacking))
+    return int(any(not mark.task.by_hand for mark in standing.lacking))
 
 
 if __name__ == "__main__":

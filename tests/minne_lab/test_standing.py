@@ -1,5 +1,6 @@
 """What progress(), hand_in() and `python -m minne_lab` tell a learner."""
 
+import time
 import zipfile
 
 import pytest
@@ -88,14 +89,50 @@ def test_one_syntax_error_is_shown_once_and_blocks_only_what_is_written(told):
     states = {line.split()[0]: line[41:] for line in said.splitlines() if line[:2] == "  "}
     assert {states[id] for id in ["3.1", "3.2", "4.1", "4.2", "6.2"]} == {"blocked"}
     assert states["5.1"] == states["6.1"] == "not started"
-    assert said.count("SyntaxError") == 1 and "Next: mend the error in 03_episodes.ipynb" in said
+    assert said.count("SyntaxError") == 1
+    assert "Next: task 3.1 (remember), in 03_episodes.ipynb. Mend the error in cell" in said
+
+
+def checked_in_a_kernel(work, task):
+    """As if lesson 6's cells had been run, and then that check."""
+    ran = [cell["source"] for cell in work.cells(6) if cell["cell_type"] == "code"]
+    names = {"check": check, "evaluate": minne.evaluate, "Memory": minne.Memory, "In": ran}
+    exec(f'check("{task}")', names)
 
 
 def test_unsaved_work_is_not_to_be_handed_in(told):
-    exec('check("6.1")', {"check": check, "evaluate": minne.evaluate})
-    last = told(hand_in, done_up_to(5)).splitlines()[-1]
+    def check_and_hand_in():
+        checked_in_a_kernel(Notebooks(), "6.1")
+        hand_in()
+
+    last = told(check_and_hand_in, done_up_to(5)).splitlines()[-1]
     assert last.startswith("Do not hand it in yet") and "6.1" in last
     assert told(hand_in, done_up_to(6)).endswith("Hand that in.\n")
+
+
+@pytest.mark.parametrize("typo", ["if if", "self.episods"])
+def test_a_late_typo_in_an_earlier_lesson_is_what_is_next(told, typo):
+    def check_and_look():
+        checked_in_a_kernel(Notebooks(), "6.2")
+        progress()
+
+    said = told(check_and_look, Notebooks().start_with(3, "remember", typo).files())
+    assert "Next: task 3.1" in said and "save this" not in said
+    assert "Task 5.2 is a test, and cannot be tried here" in said
+
+
+def test_a_typo_that_is_saved_and_was_never_run_is_what_is_next(told):
+    checked_in_a_kernel(Notebooks(), "6.1")
+    time.sleep(0.05)  # a file's clock is coarse
+    said = told(progress, Notebooks().start_with(6, "evaluate", "typo").files())
+    assert "Next: task 6.1" in said and "save this" not in said
+
+
+def test_the_pass_rule_waits_for_the_lesson_that_measures_it(told):
+    said = told(progress, done_up_to(1))
+    assert "0 points" not in said.replace("100 points", "") and "Next: task 2.1" in said
+    skipped = done_up_to(6) | {NAMES[n]: starter()[NAMES[n]] for n in (1, 2)}
+    assert "Now lessons 1 and 2 are at 0 points." in told(progress, skipped)
 
 
 def test_a_missing_written_answer_is_named(told):
@@ -125,4 +162,4 @@ def test_the_command_fails_until_the_required_tasks_pass(tmp_path):
     assert "Next: task 6.1" in run("minne_lab", cwd=tmp_path, code=1)
     no_stretch = Notebooks(done_up_to(6)).replace(3, 'unicodedata.normalize("NFC", text)', "text")
     write_files(tmp_path, no_stretch.files())
-    assert "98 of 100 points" in run("minne_lab", cwd=tmp_path)
+    assert "13 of 13 tasks pass, and 2 of 3 stretch" in run("minne_lab", cwd=tmp_path)

@@ -1,7 +1,6 @@
 """What a course lacks. Each gap names its file and what to add."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from minne_grader import kit
 from minne_grader.engine.catalogue import MISTAKES
@@ -10,8 +9,7 @@ from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Files, Rules
 from minne_grader.engine.planting import script_with
 from minne_grader.filling import filled_files, filled_notebook
-from minne_lab.checking.runner import run_task
-from minne_lab.notebooks.saved import load_step
+from minne_lab.notebooks.reader import Reader
 from minne_lab.notebooks.work import read_work
 from minne_lab.steps import ALL_TASKS, STEPS, TASKS, Step
 
@@ -61,9 +59,10 @@ def wrong_marks(starter: Files) -> Iterator[str]:
     for check in solved.failures:
         module = STEPS[TASKS[check.task].step].module
         yield f"solution/minne/{module}.py fails {check.name}: {check.message} Mend one of them."
-    names: dict[int, Any] = {step: load_step(work, step)[0] for step in STEPS}
+    with (reader := Reader()).apart({}):
+        _, checked = reader.check(work, STEPS, {})
     for id, task in TASKS.items():
-        if (outcome := run_task(id, names[task.step])).state != "passed":
+        if (outcome := checked[task.step].verdicts[id].outcome).state != "passed":
             module, said = STEPS[task.step].module, " ".join(outcome.text.split())
             yield f"solution/minne/{module}.py does not pass check({id!r}): {said}"
         if (blank.scores or {}).get(id):

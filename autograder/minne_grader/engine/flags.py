@@ -37,7 +37,7 @@ def doubts_about(
     overfull = (e.cause for e in errors if e.cause.endswith(OVERFULL))
     lacking = (f"{c.place}: {c.message}" for c in failures if c.failure == "lacking")
     refused = (f"{e.place}: {e.line}" for e in errors if e.kind in ("PermissionError", "OSError"))
-    needed = {p.statement.source for answer in work.answers.values() for p in answer.statements}
+    needed = {p.statement.source for answer in work.answers.values() for p in answer.essentials}
     stopped = (f"{e.place}: {e.line}" for s, e in dropped.items() if s.binds or s.source in needed)
     guessed = (document.name for document in work.documents if not document.is_unicode)
     signs = {

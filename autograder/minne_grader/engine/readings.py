@@ -1,25 +1,28 @@
-"""Judge each task on the code as it stood when it scores highest, in the best of its files."""
+"""Judge each task at a check or at the end of its lesson, in the best of the student's files."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from minne_grader.engine.flags import NEWER
 from minne_grader.engine.model import CheckResult, Result, Rules
-from minne_grader.engine.moments import moments, what_matters
 from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.scoring import result_of, share_of
 from minne_grader.errors import GraderFault, UserError
 from minne_grader.filling import reference_work
 from minne_grader.sandbox.launcher import Launcher, launcher, portable
 from minne_grader.sandbox.patience import Patience
-from minne_lab.notebooks.answers import Answer
 from minne_lab.notebooks.loader import chain, program_of
 from minne_lab.notebooks.work import Work
-from minne_lab.steps import TASKS
+from minne_lab.steps import STEPS, TASKS, built_on, tasks_of
 
 MOVED = "scores higher on the code as it stood at another point of the notebook, and that counts"
 ON_NEWER = "it needs a newer Python than the grader's, and was graded on that of the site"
 ON_RELEASED = "it was graded on the released reference for lesson {}, which serves it better"
+NOT_RELEASED = (
+    "it goes on from the reference for lesson {}, which is not released: "
+    "the later lessons would earn {:g} more points on that than on its own"
+)
 UNTRIED = "it hung too often for its code to be tried as it stood at other moments, too"
 
 
@@ -54,7 +57,27 @@ def _best_base(
             if (tried.score, -len(tried.doubts)) > (result.score, -len(result.doubts)):
                 note = ON_RELEASED.format(" and ".join(map(str, steps)))
                 result, as_run = replace(tried, notes=(*tried.notes, note)), tried_as
-    return result, as_run
+    doubts = _cost_of_the_reference(work, result, rules, starter)
+    return replace(result, doubts=(*result.doubts, *doubts)), as_run
+
+
+def _cost_of_the_reference(
+    work: Work, result: Result, rules: Rules, starter: Launcher
+) -> list[str]:
+    """Their checks passed on a reference that earns nothing here, so a person should know."""
+    asked_for = {answer.on_reference for answer in work.answers.values()} & STEPS.keys()
+    for skipped in sorted(asked_for - (set(rules.released) - set(rules.steps)), reverse=True):
+        later = tuple(step for step in rules.steps if skipped in built_on(step))
+        if not any(TASKS[check.task].step in later for check in result.failures):
+            continue
+        based = work.based_on(reference_work(), [*built_on(skipped), skipped])
+        tried, _ = _at_best_moments(
+            based, replace(rules, steps=later), Patience(rules.limits), starter
+        )
+        own = sum(points for id, points in (result.scores or {}).items() if TASKS[id].step in later)
+        if (cost := round((tried.score or 0) - own, 2)) > 0:
+            return [NOT_RELEASED.format(skipped, cost)]
+    return []
 
 
 def _best_version(
@@ -80,45 +103,58 @@ def _at_best_moments(
     # The pass mark is measured even where its task has no points.
     tasks = [t for t in TASKS.values() if t.step in rules.steps]
     wanted = [task.id for task in tasks if rules.worth(task.id) or task.decides_pass]
-    choices = {step: moments(work, step) for step in work.answers}
-    best = _with(work, {step: own[0] for step, own in choices.items()})
     run = partial(run_checks, rules=rules, patience=patience, starter=starter)
-    runs = dict.fromkeys(wanted, first := run(best, tasks=wanted))
-    program, doubts = program_of(work), list[str]()
-    for step in rules.steps:
-        steps = [number for number in chain(program, step) if number in work.answers]
-        tried = {tuple(what_matters(choices[number][0]) for number in steps)}
-        for other in _others(work, best, steps, choices):
-            lost = [id for id in wanted if TASKS[id].step == step and share_of(id, runs[id]) < 1]
-            key = tuple(what_matters(other.answers[number]) for number in steps)
-            if key in tried or not lost:
-                continue
-            if not patience.allows_another_reading:
-                doubts = [UNTRIED]
-                break
-            tried.add(key)
+    runs = dict.fromkeys(wanted, run(work, tasks=wanted))
+    program, moved, doubts = program_of(work), list[str](), list[str]()
+    for step, answer in work.answers.items():
+        own = [id for id in wanted if TASKS[id].step == step]
+        later = [id for id in wanted if step in chain(program, TASKS[id].step)[:-1]]
+        has_lost = any(share_of(id, runs[id]) < 1 for id in own or later)
+        if len(answer.moments) == 1 or not has_lost:
+            continue
+        tried = _each_moment(work, step, runs, run, patience)
+        if not patience.allows_another_reading and len(tried) < len(answer.moments):
+            doubts = [UNTRIED]
+        for id in own:
+            best = max((one for _, one in tried), key=partial(share_of, id))
+            if share_of(id, best) > share_of(id, runs[id]):
+                runs[id] = best
+                moved.append(id)
+        work, _ = max(tried, key=lambda pair: _points(step, pair[1]))
+        if work.answers[step].moment and later:  # they build on the lesson at its best
             patience.stops.clear()
-            then = run(other, tasks=lost, earlier=_failed_elsewhere(lost, runs))
-            if better := {id: then for id in lost if share_of(id, then) > share_of(id, runs[id])}:
-                best, runs = other, runs | better
-    result = result_of(best, rules, patience, starter, runs)
-    moved = ", ".join(id for id in runs if runs[id] is not first)
-    notes = [f"task {moved} {MOVED}"] * bool(moved)
-    return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts)), best
+            again = run(work, tasks=later, earlier=_failed_elsewhere(later, runs))
+            runs |= dict.fromkeys(later, again)
+    result = result_of(work, rules, patience, starter, runs)
+    notes = [f"task {', '.join(moved)} {MOVED}"] if moved else []
+    return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts)), work
 
 
-def _others(
-    work: Work, best: Work, steps: list[int], choices: dict[int, list[Answer]]
-) -> list[Work]:
-    """Each moment of the last step, on the earlier ones as they ran and as `build_on` has them."""
-    *earlier, last = steps or [0]
-    bases = best, _with(best, {number: work.answers[number] for number in earlier})
-    found = [_with(base, {last: own}) for base in bases for own in choices.get(last, [])]
-    return found + [_with(best, {n: own}) for n in earlier for own in choices[n]]
+def _each_moment(
+    work: Work, step: int, runs: dict[str, Run], run: Callable[..., Run], patience: Patience
+) -> list[tuple[Work, Run]]:
+    """The lesson's checks at each of its moments, until all pass."""
+    tasks = [task.id for task in tasks_of(step)]
+    run = partial(run, tasks=tasks, earlier=_failed_elsewhere(tasks, runs))
+    first, *others = work.at_each_moment(step)
+    tried = [(first, runs[tasks[0]] if runs.keys() >= set(tasks) else run(first))]
+    for other in others:
+        if all(share_of(id, tried[-1][1]) == 1 for id in tasks):
+            break
+        if patience.allows_another_reading:
+            patience.stops.clear()  # the code may not hang at this moment
+            tried.append((other, run(other)))
+    return tried
 
 
-def _with(work: Work, answers: dict[int, Answer]) -> Work:
-    return replace(work, answers=work.answers | answers)
+def _points(step: int, run: Run) -> tuple[float, float]:
+    """By the shared checks, which is all that `build_on` can go by, and then by all."""
+    passed = {check.name for check in run.checks if check.passed}
+    shared = 0.0
+    for task in tasks_of(step):
+        held = sum(check.weight for check in task.checks if f"test_{check.name}" in passed)
+        shared += task.points * held / (sum(check.weight for check in task.checks) or 1)
+    return shared, sum(task.points * share_of(task.id, run) for task in tasks_of(step))
 
 
 def _failed_elsewhere(tasks: list[str], runs: dict[str, Run]) -> list[CheckResult]:

@@ -13,8 +13,7 @@ from functools import cache
 from minne_grader import kit
 from minne_lab.notebooks.cells import Code, code_in
 from minne_lab.notebooks.documents import Unreadable, read_documents
-from minne_lab.notebooks.needs import BUILTINS
-from minne_lab.notebooks.statements import Definition, is_literal, nested
+from minne_lab.notebooks.statements import BUILTINS, Definition, is_literal, nested
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS
 
@@ -28,7 +27,9 @@ def code_prints(work: Work) -> dict[str, str]:
     found: dict[int, set[int]] = {number: set() for number in work.answers}
     seen = set[str]()
     for first, answer in work.answers.items():
-        new = [p.statement for p in answer.statements if p.statement.source not in seen]
+        in_use = set(answer.essentials)  # trial cells would make a copy look less alike
+        own = (p.statement for p in answer.statements if p in in_use or p.statement.is_definition)
+        new = [statement for statement in own if statement.source not in seen]
         seen |= {statement.source for statement in new}
         tops = [statement.node for statement in new if statement.node]
         for node in (

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FrameType
+from typing import Any
 
 CPU_SECONDS = 1.0
 WALL_SECONDS = 5.0  # longer, so that a busy machine does not fail right code
@@ -37,30 +38,73 @@ class TimeUp(BaseException):
 
 
 _cpu_time = getattr(time, "thread_time", lambda: 0.0)  # a browser has only the wall clock
-_deadline: dict[str, float] = {}
+
+
+class Limit:
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self, cpu: float = 0, wall: float = 0) -> None:
+        self.cpu = _cpu_time() + (cpu or CPU_SECONDS)
+        self.wall = time.monotonic() + (wall or WALL_SECONDS)
+        self.was_raised = False
+
+    @property
+    def is_over(self) -> bool:
+        return _cpu_time() > self.cpu or time.monotonic() > self.wall
+
+
+_limits: list[Limit] = []  # one may lie inside another, and both hold
 
 
 def more_time() -> None:
     """Start the limit anew, before each of many calls."""
-    _deadline.update(cpu=_cpu_time() + CPU_SECONDS, wall=time.monotonic() + WALL_SECONDS)
+    if _limits:
+        _limits[-1].restart()
 
 
 @contextmanager
-def time_limit() -> Iterator[None]:
+def time_limit() -> Iterator[Limit]:
     """Cut off an endless loop. A side thread cannot be interrupted, and so has no limit."""
+    limit, tracer = Limit(), sys.gettrace()
     if threading.current_thread() is not threading.main_thread():
-        yield
+        yield limit
         return
-    more_time()
+    _limits.append(limit)
+    try:
+        with TICKS.get(sys.platform, _on_alarms)(_look_at_the_clock):
+            yield limit
+    finally:
+        _limits.pop()
+        if sys.gettrace() is not tracer:
+            sys.settrace(tracer)
 
-    def look_at_the_clock(_: object = None, frame: FrameType | None = None) -> None:
-        if _is_importing_a_library(frame):  # slow the first time, and broken if it is cut off
-            more_time()
-        elif _cpu_time() > _deadline["cpu"] or time.monotonic() > _deadline["wall"]:
+
+def _look_at_the_clock(_: object = None, frame: FrameType | None = None) -> None:
+    is_importing = _is_importing_a_library(frame)  # slow the first time, and broken if cut off
+    for limit in _limits:
+        if is_importing:
+            limit.restart()
+        elif limit.is_over:
+            if limit.was_raised:
+                _raise_in_any_handler(frame, limit)
+            limit.was_raised = True
             raise TimeUp
 
-    with TICKS.get(sys.platform, _on_alarms)(look_at_the_clock):
-        yield
+
+def _raise_in_any_handler(frame: FrameType | None, limit: Limit) -> None:
+    """A bare `except:` in a loop swallows TimeUp, so its own next line must raise it too."""
+
+    def on_line(_: FrameType, event: str, __: object) -> Any:
+        if event == "line" and limit.is_over:
+            raise TimeUp
+        return on_line
+
+    while frame:
+        if _is_learners(frame.f_code):
+            frame.f_trace = on_line
+            sys.settrace(lambda *_: None)
+        frame = frame.f_back
 
 
 @contextmanager

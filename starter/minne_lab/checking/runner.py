@@ -4,6 +4,7 @@ import inspect
 import io
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
@@ -23,7 +24,8 @@ from minne_lab.tasks import Check, Task
 
 State = Literal["passed", "failed", "not started", "not run", "blocked"]
 
-LAST_CHECKED: dict[str, State] = {}  # in this kernel, to tell which work is not saved
+# For each task, when this kernel last checked it, and the cells that had run by then.
+LAST_CHECKED: dict[str, tuple[float, list[str]]] = {}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,23 @@ class Outcome:
     cause: str = ""  # the task that blocks it
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """What all the checks of one task say."""
+
+    outcome: Outcome
+    held: frozenset[str] = frozenset()  # the names of those that passed
+    share: float = 0  # their part of the task's weight
+    rates: Mapping[str, float] | None = None  # for the task that decides the pass
+
+    @property
+    def has_passed(self) -> bool:
+        return self.outcome.state == "passed"
+
+    def rank(self) -> tuple[float, bool]:
+        return self.share, self.has_passed
+
+
 def check(task_id: str) -> None:
     """Check a task against the notebook's code as it was last run, and show the outcome."""
     task_id, namespace = str(task_id), sys._getframe(1).f_globals
@@ -57,7 +76,7 @@ def check(task_id: str) -> None:
         return
     task = steps.TASKS[task_id]
     outcome = _not_run(task, namespace) or run_task(task_id, namespace)
-    LAST_CHECKED[task_id] = outcome.state
+    LAST_CHECKED[task_id] = time.time(), list(namespace.get("In", ()))
     cards.present(outcome.text, _card(task, outcome, namespace) if cards.in_notebook() else "")
     # nbval and nbgrader see a failure only as an exception. Validate lets a stretch task be.
     if nbgrader and outcome.state != "passed" and not (task.stretch and nbgrader == "validate"):
@@ -82,6 +101,26 @@ def word_for(task: Task, state: State) -> str:
     return "not done yet" if task.stretch and state in ("failed", "not started") else state
 
 
+def verdict_on(task: Task, namespace: Mapping[str, Any]) -> Verdict:
+    if not task.checks or not any(_is_written(name, namespace) for name in task.names.split()):
+        return Verdict(run_task(task.id, namespace))
+    shared: dict[str, Any] = {}
+    held, failures = [], []
+    for one in task.checks:
+        if (failure := failure_of(one, namespace, shared)) is None:
+            held.append(one)
+            continue
+        failures.append(failure)
+        if isinstance(failure.crash, TimeUp):  # each further loop would be a wait
+            break
+    return Verdict(
+        _outcome_of(task, next(iter(failures), None), namespace),
+        frozenset(one.name for one in held),
+        sum(one.weight for one in held) / (sum(one.weight for one in task.checks) or 1),
+        shared.get("rates"),
+    )
+
+
 def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
     """The state of one task, with the text that `check` prints for it."""
     task, work = steps.TASKS[task_id], steps.TASKS[task_id].names.split()
@@ -93,7 +132,11 @@ def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
         return _outcome(task_id, task.title, "not started", [advice])
     if not task.checks:
         return _outcome(task_id, task.title, "failed", ["It has no check. Tell your instructor."])
-    failure = _first_failure(task.checks, namespace)
+    return _outcome_of(task, _first_failure(task.checks, namespace), namespace)
+
+
+def _outcome_of(task: Task, failure: Failure | None, namespace: Mapping[str, Any]) -> Outcome:
+    task_id, work = task.id, task.names.split()
     if failure is None:
         return _outcome(task_id, task.title, "passed", [])
     if (cause := _cause(failure.check, namespace)) != task_id:

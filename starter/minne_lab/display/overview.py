@@ -4,11 +4,11 @@ from html import escape
 from textwrap import shorten
 
 from minne_lab.display import cards
-from minne_lab.notebooks.progress import Lesson, Progress, TaskState
-from minne_lab.tasks import pass_advice
+from minne_lab.notebooks.progress import Detour, Lesson, Progress, TaskState
+from minne_lab.steps import ALL_TASKS, STEPS
+from minne_lab.tasks import at_zero_points, pass_advice, shortfalls
 
 PASSED = "You have passed the project."
-PART_TWO = "Part two, which is optional"
 SOLUTIONS = (
     "On your own? With the whole Minne kit installed, `minne solution 4` shows lesson 4's "
     "solution, and `minne solution 6` has a model written answer too."
@@ -16,30 +16,43 @@ SOLUTIONS = (
 
 
 def as_text(standing: Progress) -> str:
-    lines = [line for lesson in standing.core for line in _lines(lesson)]
-    if standing.optional:
-        lines += ["", f"{PART_TWO}: {_points(standing.optional)}"]
-        lines += [line for lesson in standing.optional for line in _lines(lesson)]
-    lines += [
-        "",
-        *["Part one:"] * bool(standing.optional),
-        _tally(standing),
-        f"{_points(standing.core)} so far.",
-    ]
-    return "\n".join(lines + [PASSED] * standing.has_passed + _advice(standing))
+    lines = [line for lesson in standing.counted for line in _lines(lesson)]
+    if standing.others:
+        lines += ["", _heading_of_others(standing)]
+        lines += [line for lesson in standing.others for line in _lines(lesson)]
+        lines += ["", f"{_lessons([lesson.step.number for lesson in standing.counted])}:"]
+    else:
+        lines.append("")
+    lines += [_tally(standing), f"{_points(standing.counted)} so far."]
+    if _has_passed(standing):
+        lines.append(PASSED)
+    return "\n".join(lines + _advice(standing))
 
 
 def as_card(standing: Progress, is_folded: bool = False) -> str:
     """The verdict comes first. Only the lesson that needs work next is open."""
-    verdict = cards.row(cards.badge("passed"), cards.bold(PASSED)) * standing.has_passed
-    points = f'<b style="font-size:18px">{_points(standing.core)}</b> so far'
-    current = 0 if is_folded or not standing.lacking else standing.lacking[0].step
-    parts = [verdict, cards.headline(points), cards.prose(_tally(standing), *_advice(standing))]
-    parts += [_details(lesson, lesson.step.number == current) for lesson in standing.core]
-    if standing.optional:
-        parts.append(cards.prose(f"{PART_TWO}: {_points(standing.optional)}"))
-        parts += [_details(lesson, False) for lesson in standing.optional]
-    return cards.card(cards.GREEN if standing.has_passed else cards.BLUE, *parts)
+    has_passed = _has_passed(standing)
+    parts = [cards.row(cards.badge("passed"), cards.bold(PASSED))] if has_passed else []
+    points = f'<b style="font-size:18px">{_points(standing.counted)}</b> so far'
+    current = 0 if is_folded or not standing.lacking else standing.lacking[0].task.step
+    parts += [cards.headline(points), cards.prose(_tally(standing), *_advice(standing))]
+    parts += [_details(lesson, lesson.step.number == current) for lesson in standing.counted]
+    if standing.others:
+        parts.append(cards.prose(_heading_of_others(standing)))
+        parts += [_details(lesson, False) for lesson in standing.others]
+    return cards.card(cards.GREEN if has_passed else cards.BLUE, *parts)
+
+
+def _heading_of_others(standing: Progress) -> str:
+    if all(lesson.step.optional for lesson in standing.others):
+        return f"Part two, which is optional: {_points(standing.others)}"
+    return f"The other lessons: {_points(standing.others)}"
+
+
+def _lessons(steps: list[int]) -> str:
+    """As in "Lessons 4, 5 and 6"."""
+    *first, last = [str(step) for step in steps] or [""]
+    return f"Lessons {', '.join(first)} and {last}" if first else f"Lesson {last}"
 
 
 def _checked(lessons: list[Lesson]) -> list[TaskState]:
@@ -47,13 +60,13 @@ def _checked(lessons: list[Lesson]) -> list[TaskState]:
 
 
 def _points(lessons: list[Lesson]) -> str:
-    marks = _checked(lessons)
-    return f"{sum(m.worth for m in marks if m.done):g} of {sum(m.worth for m in marks):g} points"
+    points = round(sum(lesson.points for lesson in lessons), 1)
+    return f"{points:g} of {sum(mark.worth for mark in _checked(lessons)):g} points"
 
 
 def _tally(standing: Progress) -> str:
     required, stretch = (
-        [mark.done for mark in _checked(standing.core) if mark.task.stretch == kind]
+        [mark.done for mark in _checked(standing.counted) if mark.task.stretch == kind]
         for kind in (False, True)
     )
     return (
@@ -62,26 +75,83 @@ def _tally(standing: Progress) -> str:
     )
 
 
+def _shortfalls(standing: Progress) -> list[str] | None:
+    """The parts of the pass rule that are not met. None, before the lesson that measures it."""
+    for lesson in standing.counted:
+        # The deciding task has no code of its own, so it says nothing of whether they have begun.
+        own = [mark for mark in lesson.marks if not mark.task.decides_pass]
+        is_reached = not own or any(mark.state != "not started" for mark in own)
+        if lesson.rates is None:
+            continue
+        required = [one for one in standing.counted if not one.step.optional and _checked([one])]
+        at_zero = [one.step.number for one in required if not one.points]
+        missing = list(shortfalls(*lesson.rates, []))
+        if len(at_zero) > 1:
+            missing.append(f"{_lessons(at_zero).lower()} are at 0 points")
+        elif at_zero:
+            missing.append(at_zero_points(at_zero[0]))
+        return missing if is_reached or not missing else None
+    return None
+
+
+def _has_passed(standing: Progress) -> bool:
+    return _shortfalls(standing) == []
+
+
 def _advice(standing: Progress) -> list[str]:
-    lines = [f"Next: {_next(standing)}"]
+    lines = []
+    checked = _checked(standing.counted)
+    if any(mark.share and not mark.done for mark in checked):
+        lines.append("A task that fails has points for the rules that hold. Its mark may differ.")
+    for mark in checked:
+        if mark.task.wraps and mark.state == "blocked":
+            lines.append(
+                f"Task {mark.task.id} is a test, and cannot be tried here while the code that it "
+                f"tests fails. The grader can try it, and may give up to {mark.worth:g} for it."
+            )
+    if standing.detour:
+        lines.append(_on_the_reference(standing.detour))
+    if missing := _shortfalls(standing):
+        lines.append(pass_advice(missing))
     if standing.written:
-        lines.insert(0, f"The marker will read: {shorten(standing.written, 100, placeholder=' …')}")
+        lines.append(f"The marker will read: {shorten(standing.written, 100, placeholder=' …')}")
+    lines.append(f"Next: {_next(standing)}")
+    if _has_passed(standing):
+        lines.append(SOLUTIONS)
+    return lines
+
+
+def _on_the_reference(detour: Detour) -> str:
+    later, step = _lessons(detour.later).lower(), detour.step
+    own, on_reference = f"{round(detour.on_own, 1):g}", f"{round(detour.on_reference, 1):g}"
+    if detour.is_released:
+        return (
+            f"Your work in {later} earns {on_reference} points on the released lesson {step}, "
+            f"and those count here. If a later hand-in grades lesson {step} too, it runs on your "
+            f"own, and as that stands it earns {own}."
+        )
     return (
-        [*lines, SOLUTIONS] if standing.has_passed else [pass_advice(standing.shortfalls), *lines]
+        f"You went on from the reference for lesson {step}, but the grader uses your own. So your "
+        f"work in {later} earns {own} points now, and {on_reference} once lesson {step} works."
     )
 
 
 def _next(standing: Progress) -> str:
     if ids := ", ".join(standing.unsaved):
         return f"save this notebook and run this again. The saved file lacks your work on {ids}."
-    for lesson in standing.core:
-        if lesson.problems:
-            return f"mend the error in {lesson.file}, and save it."
-        for task in (task for task in standing.lacking if task.step == lesson.step.number):
-            if not lesson.file:
-                return f"put {lesson.step.notebook}.ipynb in this folder."
-            return f"task {task.id} ({task.title}), in {lesson.file}."
-    return "hand in your work. All that is required is done."
+    if not standing.lacking:
+        return "hand in your work. All that is required is done."
+    lessons = {lesson.step.number: lesson for lesson in [*standing.counted, *standing.others]}
+    first = standing.lacking[0]
+    task = ALL_TASKS[first.cause] if first.cause else first.task
+    lesson = lessons.get(task.step)
+    if lesson is None or not lesson.file:
+        return f"put {STEPS[task.step].notebook}.ipynb in this folder."
+    advice = f"task {task.id} ({task.title}), in {lesson.file}."
+    for problem in lesson.problems:
+        if problem.is_fatal:
+            return f"{advice} Mend the error in {problem.place.removeprefix(f'{lesson.file}, ')}."
+    return advice
 
 
 def _title(mark: TaskState) -> str:
@@ -116,5 +186,6 @@ def _details(lesson: Lesson, is_open: bool) -> str:
         )
         for mark in lesson.marks
     ]
-    inside = f'<div style="margin:0 0 8px 16px">{"".join(rows)}{cards.transcript(lesson.problems)}'
+    problems = cards.transcript(map(str, lesson.problems))
+    inside = f'<div style="margin:0 0 8px 16px">{"".join(rows)}{problems}'
     return cards.folded(f"{signs} {title}", f"{inside}</div>", is_open or bool(lesson.problems))

@@ -1,122 +1,90 @@
-"""Choose a document's definitions of one step's names, where there are several or none."""
+"""What one document holds of one step: its definitions, its set-up and the statements to run."""
 
 import ast
 import re
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
 
 from minne_lab.notebooks.cells import Code, Placed
-from minne_lab.notebooks.needs import Context, checks_in, needed, wraps
-from minne_lab.notebooks.statements import Statement, declared_by, nested, statements_in
-from minne_lab.steps import STEPS, Step, tasks_of
+from minne_lab.notebooks.lessons import is_own
+from minne_lab.notebooks.mentions import with_what_they_mention
+from minne_lab.notebooks.statements import Statement, declared_by, nested
+from minne_lab.steps import Step
 
 
 @dataclass
 class Answer:
     code: Code
-    statements: list[Placed] = field(default_factory=list)  # to run, in order
-    definitions: list[Placed] = field(default_factory=list)  # those of the contract's names
-    choices: list[str] = field(default_factory=list)  # where another definition may be meant
-    on_reference: bool = False
-    everything: list[Placed] = field(default_factory=list)  # all of the document that could run
-    in_order: list[Placed] | None = None  # what the grader runs in place of `statements`
+    lesson: list[Placed]  # all of the document that can run
+    definitions: list[Placed]  # those of the contract's names
+    built_on: dict[int, bool]  # each step that it calls `build_on` for: is it the reference's?
+    moments: list[list[Placed]] = field(default_factory=list)
+    moment: int = 0
+
+    @property
+    def in_order(self) -> list[Placed]:
+        """What is run."""
+        return self.moments[self.moment]
+
+    @property
+    def statements(self) -> list[Placed]:
+        """What is run, without the lesson's own cells. This is the code to show a person."""
+        return [p for p in self.in_order if p.cell.is_answer or is_own(p.statement)]
+
+    @property
+    def essentials(self) -> list[Placed]:
+        """The definitions of the contract's names, and the statements that they mention."""
+        return with_what_they_mention(self.lesson, self.definitions)
+
+    @property
+    def on_reference(self) -> int:
+        """The step whose reference it goes on from, or 0."""
+        return max(
+            (step for step, is_reference in self.built_on.items() if is_reference), default=0
+        )
 
 
-def answer_in(code: Code, step: Step, context: Context) -> Answer:
-    """The step's definitions, and every statement that binds or changes a name which they need."""
-    answer = Answer(code)
-    pool = answer.everything = _without_set_up(answer, step, context)
-    for name in step.names:
-        chosen = _choose(answer, name, pool, step, context)
-        answer.definitions += [p for p in chosen if p not in answer.definitions]
-        pool = [
-            p
-            for p in pool
-            if name not in p.statement.binds or p in answer.definitions or wraps(p.statement)
-        ]
-    answer.statements = needed(pool, answer.definitions, step, context)
-    return answer
-
-
-def _without_set_up(answer: Answer, step: Step, context: Context) -> list[Placed]:
-    """The loader does the work of `build_on` itself, always from the student's own steps."""
-    pool: list[Placed] = []
-    set_ups = {p for p in answer.code.statements if _is_set_up(p.statement)}
-    # A kernel has the earlier steps' names only once the set-up cell has brought them.
-    absent = {name for p in context.inherited if set_ups for name in p.statement.binds}
-    brought = {name for p in set_ups for name in p.statement.binds}
-    for placed in answer.code.statements:
+def answer_in(code: Code, step: Step) -> Answer:
+    lesson = _without_leftover_stubs(list(code.statements))
+    definitions: list[Placed] = []
+    built_on: dict[int, bool] = {}
+    undefined, spellings = set(step.names), spellings_of_build_on(lesson)
+    for placed in lesson:
         statement = placed.statement
-        fails = statement.reads & absent and statement.binds <= brought
-        absent -= set() if fails else statement.binds
-        if placed not in set_ups:
-            pool += [] if fails else [placed]
+        calls = set_up_calls(statement, spellings)
+        built_on |= dict(map(_arguments_of, calls))
+        if calls and not statement.is_definition:
             continue
-        answer.on_reference = re.search(r"reference *= *True", statement.source) is not None
-        named = re.search(r"build_on\(\D*(\d+)", statement.source)
-        base = STEPS.get(int(named[1]) if named else step.builds_on or 0, step).offers
-        absent &= {base} - statement.binds
-        # The class may be given any name. The loader has set Base, unless steps share a notebook.
-        written = (p.statement for p in pool if p.statement.is_definition)
-        is_shared = any(base in own.binds and not own.is_stub for own in written)
-        given = {base} if is_shared else {base, "Base"}
-        for name in sorted(statement.binds - given) if base else ():
-            alias = statements_in(f"{name} = {base}", False)[0]
-            pool.append(Placed(replace(alias, line=statement.line), placed.cell))
-    return pool
+        if names := {name for name in step.names if _defines(statement, name, name in undefined)}:
+            definitions.append(placed)
+            if not statement.is_stub:
+                undefined -= names
+    return Answer(code, lesson, definitions, built_on)
 
 
-def _is_set_up(statement: Statement) -> bool:
-    call = getattr(statement.node, "value", None)
-    return isinstance(call, ast.Call) and ast.unparse(call.func).endswith("build_on")
+def spellings_of_build_on(lesson: list[Placed]) -> set[str]:
+    text = "\n".join(p.statement.source for p in lesson if not p.statement.is_definition)
+    return {"build_on", *re.findall(r"\bbuild_on as (\w+)", text)}
 
 
-def _choose(
-    answer: Answer, name: str, pool: list[Placed], step: Step, context: Context
-) -> list[Placed]:
-    """One definition of the name, and one of each class that then extends it."""
-    generations: list[list[Placed]] = [[]]
-    aliases, written, unseen = {name}, set[str](), set[Placed]()
-    inherited = not any(mark.partition(".")[0] == name for mark in step.marks)
-    if inherited:  # this step only uses it
-        written = {name, *(part for p in context.inherited for part in p.statement.methods())}
-    checks = checks_in(pool, step)
-    checked_at = max(
-        (checks.get(t.id, 0) for t in tasks_of(step.number) if name in t.names), default=0
-    )
-    for at, placed in enumerate(pool):
-        if placed.statement.reads & aliases and name not in placed.statement.binds:
-            aliases |= placed.statement.binds
-        if not _defines(placed.statement, name, generations[-1]):
-            continue
-        # After its check, a definition counts only where it writes what was still missing.
-        parts = {part for part, is_written in placed.statement.methods().items() if is_written}
-        parts |= set() if placed.statement.is_stub or placed.statement.node is None else {name}
-        if 0 < checked_at < at and written and parts <= written:
-            unseen.add(placed)
-            if not generations[-1]:
-                continue
-        if generations[-1] and _bases(placed.statement) & aliases:
-            if placed in unseen:
-                continue
-            generations.append([])
-            aliases = {name}
-        generations[-1].append(placed)
-        written |= parts
-    seen = set(pool[:checked_at])
-    chosen = [_best(answer, name, rivals, seen, unseen) for rivals in generations if rivals]
-    if inherited and all(p.statement.is_stub for p in chosen):
+def set_up_calls(statement: Statement, spellings: set[str]) -> list[ast.Call]:
+    """The calls of `build_on` that it makes as it runs."""
+    node = statement.node
+    if node is None or not any(f"{name}(" in statement.source for name in spellings):
         return []
-    # An earlier definition in the same cell runs too, as in Python: the later one may wrap it.
-    return [
-        rival
-        for best, rivals in zip(chosen, filter(None, generations), strict=True)
-        for rival in rivals[: rivals.index(best) + 1]
-        if rival is best or (rival.cell == best.cell and not rival.statement.is_stub)
-    ]
+    parts = getattr(node, "bases", []) if statement.is_definition else [node]
+    calls = (call for part in parts for call in ast.walk(part) if isinstance(call, ast.Call))
+    return [call for call in calls if ast.unparse(call.func).rpartition(".")[2] in spellings]
 
 
-def _defines(statement: Statement, name: str, earlier: list[Placed]) -> bool:
+def _arguments_of(call: ast.Call) -> tuple[int, bool]:
+    """Its step, or 0 where that is no plain number, and whether it asks for the reference."""
+    given = dict(zip(("step", "reference"), call.args, strict=False))
+    given |= {keyword.arg or "": keyword.value for keyword in call.keywords}
+    step, reference = (getattr(given.get(name), "value", None) for name in ("step", "reference"))
+    return step if isinstance(step, int) else 0, reference is True
+
+
+def _defines(statement: Statement, name: str, is_first: bool) -> bool:
     """`answer = answer(...)`, `Memory = None` and `for answer in ...` only try things out."""
     node = statement.node
     if name not in statement.binds:
@@ -124,45 +92,26 @@ def _defines(statement: Statement, name: str, earlier: list[Placed]) -> bool:
     if node is None:
         return re.search(rf"(?m)^(def|class) +{name}\b", statement.source) is not None
     if isinstance(node, ast.Assign | ast.AnnAssign):
-        if any(not p.statement.is_stub for p in earlier):
-            return False
-        return isinstance(node.value, ast.Name | ast.Attribute | ast.Lambda | ast.Call)
+        can_be_called = isinstance(node.value, ast.Name | ast.Attribute | ast.Lambda | ast.Call)
+        return is_first and can_be_called and name not in statement.reads
     return any(name in declared_by(part) for part in nested([node]))
 
 
-def _bases(statement: Statement) -> set[str]:
-    heading = re.search(r"(?m)^class +\w+ *\(([^)]*)", statement.source)
-    return set(re.findall(r"\w+", heading[1])) if heading and statement.is_definition else set()
+def _without_leftover_stubs(lesson: list[Placed]) -> list[Placed]:
+    """A stub is left out where the document has written all that it stands for."""
+    written = set[str]()
+    for statement in (p.statement for p in lesson if not p.statement.is_stub):
+        written |= {name for name, is_written in statement.methods().items() if is_written}
+        if statement.is_definition:
+            written |= statement.binds
 
+    def is_leftover(statement: Statement) -> bool:
+        stands_for = statement.binds | statement.methods().keys() - {"__init__"}
+        return statement.is_stub and stands_for <= written
 
-def _best(
-    answer: Answer, name: str, rivals: list[Placed], seen: set[Placed], unseen: set[Placed]
-) -> Placed:
-    """The last of the fullest that the check saw. With no check to go by, the answer cell's."""
-
-    def worth(placed: Placed) -> tuple[bool, bool, bool, int]:
-        statement, is_home = placed.statement, placed.cell.is_answer and not seen
-        written = sum(statement.methods().values())
-        return is_home, statement.is_definition, statement.node is not None, written
-
-    written = [p for p in rivals if not p.statement.is_stub and p not in unseen] or rivals[-1:]
-    # Inside one cell the last definition counts, as in Python.
-    finalists = list({p.cell.number: p for p in written}.values())
-    best = max(reversed(finalists), key=worth)
-    place = answer.code.document.place
-    for rival in (p for p in rivals if p.cell.number != best.cell.number):
-        is_replaced = best in seen and rival.cell.number < best.cell.number
-        is_same = shape(rival.statement) == shape(best.statement)
-        if rival.statement.is_definition and not (
-            rival.statement.is_stub or is_replaced or is_same
-        ):
-            answer.choices.append(
-                f"{name} comes from {place(best.cell)}, and not from {place(rival.cell)}"
-            )
-    return best
-
-
-@lru_cache(maxsize=256)
-def shape(statement: Statement) -> str:
-    """Equal for statements that differ only in comments and layout."""
-    return statement.source if statement.node is None else ast.dump(statement.node)
+    kept = [p for p in lesson if not is_leftover(p.statement)]
+    # `class Memory(Memory)` needs the class above it, even a stub.
+    extended = {name for p in kept for name in p.statement.binds & p.statement.reads}
+    first = {name: p for p in reversed(lesson) for name in p.statement.binds & extended}
+    needed = {*kept, *first.values()}
+    return [placed for placed in lesson if placed in needed]

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from minne_lab.notebooks.answers import Answer
 from minne_lab.notebooks.documents import MAX_TEXT, decode, is_script
-from minne_lab.notebooks.files import BINARY_DATA, is_data
+from minne_lab.notebooks.files import BINARY_DATA, from_own_folder, is_data
 
 SAFE_PATH = re.compile(r"(\w[\w -]{0,59}/){0,5}\w[\w -]{0,59}(\.\w{1,8})?")
 MAX_IN_ALL = 8_000_000  # bytes
@@ -53,7 +53,8 @@ def companions(files: Mapping[str, bytes], answers: list[Answer]) -> Companions:
             claims.setdefault(path, []).append((is_beside, name in named, data))
     # Such a cell may stand below the one that needs its file.
     for made in filter(None, (re.match(r"%%writefile +(\S+) *\n", cell) for cell in cells)):
-        claims.setdefault(made[1], [(False, True, made.string[made.end() :].encode())])
+        path = from_own_folder(f"'{made[1]}'").strip("'").removeprefix("./")
+        claims.setdefault(path, [(False, True, made.string[made.end() :].encode())])
     claims = {path: rivals for path, rivals in claims.items() if SAFE_PATH.fullmatch(path)}
     inner = {str(folder) for path in claims for folder in PurePosixPath(path).parents}
     used = [path for path, rivals in claims.items() if max(rivals)[1]]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from minne_lab.notebooks.magics import with_colabs_magics
 from minne_lab.notebooks.text import decoded
 from minne_lab.steps import STEPS, WRITTEN
 
@@ -108,7 +109,7 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
         raise Unreadable("is a marimo notebook, which `marimo export ipynb` makes readable")
     if text.startswith("# Databricks notebook source"):
         return [Document(name, tuple(_databricks_cells(text)), False, None, repairs)]
-    text, _, written = text.partition(WRITTEN_MARKER + "\n")
+    text, _, written = with_colabs_magics(text).partition(WRITTEN_MARKER + "\n")
     answer = re.sub(r"(?m)^# ?", "", written)
     prose = (Cell(0, "markdown", answer, WRITTEN.cell_id),) if written else ()
     marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b", text))

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from importlib.metadata import packages_distributions
 from itertools import pairwise
 
-from minne_lab.notebooks.answers import shape
 from minne_lab.notebooks.documents import STEP_MARKER, WRITTEN_MARKER
 from minne_lab.notebooks.loader import program_of
 from minne_lab.notebooks.statements import Function, Statement, statements_in
@@ -14,15 +13,19 @@ from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
 from minne_lab.steps import STEPS, base_of
 
-HEADER = '"""My Minne answers. Made by export(), format 1."""\n\nfrom __future__ import annotations'
+HEADER = '"""My Minne answers. Made by export(), format 1."""'
 
 
-def as_module(work: Work) -> str:
-    steps = {n: [p.statement for p in answer.statements] for n, answer in work.answers.items()}
-    for number, part in program_of(work).items():
-        if part.builds_on and any("Base" in s.reads for s in steps.get(number, [])):
-            steps[number].insert(0, statements_in(f"Base = {base_of(number)}", False)[0])
+def as_module(
+    work: Work, chosen: dict[int, list[Statement]], lazy_annotations: bool = False
+) -> str:
+    program = program_of(work)
+    steps = {n: _with_base(own, n) if program[n].builds_on else own for n, own in chosen.items()}
     blocks, bound = [HEADER], set[str]()
+    if lazy_annotations:
+        blocks.append("from __future__ import annotations")
+    if any("display" in statement.uses for own in steps.values() for statement in own):
+        blocks.append("display = print")
     for number, statements in steps.items():
         later = [s for n, others in steps.items() if n > number for s in others]
         blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
@@ -35,9 +38,21 @@ def as_module(work: Work) -> str:
     return "".join(block + gap for block, gap in zip(blocks, [*gaps, "\n"], strict=True))
 
 
-def packages_for(work: Work) -> list[str]:
+def _with_base(statements: list[Statement], step: int) -> list[Statement]:
+    """`Base` is the earlier lesson's class. A line that only names it so again is left out."""
+    base, kept = base_of(step), list[Statement]()
+    for statement in statements:
+        is_idle = statement.source in ("Base = Base", f"{base} = Base")
+        if not is_idle or statement.binds & _bound(kept):
+            kept.append(statement)
+    if any("Base" in statement.uses for statement in kept):
+        return [*statements_in(f"Base = {base}", False), *kept]
+    return kept
+
+
+def packages_for(module: str, work: Work) -> list[str]:
     """What the module imports that is neither Python's nor the student's own, by pip's names."""
-    sources = [as_module(work), *work.beside.modules.values()]
+    sources = [module, *work.beside.modules.values()]
     roots = (s.node for source in sources for s in statements_in(source, False) if s.node)
     imported: set[str] = set()
     for node in (node for root in roots for node in ast.walk(root)):
@@ -62,14 +77,14 @@ def _kept_apart(
     statements: list[Statement], later: list[Statement], bound: set[str], suffix: str
 ) -> list[str]:
     """In one module a later step's helper would replace this step's, so this one is renamed."""
-    same = {shape(s) for s in statements if isinstance(s.node, ast.Import | ast.ImportFrom)}
-    rebound = _bound(s for s in later if shape(s) not in same)
+    same = {s.shape for s in statements if isinstance(s.node, ast.Import | ast.ImportFrom)}
+    rebound = _bound(s for s in later if s.shape not in same)
     clashes = {name for s in statements for name in s.reads_later} & rebound
     clashes &= bound | _bound(statements)
     clashes -= {"*"}
     blocks = [f"{name}{suffix} = {name}" for name in sorted(clashes & bound)]
     for statement in statements:
-        if clashes & (statement.binds | statement.reads | statement.reads_later):
+        if clashes & (statement.binds | statement.uses):
             renamed = _Rename(clashes, suffix).visit(ast.parse(statement.source))
             blocks.append(ast.unparse(renamed))
         else:

@@ -1,5 +1,6 @@
 """Which of the files in a student's folder can be their work."""
 
+import re
 from pathlib import PurePosixPath
 
 HAND_IN_ZIP = "minne-hand-in.zip"
@@ -12,6 +13,16 @@ PROSE = (".txt", ".text", ".md", ".markdown", ".rst", ".tex", ".org", ".rmd", ".
 NO_WORK = """requirements.txt environment.yml pyproject.toml license makefile desktop.ini py.typed
     timestamp.txt submission_secret.txt receipt.txt metadata.yml""".split()
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "minne_lab", BACKUPS}
+# The folder that a notebook works in on Colab and on Kaggle, in quotes or after a magic's option.
+HOSTED_FOLDER = re.compile(
+    r"""(?:(?<=["'])|(?<=-\w )|(?<=--append ))"""
+    r"""(?:/content(?:/g?drive/My ?Drive(?:/Colab Notebooks)?)?|/kaggle/working)(?=[/"'])"""
+)
+
+
+def from_own_folder(source: str) -> str:
+    """Code in which "/content/store.py" has become "./store.py"."""
+    return HOSTED_FOLDER.sub(".", source)
 
 
 def is_data(name: str) -> bool:

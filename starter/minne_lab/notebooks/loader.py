@@ -1,8 +1,9 @@
-"""Run the chosen statements: one module for each step, which starts from the step before."""
+"""Run a lesson's statements: one module for each step, with `build_on` as in a notebook."""
 
 import __future__
 
 import ast
+import importlib
 import linecache
 import os
 import re
@@ -13,7 +14,10 @@ from functools import lru_cache
 from types import CodeType, ModuleType
 from typing import Any
 
-from minne_lab.notebooks.needs import BUILTINS
+from minne_lab.notebooks.answers import Answer
+from minne_lab.notebooks.cells import Placed
+from minne_lab.notebooks.files import from_own_folder
+from minne_lab.notebooks.statements import BUILTINS
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS, base_of
 
@@ -40,20 +44,21 @@ Program = dict[int, Part]
 def program_of(work: Work) -> Program:
     program = {}
     for number, step in STEPS.items():
-        answer = work.answers.get(number)
-        if answer is None:
-            program[number] = Part((), step.builds_on)
-            continue
-        document = answer.code.document
-        snippets = tuple(
-            Snippet(document.place(p.cell), s.line, s.source, tuple(sorted(s.binds)))
-            for p in answer.in_order or answer.statements
-            for s in [p.statement]
-        )
-        earlier = work.answers.get(step.builds_on or 0)
-        self_contained = earlier is not None and earlier.code.document is answer.code.document
-        program[number] = Part(snippets, None if self_contained else step.builds_on)
+        answer, earlier = work.answers.get(number), work.answers.get(step.builds_on or 0)
+        snippets = [snippet_of(answer, placed) for placed in answer.in_order] if answer else []
+        builds_on = step.builds_on
+        if answer and earlier and answer.code is earlier.code:  # one file holds both
+            builds_on = None
+        if builds_on and not (answer and builds_on in answer.built_on):  # it has no set-up cell
+            set_up = f"Base = {base_of(number)} = build_on({builds_on})"
+            snippets.insert(0, Snippet(f"the set-up of lesson {number}", 1, set_up, ()))
+        program[number] = Part(tuple(snippets), builds_on)
     return program
+
+
+def snippet_of(answer: Answer, placed: Placed) -> Snippet:
+    statement, place = placed.statement, answer.code.document.place(placed.cell)
+    return Snippet(place, statement.line, statement.source, tuple(sorted(statement.binds)))
 
 
 def chain(program: Program, step: int) -> list[int]:
@@ -62,31 +67,36 @@ def chain(program: Program, step: int) -> list[int]:
     return [step] if earlier is None else [*chain(program, earlier), step]
 
 
-def inheritable(namespace: dict[str, Any]) -> dict[str, Any]:
-    """What a later step gets. After `from numpy import *` it still gets Python's own `any`."""
-    return {
-        name: value
-        for name, value in namespace.items()
-        if name[:2] != "__" and name != "Base"
-        if name not in BUILTINS or getattr(value, "__module__", "") == "__main__"
-    }
+def bring(lesson: dict[str, Any], notebook: dict[str, Any], but: str) -> None:
+    """Copy a lesson's names into a later notebook, which keeps those that it has set itself."""
+    brought = notebook.setdefault("__built_on__", {})
+    for name, value in lesson.items():
+        is_own = name in notebook and notebook[name] is not brought.get(name)
+        # After `from numpy import *`, a later lesson still gets Python's own `any`.
+        is_pythons = name in BUILTINS and getattr(value, "__module__", "") != "__main__"
+        if not (is_own or is_pythons or name.startswith("__") or name in ("Base", but)):
+            notebook[name] = brought[name] = value
 
 
 def inherited_class(step: int, reference: bool = False) -> Any:
-    """`build_on`, while grading: always the student's own class, which is loaded already."""
-    return sys._getframe(1).f_globals[STEPS[step].offers]
+    """`build_on`, in a saved lesson: the earlier ones have been run already."""
+    notebook, name = sys._getframe(1).f_globals, STEPS[step].offers
+    lesson = notebook["__lessons__"].get(step, notebook)  # one file may hold both
+    if lesson is not notebook:
+        bring(lesson, notebook, name)
+    if name not in lesson:
+        raise NameError(f"name {name!r} is not defined", name=name)
+    return lesson[name]
 
 
 def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
-    # A copy, so that a helper of the same name in a later step cannot break an earlier one.
-    inherited = inheritable(earlier)
-    if base_of(step) in inherited:
-        inherited["Base"] = inherited[base_of(step)]
     module = ModuleType("__main__")  # as in a kernel, and in a file that Python runs
     module.__file__ = f"{os.getcwd()}{os.sep}step{step}.py"  # noqa: PTH109 (Path is slow)
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    vars(module).update(inherited)
-    return vars(module)
+    names = vars(module)
+    names.update(build_on=inherited_class, __lessons__={**earlier.get("__lessons__", {})})
+    names["__lessons__"][step] = names
+    return names
 
 
 def run(snippet: Snippet, namespace: dict[str, Any]) -> BaseException | None:
@@ -96,10 +106,11 @@ def run(snippet: Snippet, namespace: dict[str, Any]) -> BaseException | None:
     if error and re.match("@|def |class |async def ", snippet.source):
         # An annotation that names something undefined is no reason to lose a definition.
         error = _run(snippet, namespace, __future__.annotations.compiler_flag)
-    if error:
-        for name in {step.offers for step in STEPS.values()}.intersection(snippet.binds):
+        for name in snippet.binds if error else ():
             if namespace.get(name) is namespace.get("Base"):
                 namespace.pop(name, None)  # or the earlier step's class would stand in for it
+    if ".py" in snippet.source:  # it may have written a module
+        importlib.invalidate_caches()
     return error
 
 
@@ -116,10 +127,16 @@ def _run(snippet: Snippet, namespace: dict[str, Any], flags: int) -> BaseExcepti
 
 def _finish(waiting: Any) -> None:
     import asyncio  # seldom needed, and it would make every student process larger
-    from concurrent.futures import ThreadPoolExecutor
+    import threading
 
-    with ThreadPoolExecutor() as thread:  # a kernel's own loop is running already
-        thread.submit(asyncio.run, waiting).result()
+    loop = asyncio.new_event_loop()  # a kernel's own loop is running already
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    running = asyncio.run_coroutine_threadsafe(waiting, loop)
+    try:
+        running.result()
+    finally:  # also when the time is up
+        running.cancel()
+        loop.call_soon_threadsafe(loop.stop)
 
 
 @lru_cache(maxsize=1024)
@@ -128,7 +145,8 @@ def _compiled(snippet: Snippet, flags: int) -> CodeType:
         warnings.simplefilter("ignore")
         flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         try:
-            code = compile(snippet.source, snippet.place, "exec", flags, dont_inherit=True)
+            source = from_own_folder(snippet.source)
+            code = compile(source, snippet.place, "exec", flags, dont_inherit=True)
         except SyntaxError as error:
             error.lineno = (error.lineno or 1) + snippet.line - 1
             raise

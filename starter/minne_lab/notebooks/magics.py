@@ -10,6 +10,25 @@ MAGIC = re.compile(r"(?m)^[ \t]*(\w+ *= *)?[!%?,;/]|= *[!%]|\?$")
 CALL = re.compile(r"(?m)^([ \t]*)(\w+ = )?get_ipython\(\)\.(\w+)(\(.*\))$")
 # These change nothing that an answer could use. "" is a shell command.
 IDLE = ["", *"pip conda bash sh matplotlib timeit load_ext autoreload pinfo pinfo2 debug".split()]
+BARE = ("time", "timeit", "capture", "prun")  # the cell under one of these is plain code
+COLAB = "# Commented out IPython magic to ensure Python compatibility.\n"
+
+
+def with_colabs_magics(script: str) -> str:
+    """Colab's .py has a cell magic as a comment, cell and all. Write it as nbconvert does."""
+
+    def cell_magic(found: re.Match[str]) -> str:
+        body = re.sub(r"(?m)^# ?", "", found[3])
+        gap = "" if found[1] in BARE else "\n" * body.count("\n")
+        return f"{COLAB}get_ipython().run_cell_magic{found[1], found[2], body.rstrip()}\n{gap}"
+
+    def line_magic(found: re.Match[str]) -> str:
+        return f"get_ipython().run_line_magic{found[1], found[2]}"
+
+    if COLAB not in script:
+        return script
+    script = re.sub(rf"{COLAB}# %%(\w+) *(.*)\n((?:#.*\n?)*)", cell_magic, script)
+    return re.sub(r"(?m)^# %(\w+) *(.*)", line_magic, script)
 
 
 @lru_cache(maxsize=64)
@@ -42,7 +61,7 @@ def _in_place_of(call: re.Match[str]) -> str:
         name, line, *body = ast.literal_eval(arguments) if method.endswith("magic") else ("", "")
     except (SyntaxError, ValueError, TypeError):
         return call[0]
-    if body and name in ("time", "timeit", "capture", "prun") and not indent:
+    if body and name in BARE and not indent:
         return "\n" + as_python(str(body[0]))
     if name == "time":
         return f"{indent}{target}{line}"

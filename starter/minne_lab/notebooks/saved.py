@@ -1,6 +1,6 @@
 """Build on the student's own saved notebooks."""
 
-import importlib
+import re
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -8,19 +8,16 @@ from typing import Any, NoReturn
 
 from minne_lab.notebooks.documents import MAX_TEXT, TooLarge, is_script
 from minne_lab.notebooks.files import BINARY_DATA, is_clutter, is_data
-from minne_lab.notebooks.loader import (
-    Snippet,
-    chain,
-    inheritable,
-    new_namespace,
-    program_of,
-    run,
-)
+from minne_lab.notebooks.lessons import is_own
+from minne_lab.notebooks.loader import bring, chain, program_of
+from minne_lab.notebooks.problems import problems_in
+from minne_lab.notebooks.reader import Loaded, Names, Reader, steps_to_run
+from minne_lab.notebooks.reference import on_reference, released
+from minne_lab.notebooks.scratch import IN_BROWSER
+from minne_lab.notebooks.stand_ins import wake
 from minne_lab.notebooks.work import Work, read_work
-from minne_lab.steps import STEPS, built_on
+from minne_lab.steps import STEPS
 
-RELEASED = Path(__file__).parents[1] / "released"  # finished lessons, from the instructor
-IN_BROWSER = sys.platform == "emscripten"
 HOW_TO_COPY = (
     "Your work stays in the browser where you did it. Download the notebook there, "
     "and drag it into the file list here."
@@ -63,100 +60,94 @@ def build_on(step: int, reference: bool = False) -> Any:
     """
     if step not in STEPS or not (name := STEPS[step].offers):
         raise ValueError(f"there is no lesson {step} with a class to build on")
-    namespace = _reference(step) if reference else _saved(step)
-    notebook = sys._getframe(1).f_globals
-    brought = notebook.setdefault("__built_on__", {})
-    for helper, value in inheritable(namespace).items():
-        is_own = helper in notebook and notebook[helper] is not brought.get(helper)
-        if not is_own and helper != name:
-            notebook[helper] = brought[helper] = value
-    return namespace.get(name, Missing)
-
-
-def load_step(
-    work: Work, step: int, allow_reference: bool = True
-) -> tuple[dict[str, Any], list[str]]:
-    """A step's names as its notebook has them, and what went wrong on the way."""
-    program = program_of(work)
-    namespace: dict[str, Any] = {}
-    problems: list[str] = []
-    for number in chain(program, step):
-        answer, earlier = work.answers.get(number), program[number].builds_on
-        if allow_reference and answer and answer.on_reference and earlier:
-            namespace, problems = _reference(earlier), []
-        notebook = sys.modules["__main__"]  # the step takes its place while it loads
-        try:
-            namespace = new_namespace(number, namespace)
-            for snippet in program[number].snippets:
-                if (error := run(snippet, namespace)) is not None:
-                    problems.append(_describe(snippet, error))
-        finally:
-            sys.modules["__main__"] = notebook
-    return namespace, problems
-
-
-def _saved(step: int) -> dict[str, Any]:
     try:
         work = read_work(saved_files(Path()))
     except TooLarge as problem:
         print(f"Cannot read your notebooks: {problem}.")
+        return Missing
+    namespace = _reference(work, step) if reference else _saved(work, step)
+    bring(namespace, sys._getframe(1).f_globals, name)
+    return namespace.get(name, Missing)
+
+
+def _reference(work: Work, step: int) -> Names:
+    if (found := on_reference(work, step)) is None:
+        print(
+            f"There is no reference for lesson {step} here: it is not released, and the Minne kit "
+            f"is not installed.\nMend your own lesson {step}, and go on with build_on({step})."
+        )
         return {}
-    absent = False
-    for number in chain(program_of(work), step):
-        if answer := work.answers.get(number):
-            path = Path(answer.code.document.name)
-            when = datetime.fromtimestamp(path.stat().st_mtime)
-            print(f"Lesson {number}: read {path}, saved {when:%d %b at %H:%M:%S}.")
-            methods = (m for p in answer.definitions for m in p.statement.methods().items())
-            if unwritten := [name for name, is_written in methods if not is_written]:
-                print(f"  Not written there yet: {', '.join(unwritten)}. Did you save it?")
-            for choice in answer.choices:
-                print(f"  {choice}.")
-        else:
-            absent = True
-            print(
-                f"Lesson {number}: no readable {STEPS[number].notebook}.ipynb is in this folder. "
-                f"Copy it here and run this cell again.\n  {HOW_TO_COPY}"
-            )
+    work, given = found
+    if not given:
+        print(f"Going on from lesson {step} as your instructor released it, in minne_lab/released.")
+        return _run(work, step, given)[1].lessons[step]
+    print(
+        f"Going on from the reference for lesson {step}. The checks here will use it, but marks "
+        f"come from your own lesson {step}.\nprogress() says what your work earns."
+    )
+    return given[step]
+
+
+def _saved(work: Work, step: int) -> Names:
+    own = chain(program_of(work), step)
+    skipped = max((work.answers[n].on_reference for n in own if n in work.answers), default=0)
+    based, given = (on_reference(work, skipped) if 0 < skipped < step else None) or (work, {})
+    if based is not work or given:
+        print(f"Lesson {skipped}: the reference stands in for it, as a set-up cell asks.")
+        own = [number for number in own if number > skipped]
+    based, loaded = _run(based, step, given)
+    for number in own:
+        _say_what_was_read(based, number, loaded)
     for remark in work.remarks:
         if remark.needs_review and (remark.step or step) <= step and remark.step in work.answers:
             print(f"Look at {remark}.")
-    namespace, problems = load_step(work, step)
     if step in released().answers:
         print(f"Lesson {step} is released: build_on({step}, reference=True) goes on from that.")
-    if not absent:
-        print("\n".join(problems) or "After a change there, save it and run this notebook again.")
-    return namespace if step in work.answers else {}
+    if work.answers.keys() >= set(own):
+        print("After a change there, save it and run this notebook again.")
+    return loaded.lessons[step] if step in work.answers else {}
 
 
-def released() -> Work:
-    return read_work({path.name: path.read_bytes() for path in RELEASED.glob("*.ipynb")})
+def _run(work: Work, step: int, given: dict[int, Names]) -> tuple[Work, Loaded]:
+    reader, files = Reader(), _files_for(work)
+    steps = steps_to_run(work, step, given)
+    if undecided := [number for number in steps if len(work.at_each_moment(number)) > 1]:
+        with reader.apart(files):
+            work, _ = reader.check(work, undecided, given)
+    with reader.apart(files, is_lasting=True):
+        loaded = reader.load(work, step, given)
+    for namespace in loaded.lessons.values():
+        wake(namespace)
+    return work, loaded
 
 
-def on_released(work: Work, step: int) -> Work:
-    """With the released lessons before this one, if the learner has gone on from those."""
-    if not any(answer.on_reference for number, answer in work.answers.items() if number <= step):
-        return work
-    return work.based_on(reference := released(), [n for n in reference.answers if n < step])
+def _files_for(work: Work) -> dict[str, bytes]:
+    """Also a file of another kind, if the code names it: it ran with that file in Jupyter."""
+    code = "\n".join(p.statement.source for a in work.answers.values() for p in a.statements)
+    quoted = set(re.findall(r"""["']([^"'\n]+)["']""", code))
+    named = (path for path in Path().iterdir() if path.name in quoted and path.is_file())
+    return {path.name: path.read_bytes() for path in named} | work.beside.files
 
 
-def _reference(step: int) -> dict[str, Any]:
-    if step in (reference := released()).answers:
-        print(f"Going on from lesson {step} as your instructor released it, in minne_lab/released.")
-        work = read_work(saved_files(Path())).based_on(reference, reference.answers)
-        return load_step(work, step, allow_reference=False)[0]
-    namespace: dict[str, Any] = {}
-    try:
-        for number in [*built_on(step), step]:
-            namespace |= vars(importlib.import_module(f"minne.{STEPS[number].module}"))
-    except ImportError:
-        print("The reference comes with the Minne kit, which is not installed here.")
-        return {}
-    print(f"Going on from the reference for lesson {step}. Marks come from your own version.")
-    return namespace
-
-
-def _describe(snippet: Snippet, error: BaseException) -> str:
-    is_syntax = isinstance(error, SyntaxError)
-    line, text = (error.lineno, error.msg) if is_syntax else (snippet.line, error)  # type: ignore[attr-defined]
-    return f"{snippet.place}, line {line} did not run: {type(error).__name__}: {text}"
+def _say_what_was_read(work: Work, step: int, loaded: Loaded) -> None:
+    if (answer := work.answers.get(step)) is None:
+        print(
+            f"Lesson {step}: no readable {STEPS[step].notebook}.ipynb is in this folder. "
+            f"Copy it here and run this cell again.\n  {HOW_TO_COPY}"
+        )
+        return
+    path = Path(answer.code.document.name)
+    when = datetime.fromtimestamp(path.stat().st_mtime)
+    print(f"Lesson {step}: read {path}, saved {when:%d %b at %H:%M:%S}.")
+    if unwritten := [mark.rpartition(".")[2] for mark in work.unwritten[step]]:
+        print(f"  Not written there yet: {', '.join(unwritten)}. Did you save it?")
+    ran = set(answer.in_order)
+    for placed in answer.essentials:
+        if placed not in ran and placed.statement.is_definition and is_own(placed.statement):
+            names, place = (
+                ", ".join(placed.statement.binds),
+                answer.code.document.place(placed.cell),
+            )
+            print(f"  The later {names} in {place} does no better in the checks, and is left out.")
+    for problem in problems_in(work, step, loaded):
+        print(f"  {problem}")

@@ -1,6 +1,7 @@
 """Split a cell into top-level statements, and say which names each binds and uses."""
 
 import ast
+import builtins
 import re
 import symtable
 import warnings
@@ -12,6 +13,7 @@ from functools import cached_property, lru_cache
 from minne_lab.notebooks.documents import TooLarge
 from minne_lab.notebooks.magics import as_python
 
+BUILTINS = frozenset(dir(builtins))
 MAX_STATEMENTS = 5000
 DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -34,6 +36,15 @@ class Statement:
     @property
     def is_definition(self) -> bool:
         return self.node is None or isinstance(self.node, Definition)
+
+    @property
+    def uses(self) -> frozenset[str]:
+        return self.reads | self.reads_later
+
+    @cached_property
+    def shape(self) -> str:
+        """Equal for statements that differ only in comments and layout."""
+        return self.source if self.node is None else ast.dump(self.node)
 
     @cached_property
     def is_stub(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from minne_lab.notebooks.answers import Answer, answer_in, shape
+from minne_lab.notebooks.answers import Answer, answer_in
 from minne_lab.notebooks.cells import Code, Placed, code_in
 from minne_lab.notebooks.companions import Companions, companions
 from minne_lab.notebooks.documents import (
@@ -19,12 +19,12 @@ from minne_lab.notebooks.documents import (
     decode,
     read_documents,
 )
-from minne_lab.notebooks.effects import GRADED
 from minne_lab.notebooks.files import is_prose
-from minne_lab.notebooks.needs import BUILTINS, Context
+from minne_lab.notebooks.moments import moments_in
 from minne_lab.notebooks.statements import statements_in
 from minne_lab.steps import STEPS, TASKS, Step, built_on
 
+GRADED = frozenset(name for step in STEPS.values() for name in step.names)
 MAX_VERSIONS = 4  # of one step, that are tried
 MAX_CODE = 3_000_000  # characters in all of a student's files
 # A document's claim to a step: (started, its home, ...), the higher the better.
@@ -69,6 +69,12 @@ class Work:
         marks = {number: _marks(answer, STEPS[number]) for number, answer in self.answers.items()}
         return {n: [m for m in STEPS[n].marks if not own.get(m)] for n, own in marks.items()}
 
+    def at_each_moment(self, step: int) -> list["Work"]:
+        if (answer := self.answers.get(step)) is None:
+            return [self]
+        answers = (replace(answer, moment=moment) for moment in range(len(answer.moments)))
+        return [replace(self, answers=self.answers | {step: one}) for one in answers]
+
     def using(self, step: int, reading: Reading) -> "Work":
         remarks = [remark for remark in self.remarks if remark.step != step] + reading.remarks
         remarks.sort(key=lambda remark: remark.step or 0)
@@ -83,7 +89,7 @@ class Work:
 
 
 def read_work(files: Mapping[str, bytes]) -> Work:
-    """Each answer as its check saw it."""
+    """Each lesson at its first moment. Only a run can tell whether another is better."""
     work = Work()
     documents = work.documents
     for name, data in sorted(files.items()):
@@ -103,8 +109,10 @@ def read_work(files: Mapping[str, bytes]) -> Work:
         )
     try:
         codes = [code_in(document) for document in documents]
+        wanted = _wanted(codes)
         for step in STEPS.values():
-            _assign(work, step, codes, _context(work, step, codes))
+            _assign(work, step, codes)
+            _find_moments(work, step, wanted)
     except RecursionError:
         raise TooLarge("the code is nested hundreds of levels deep") from None
     versions = [reading.answer for readings in work.others.values() for reading in readings]
@@ -115,24 +123,29 @@ def read_work(files: Mapping[str, bytes]) -> Work:
     return work
 
 
-def _inherited(work: Work, step: Step) -> list[Placed]:
-    earlier = (work.answers[n] for n in reversed(built_on(step.number)) if n in work.answers)
-    return [placed for answer in earlier for placed in answer.statements]
-
-
-def _context(work: Work, step: Step, codes: list[Code]) -> Context:
+def _wanted(codes: list[Code]) -> set[str]:
+    """The names that some document uses and does not define."""
     wanted: set[str] = set()
-    if any(later.builds_on == step.number for later in STEPS.values()):
-        for statements in ([p.statement for p in code.statements] for code in codes):
-            used = {name for s in statements if s.is_definition for name in s.reads_later}
-            wanted |= used.difference(*(s.binds for s in statements))
-    return Context(_inherited(work, step), wanted - BUILTINS - GRADED)
+    for statements in ([p.statement for p in code.statements] for code in codes):
+        used = {name for statement in statements for name in statement.uses}
+        wanted |= used.difference(*(statement.binds for statement in statements))
+    return wanted
 
 
-def _assign(work: Work, step: Step, codes: list[Code], context: Context) -> None:
+def _find_moments(work: Work, step: Step, wanted: set[str]) -> None:
+    if step.number not in work.answers:
+        return
+    earlier = [work.answers[n] for n in built_on(step.number) if n in work.answers]
+    for answer in [work.answers[step.number], *(r.answer for r in work.others[step.number])]:
+        given = (p.statement for a in earlier if a.code is not answer.code for p in a.in_order)
+        inherited = {name for s in given for name in (*s.binds, *s.methods())}
+        answer.moments = moments_in(answer.lesson, step, inherited, wanted)
+
+
+def _assign(work: Work, step: Step, codes: list[Code]) -> None:
     notebooks = (p for code in codes if not code.document.is_script for p in code.statements)
     imported = {name for placed in notebooks for name in _imports(placed.statement.node)}
-    ranked = [claim for code in codes if (claim := _worth(code, step, imported, context))]
+    ranked = [claim for code in codes if (claim := _worth(code, step, imported))]
     if not ranked:
         work.remarks.append(Remark(step.number, "no readable file holds this lesson", True))
         return
@@ -159,7 +172,7 @@ def _reading(chosen: Claim, ranked: list[Claim], step: Step) -> Reading:
     best = chosen[1]
     document = best.code.document
     notes = [*document.repairs, *best.code.repairs, *_notes(best, step)]
-    prose = dict.fromkeys(p.cell for p in best.statements if p.cell.kind != "code")
+    prose = dict.fromkeys(p.cell for p in best.essentials if p.cell.kind != "code")
     doubts = [f"{document.place(c)} is a {c.kind} cell, and was run as code" for c in prose]
     for rank, other in (pair for pair in ranked if pair is not chosen):
         name = other.code.document.name
@@ -179,13 +192,13 @@ def _are_versions(first: Claim, second: Claim, step: Step) -> bool:
     if other is best or not (rank[0] and rank[1] and _own(other, step) & _own(best, step)):
         return False
     ours, theirs = (
-        {name: shape(p.statement) for p in one.statements for name in p.statement.binds}
+        {name: p.statement.shape for p in one.essentials for name in p.statement.binds}
         for one in (best, other)
     )
     return any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
 
 
-def _worth(code: Code, step: Step, imported: set[str], context: Context) -> Claim | None:
+def _worth(code: Code, step: Step, imported: set[str]) -> Claim | None:
     document = code.document
     claimed = document.step == step.number
     if document.is_script and document.step and not claimed:
@@ -198,7 +211,7 @@ def _worth(code: Code, step: Step, imported: set[str], context: Context) -> Clai
     is_elsewhere = has_clue and not claimed and str(step.number) not in checked
     if is_elsewhere and not all(mark.rpartition(".")[2] in text for mark in step.marks):
         return None
-    answer = answer_in(code, step, context)
+    answer = answer_in(code, step)
     marks = _marks(answer, step)
     written = sum(marks.values())
     at_home = claimed or bool(marks) and not is_elsewhere
@@ -230,16 +243,16 @@ def _borrow(answer: Answer, other: Answer, step: Step) -> str:
         return ""
     names = ", ".join(sorted(lacking))
     for statement in statements_in(f"from {path.stem} import {names}", False):
-        answer.statements.append(Placed(statement, Cell(0, "code", statement.source)))
-        answer.definitions.append(answer.statements[-1])
+        answer.lesson.append(Placed(statement, Cell(0, "code", statement.source)))
+        answer.definitions.append(answer.lesson[-1])
     return names
 
 
 def _marks(answer: Answer, step: Step) -> dict[str, bool]:
     """The step's marks that the answer defines, and whether each has been written."""
     methods: dict[str, bool] = {}
-    for placed in answer.statements:
-        if not placed.statement.binds & GRADED - {"Base", *step.names}:  # another step's class
+    for placed in answer.lesson:
+        if not placed.statement.binds & GRADED - set(step.names):  # another step's class
             for method, written in placed.statement.methods().items():
                 methods[method] = methods.get(method, False) or written
     marks = {}
@@ -247,14 +260,16 @@ def _marks(answer: Answer, step: Step) -> dict[str, bool]:
         name, _, method = mark.partition(".")
         for statement in (p.statement for p in answer.definitions if name in p.statement.binds):
             if not method or not statement.is_definition:
-                marks[mark] = not statement.is_stub
+                marks[mark] = marks.get(mark, False) or not statement.is_stub
             elif method in methods:
-                marks[mark] = methods[method]
+                marks[mark] = marks.get(mark, False) or methods[method]
     return marks
 
 
 def _needs_base(answer: Answer) -> bool:
-    statements = [p.statement for p in answer.statements]
+    statements = [p.statement for p in answer.essentials]
+    if answer.built_on and not any(s.binds & GRADED and "Base" not in s.reads for s in statements):
+        return True
     return any("Base" in s.reads for s in statements) and not any(
         "Base" in s.binds for s in statements
     )
@@ -268,7 +283,8 @@ def _notes(answer: Answer, step: Step) -> list[str]:
     text = "\n".join(cell.source for cell in document.cells if cell.kind == "code")
     if re.sub(r"^[^/]*minne-hand-in[^/]*\.zip/", "", document.name) != f"{step.notebook}.ipynb":
         notes.append(f"found in {document.name}")
-    if not all(p.cell.is_answer for p in answer.definitions):
+    at_home = {name for p in answer.definitions if p.cell.is_answer for name in p.statement.binds}
+    if _own(answer, step) - at_home:
         notes.append("the answers were found by what they define, not by their cells' metadata")
     if any(f'check("{t.id}")' not in text for t in TASKS.values() if t.step == step.number):
         notes.append("a check cell was deleted or edited, which changes no mark")

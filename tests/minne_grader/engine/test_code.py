@@ -20,13 +20,16 @@ SCRATCH = [
     "def broken(:",
     "%matplotlib inline\n!rm -rf x\nMemory??",
     "%%bash\necho hej",
+    "    print(memory.episodes)",
+    "class Memory: pass",
+]
+# Above a check, these make it fail in Jupyter too.
+SPOILERS = [
     "Memory = None\nRecordStore = None\nevaluate = 3",
     "answer = answer({}, 'x')\nfor answer_for in range(3): pass",
     "del Memory",
     "max = sum = len = set = 3\ntokenize = ['a']\nre = None",
     "sum = sum([1])\nfor max in 'ab': pass",
-    "    print(memory.episodes)",
-    "class Memory: pass",
 ]
 
 
@@ -40,17 +43,20 @@ def test_scratch_cells_cost_nothing(stripped):
     for step in work.steps:
         last_answer = [c["id"] for c in work.cells(step) if c["id"].startswith("answer-")][-1]
         for source in SCRATCH:
-            work.insert(step, source).insert(step, source, after=last_answer)
+            work.insert(step, source, after=last_answer)
+        for source in SCRATCH + SPOILERS:
+            work.insert(step, source)
     result = (work.strip_metadata() if stripped else work).grade(QUICK)
     assert (result.score, result.doubts) == (100, ())
 
 
 def test_trying_things_out_in_an_answer_cell_or_a_script_costs_nothing():
-    trial = "\n\nm = Memory()\nwhile True:\n    m.recall(input())\nMemory = None\n"
+    trial = "\n\nm = Memory()\nwhile True:\n    m.recall(input())\n"
     work = Notebooks()
     work.cell(3)["source"] += trial
     assert work.grade().score == 100
-    assert grade({"memory.py": script_with() + trial.encode()}, RULES).score == 100
+    script = script_with() + f"{trial}Memory = None".encode()
+    assert grade({"memory.py": script}, RULES).score == 100
 
 
 @pytest.mark.parametrize(

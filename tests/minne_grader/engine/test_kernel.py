@@ -2,12 +2,12 @@
 
 import pytest
 
-from benchmarks.kernel import run_case, shortfall
+from benchmarks.kernel import disagreements, run_case
 
 pytestmark = pytest.mark.slow
 
 
-def test_edited_notebooks_get_full_marks_wherever_the_kernels_checks_pass():
+def test_a_kernels_checks_progress_the_mark_and_the_export_agree_on_edited_notebooks():
     cases = {seed: run_case(seed) for seed in range(5)}
     assert sum(len(case.owed) for case in cases.values()) > 30
-    assert {seed: shortfall(case, seed) for seed, case in cases.items()} == {s: {} for s in cases}
+    assert [found for seed, case in cases.items() if (found := disagreements(case, seed))] == []

@@ -34,7 +34,6 @@ def exported(work, step):
     ("step", "source", "after"),
     [
         (3, "import datetime", None),
-        (3, "from tokenize import tokenize", "answer-memory"),
         (3, "from tokenize import tokenize", "task-3-2"),
         (6, "from numpy import *", None),
         (6, "class Memory(Memory):\n    def remember(self, *words): print(words)", None),
@@ -42,10 +41,10 @@ def exported(work, step):
         (4, "Memory.recall = lambda self, query, k=3: []", "setup"),
         (4, "class Memory: pass", "title"),
         (5, "STOP_WORDS.add('bor')\nMemory.recall = None", "title"),
-        (2, "def answer(store, question):\n    return 'a draft'", "answer-answer"),
+        (2, "def answer(store, question):\n    return 'a draft'", "task-2-1"),
     ],
 )
-def test_what_comes_after_an_answer_costs_nothing(step, source, after):
+def test_what_comes_after_a_check_costs_nothing(step, source, after):
     assert_full(Notebooks().insert(step, source, after).files(), only(step, max(step, 4)))
 
 

@@ -1,0 +1,129 @@
+"""Run saved lessons in the learner's kernel as the grader runs them, and check them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from minne_lab.checking.guarded import WALL_SECONDS, TimeUp, time_limit
+from minne_lab.checking.runner import Verdict, verdict_on
+from minne_lab.notebooks.loader import Snippet, chain, new_namespace, program_of, run
+from minne_lab.notebooks.scratch import Scratch, scratch
+from minne_lab.notebooks.work import Work
+from minne_lab.steps import TASKS, tasks_of
+
+STATEMENT_SECONDS = 2.0  # of CPU, as in the grader
+HASTE = 4  # after two statements have overrun, the limits are divided by this
+Names = dict[str, Any]
+
+
+@dataclass
+class Loaded:
+    """One lesson, as it has been run."""
+
+    lessons: dict[int, Names]  # its names, and those of the lessons that it builds on
+    errors: dict[Snippet, BaseException]
+    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by task
+
+    @property
+    def points(self) -> float:
+        return sum(TASKS[id].points * verdict.share for id, verdict in self.verdicts.items())
+
+
+class Reader:
+    """It keeps what it has learnt of each statement, so an endless one is waited for once."""
+
+    def __init__(self) -> None:
+        self.stopped: dict[Snippet, BaseException] = {}
+        self.errors: dict[Snippet, list[BaseException | None]] = defaultdict(list)  # in each run
+        self.sets_variables: set[Snippet] = set()
+        self.written: set[str] = set()  # the files that statements wrote
+        self.place: Scratch
+
+    @contextmanager
+    def apart(self, files: Mapping[str, bytes], is_lasting: bool = False) -> Iterator[None]:
+        """The other methods are called inside this."""
+        with scratch(files, is_lasting) as self.place:
+            yield
+
+    def check(
+        self, work: Work, steps: Iterable[int], given: Mapping[int, Names]
+    ) -> tuple[Work, dict[int, Loaded]]:
+        """Each task at its best moment, and the work with each lesson at the best of its own.
+
+        `given` holds lessons that are not to be run, since the reference stands in for them.
+        """
+        checked = {}
+        for step in sorted(steps):
+            tried: list[tuple[Work, Loaded]] = []
+            for version in work.at_each_moment(step):
+                loaded = self.load(version, step, given)
+                loaded.verdicts = {
+                    t.id: verdict_on(t, loaded.lessons[step]) for t in tasks_of(step)
+                }
+                tried.append((version, loaded))
+                if all(verdict.has_passed for verdict in loaded.verdicts.values()):
+                    break
+            work, best = max(tried, key=lambda pair: pair[1].points)
+            verdicts = {
+                id: max([verdict, *(one.verdicts[id] for _, one in tried)], key=Verdict.rank)
+                for id, verdict in best.verdicts.items()
+            }
+            checked[step] = replace(best, verdicts=verdicts)
+        return work, checked
+
+    def load(self, work: Work, step: int, given: Mapping[int, Names]) -> Loaded:
+        """A statement that overruns may have left a mess, so the next try goes without it."""
+        while True:
+            stopped = len(self.stopped)
+            loaded = self._try_to_load(work, step, given)
+            if len(self.stopped) == stopped:
+                return loaded
+
+    def _try_to_load(self, work: Work, step: int, given: Mapping[int, Names]) -> Loaded:
+        program, loaded, names = program_of(work), Loaded({}, {}), Names()
+        with time_limit() as limit:
+            for number in steps_to_run(work, step, given):
+                if (earlier := program[number].builds_on or 0) in given:
+                    names = given[earlier] | {"__lessons__": given}
+                names = loaded.lessons[number] = new_namespace(number, names)
+                for snippet in program[number].snippets:
+                    haste = HASTE if len(self.stopped) >= 2 else 1
+                    limit.restart(STATEMENT_SECONDS / haste, WALL_SECONDS / haste)
+                    error = self.stopped.get(snippet) or self._run(snippet, names)
+                    limit.restart()
+                    if error is not None:
+                        loaded.errors[snippet] = error
+        return loaded
+
+    def _run(self, snippet: Snippet, names: Names) -> BaseException | None:
+        place = self.place
+        variables_set, written = place.variables_set, len(place.written)
+        error = run(with_own_tmp(snippet, place.folder), names)
+        self.errors[snippet].append(error)
+        if isinstance(error, TimeUp | MemoryError):
+            self.stopped[snippet] = error
+        if place.variables_set > variables_set:
+            self.sets_variables.add(snippet)
+        for path in place.written[written:]:
+            if path.is_relative_to(place.folder):
+                self.written.add(path.relative_to(place.folder).as_posix())
+        return error
+
+
+def steps_to_run(work: Work, step: int, given: Mapping[int, Names]) -> list[int]:
+    steps = chain(program_of(work), step)
+    last_given = max((number for number in steps[:-1] if number in given), default=0)
+    return [number for number in steps if number > last_given]
+
+
+def with_own_tmp(snippet: Snippet, folder: Path) -> Snippet:
+    """As in the grader, the code's own folder is its temporary one, even if it spells "/tmp"."""
+    if "/tmp" not in snippet.source:
+        return snippet
+    own = folder.as_posix().replace("'", "\\'")
+    source = re.sub(r"""(?<=["'])/tmp(?=(/[^/"']*)?["'])""", lambda _: own, snippet.source)
+    return replace(snippet, source=source)

@@ -1,0 +1,28 @@
+"""The reference that a stuck learner can go on from: released by their class, or in the kit."""
+
+import importlib
+from pathlib import Path
+
+from minne_lab.notebooks.reader import Names
+from minne_lab.notebooks.work import Work, read_work
+from minne_lab.steps import STEPS, built_on
+
+RELEASED = Path(__file__).parents[1] / "released"  # finished lessons, from the instructor
+
+
+def released() -> Work:
+    return read_work({path.name: path.read_bytes() for path in RELEASED.glob("*.ipynb")})
+
+
+def on_reference(work: Work, step: int) -> tuple[Work, dict[int, Names]] | None:
+    """The work with the reference for this lesson, as `Reader` takes it. None: there is none."""
+    reference = released()
+    if step in reference.answers:
+        return work.based_on(reference, [n for n in reference.answers if n <= step]), {}
+    names: Names = {}
+    try:
+        for number in [*built_on(step), step]:
+            names |= vars(importlib.import_module(f"minne.{STEPS[number].module}"))
+    except (ImportError, KeyError):
+        return None
+    return work, {step: names}

@@ -1,0 +1,207 @@
+"""A learner's checks, their progress, their export and their mark agree."""
+
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.kernel import SET_UP
+from minne_grader.disk import write_files
+from minne_grader.engine.grading import grade
+from minne_lab import build_on, export, hand_in, progress
+from minne_lab.notebooks import reference
+from tests.support import NAMES, RULES, Notebooks, starter
+
+USE = "from memory import *; m = Memory(); m.remember(1, 'Hej'); print(len(m.recall('hej')))"
+MORE_SET_UP = [
+    ("async def one(): return 1\nNAME = await one()", "NAME + 1"),
+    ("import sqlite3\nNAME = sqlite3.connect('a.db')\nNAME.execute('CREATE TABLE t (a)')",
+     "NAME.execute('SELECT * FROM t')"),
+    ("%%writefile /content/NAME.py\nONE = 1", "from NAME import ONE"),
+    ("NAME = 1", "display(NAME)"),
+]  # fmt: skip
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    (tmp_path / "course").mkdir()
+    monkeypatch.chdir(tmp_path / "course")
+    return tmp_path / "course"
+
+
+@pytest.fixture
+def told(folder, capsys):
+    def printed(function, work):
+        write_files(folder, work.files())
+        capsys.readouterr()
+        function()
+        return capsys.readouterr().out
+
+    return printed
+
+
+def points_in(said):
+    return float(re.search(r"([\d.]+) of \d+ points so far", said)[1])
+
+
+def mark_of_the_export(folder, *steps):
+    files = {"memory.py": (folder / "memory.py").read_bytes()}
+    return grade(files, replace(RULES, steps=steps)).score
+
+
+def blank(work, *steps):
+    return Notebooks(work.files() | {NAMES[step]: starter()[NAMES[step]] for step in steps})
+
+
+def on_the_reference(work, call="build_on(3, reference=True)"):
+    work.cell(4, "setup")["source"] = f"from minne_lab import build_on\nBase = {call}"
+    return work
+
+
+@pytest.mark.parametrize(("set_up", "use"), [*SET_UP, *MORE_SET_UP])
+def test_set_up_in_a_cell_of_its_own_serves_all(set_up, use, folder, told):
+    set_up, use = (text.replace("NAME", "mine") for text in (set_up, use))
+    work = blank(Notebooks(), 1, 2, 4, 5, 6).start_with(3, "remember", use)
+    work.insert(3, set_up, "tools").insert(3, "print('a trial', Memory())", "answer-memory")
+    assert points_in(told(progress, work)) == 20 == work.grade(replace(RULES, steps=(3,))).score
+    assert "does worse" not in told(export, work)
+    assert mark_of_the_export(folder, 3) == 20
+    assert "a trial" not in (module := (folder / "memory.py").read_text())
+    write_files(project := folder.parent / "project", {"memory.py": module.encode()})
+    twice = f"{USE}; import importlib, memory; importlib.reload(memory)"
+    assert subprocess.check_output([sys.executable, "-c", twice], cwd=project).endswith(b"1\n")
+
+
+def test_the_export_keeps_set_up_whose_file_is_in_the_folder_already(folder, told):
+    work = Notebooks().start_with(3, "remember", "open('stop.txt').close()")
+    (folder / "stop.txt").write_text("och")
+    told(export, work.insert(3, "open('stop.txt', 'w').close()", "tools"))
+    assert mark_of_the_export(folder, 3) == 20
+
+
+def test_the_export_keeps_what_the_code_mentions_and_no_check_tries(folder, told):
+    work = Notebooks().start_with(3, "recall", "query = SYNONYMS.get(query, query)")
+    told(export, work.insert(3, "SYNONYMS = {}\nSYNONYMS['hej då'] = 'farväl'", "tools"))
+    assert "farväl" in (folder / "memory.py").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("step", "draft", "after"),
+    [
+        (2, "def answer(store, question):\n    return 'a draft'", "task-2-1"),
+        (3, "def tokenize(text):\n    return ['a draft']", "task-3-3"),
+        (
+            4,
+            "class Memory(Base):\n    def consolidate(self):\n        return 'a draft'",
+            "task-4-3",
+        ),
+        (4, "class RecordStore:\n    def recall(self):\n        return 'a draft'", "tools"),
+        (5, "Memory = RecordStore = 'a draft'", "title"),
+    ],
+)
+def test_a_draft_costs_nothing_anywhere(step, draft, after, folder, told):
+    work = Notebooks().insert(step, draft, after)
+    assert points_in(told(progress, work)) == work.grade().score == 100
+    told(export, work)
+    assert "a draft" not in (folder / "memory.py").read_text(encoding="utf-8")
+    assert mark_of_the_export(folder, *RULES.steps) == 100
+
+
+def test_a_failed_try_at_a_stretch_task_does_not_spoil_the_later_lessons(folder, told):
+    attempt = "class Memory(Base):\n    def consolidate(self):\n        return 1 / 0"
+    work = Notebooks().insert(4, attempt, "stretch-4-3")
+    assert "The later Memory in 04_consolidation.ipynb" in told(lambda: build_on(5), work)
+    assert points_in(told(progress, work)) == work.grade().score == 100
+
+
+def test_a_correction_in_the_last_cell_reaches_the_later_lessons(folder, told):
+    work = Notebooks()
+    work.insert(3, work.cell(3, "answer-tokenize")["source"])
+    work.cell(3, "answer-tokenize")["source"] = "def tokenize(text): return []"
+    assert points_in(told(progress, work)) == work.grade().score == 100
+    (memory := build_on(5)()).remember(1, "Tåget stannade.")
+    assert len(memory.recall("tåget")) == 1
+
+
+def test_an_answer_that_is_replaced_before_its_check_fails_everywhere(folder, told):
+    work = Notebooks().insert(2, "def answer(store, question):\n    return 1", "answer-answer")
+    assert points_in(told(progress, work)) == work.grade().score == 90
+    told(export, work)
+    assert mark_of_the_export(folder, 2) == 0
+
+
+def test_a_task_that_fails_has_points_for_the_rules_that_hold(told):
+    said = told(progress, Notebooks().replace(1, "> now", ">= now"))
+    assert 93 < points_in(said) < 100 and "Its mark may differ" in said
+
+
+@pytest.mark.parametrize("call", ["build_on(3, reference=True)", "build_on(3, True)"])
+def test_the_reference_route_is_told_the_graders_mark_and_is_flagged(call, told):
+    work = on_the_reference(blank(Notebooks(), 3), call)
+    said, result = told(hand_in, work), work.grade()
+    assert points_in(said) == result.score == 39
+    assert "lessons 4, 5 and 6 earns 14 points now, and 55 once lesson 3 works" in said
+    assert "Next: task 3.1" in said and "Hand that in" not in said and "save this" not in said
+    assert "lesson 3, which is not released" in result.doubts[-1]
+    assert "41 more points" in result.doubts[-1]
+
+
+def test_once_the_lesson_is_mended_the_reference_costs_nothing(told):
+    work = on_the_reference(Notebooks())
+    assert "reference for" not in told(progress, work)
+    assert (work.grade().score, work.grade().doubts) == (100, ())
+
+
+@pytest.mark.parametrize("is_blank", [True, False])
+def test_no_export_is_made_over_a_lesson_that_was_skipped(is_blank, folder, told):
+    work = blank(Notebooks(), 3) if is_blank else Notebooks().start_with(3, "remember", "typo")
+    said = told(export, on_the_reference(work))
+    assert "lesson 3" in said.lower() and not (folder / "memory.py").exists()
+
+
+def test_a_released_lesson_counts_and_the_learner_hears_what_it_is_worth(folder, told, monkeypatch):
+    write_files(released := folder.parent / "released", {NAMES[3]: Notebooks().files()[NAMES[3]]})
+    monkeypatch.setattr(reference, "RELEASED", released)
+    work = on_the_reference(blank(Notebooks(), 1, 2, 3))
+    said = told(hand_in, work)
+    assert "55 of 55 points" in said and "as that stands it earns 14" in said
+    result = work.grade(replace(RULES, steps=(4, 5, 6), released=(3,)))
+    assert (result.score, result.doubts) == (55, ())
+    assert work.grade().score == 14 and "not released" in work.grade().doubts[-1]
+    told(export, work)
+    assert mark_of_the_export(folder, 4, 5, 6) == 55
+
+
+def test_a_lesson_may_build_on_another_than_the_usual_one():
+    work = Notebooks()
+    work.cell(6, "setup")["source"] = "from minne_lab import build_on\nMemory = build_on(7)"
+    assert work.grade(replace(RULES, steps=(6,))).score == 15
+
+
+@pytest.mark.parametrize("hosted", ["/content", "/kaggle/working", "/content/drive/MyDrive"])
+@pytest.mark.parametrize("option", ["", "-a "])
+def test_a_file_that_is_written_in_a_hosted_folder(hosted, option):
+    work = Notebooks()
+    store = work.cell(1, "answer-recordstore")
+    store["source"] = f"%%writefile {option}{hosted}/store.py\n{store['source']}\n"
+    work.insert(1, "from store import RecordStore", "answer-recordstore")
+    result = grade({"a.ipynb": json.dumps(work.steps[1]).encode()}, replace(RULES, steps=(1,)))
+    assert (result.score, result.doubts) == (15, ())
+
+
+@pytest.mark.parametrize(
+    ("magic", "then"),
+    [("%%capture", ""), ("%%time", ""), ("%%writefile store.py", "from store import RecordStore")],
+)
+def test_a_cell_that_colab_has_commented_out(magic, then):
+    store, test = (
+        Notebooks().cell(1, f"answer-{name}")["source"] for name in ("recordstore", "test_delete")
+    )
+    commented = "\n".join(f"# {line}" for line in f"{magic}\n{store}".split("\n"))
+    notice = "# Commented out IPython magic to ensure Python compatibility."
+    script = f"{notice}\n{commented}\n\n{then}\n\n{test}\n"
+    result = grade({"lab.py": script.encode()}, replace(RULES, steps=(1,)))
+    assert (result.score, result.doubts) == (15, ())
