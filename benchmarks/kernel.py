@@ -168,7 +168,7 @@ def run_case(seed: int) -> Case:
     rng, files, edits = random.Random(seed), filled_files(), []
     passed, asked = set[str](), set[str]()
     with tempfile.TemporaryDirectory() as temporary:
-        write_files(folder := Path(temporary), kit.files_under(kit.STARTER) | files)
+        write_files(folder := Path(temporary), kit.files_under(kit.STARTER, "*.ipynb") | files)
         steps = sorted(rng.sample(CORE, rng.choice([1, 1, 1, 2])))
         for step in steps:
             name = f"{STEPS[step].notebook}.ipynb"
@@ -216,9 +216,10 @@ def disagreements(case: Case, seed: int) -> dict[str, list[str]]:
     shown = set(re.findall(r"(?m)^  (\d\.\d) .* passed$", case.progress))
     marked = _with_full_marks(case.files, seed)
     exported = _of_the_export(case.export) if case.export else set()
+    untried = untried_tests(case)
     found = {
         "passed its check, and not in progress()": case.owed - shown,
-        "progress() and the mark differ": shown ^ marked,
+        "progress() and the mark differ": (shown ^ marked) - untried,
         "the mark and the export's differ": marked ^ exported if case.export else set(),
         "right work was refused an export": marked
         if not case.export and marked == set(CORE_TASKS)
@@ -226,6 +227,11 @@ def disagreements(case: Case, seed: int) -> dict[str, list[str]]:
         "saved work was called unsaved": shown if "save this" in case.progress else set(),
     }
     return {way: sorted(tasks) for way, tasks in found.items() if tasks}
+
+
+def untried_tests(case: Case) -> set[str]:
+    """Only the grader has right code to try a test on, and `progress()` says so."""
+    return set(re.findall(r"Task (\S+) is a test, and cannot be tried", case.progress))
 
 
 def _with_full_marks(files: dict[str, bytes], seed: int) -> set[str]:
@@ -244,17 +250,19 @@ def _of_the_export(module: bytes) -> set[str]:
     "--first", default=9000, help="The first seed. Lower ones were used to improve the reader."
 )
 def main(cases: int, first: int) -> None:
-    whole = tasks = refused = disagreeing = 0
+    whole = tasks = refused = untried = disagreeing = 0
     for seed in tqdm(range(first, first + cases), mininterval=10):
         case = run_case(seed)
         whole += len(case.owed) == len(CORE_TASKS)
         tasks += len(case.owed)
         refused += case.export is None
+        untried += bool(untried_tests(case))
         if found := disagreements(case, seed):
             disagreeing += 1
             print(f"case {seed}: {found} after {', '.join(case.edits)}", flush=True)
     print(f"{cases} cases. In {whole}, every check passed; {tasks} tasks were owed full marks.")
-    print(f"{refused} were refused an export. {disagreeing} disagree.")
+    print(f"{refused} were refused an export, and in {untried} a test could not be tried.")
+    print(f"{disagreeing} disagree.")
     raise SystemExit(disagreeing > 0)
 
 

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from minne_lab.checking.runner import check, try_out
     from minne_lab.display.chatting import chat
     from minne_lab.display.hints import hint
-    from minne_lab.notebooks.handin import export, hand_in, progress
+    from minne_lab.notebooks.exporting import export
+    from minne_lab.notebooks.handin import hand_in, progress
     from minne_lab.notebooks.saved import build_on
 
 __all__ = ["Agent", "build_on", "chat", "check", "export", "hand_in", "hint", "progress", "try_out"]
@@ -21,7 +22,7 @@ _MODULE_OF = {
     "build_on": "notebooks.saved",
     "chat": "display.chatting",
     "check": "checking.runner",
-    "export": "notebooks.handin",
+    "export": "notebooks.exporting",
     "hand_in": "notebooks.handin",
     "hint": "display.hints",
     "progress": "notebooks.handin",

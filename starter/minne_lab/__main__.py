@@ -3,8 +3,8 @@
 import sys
 
 from minne_lab.display.overview import as_text
-from minne_lab.notebooks.handin import saved_work
 from minne_lab.notebooks.progress import progress_of
+from minne_lab.notebooks.saved import saved_work
 
 
 def main() -> int:

@@ -185,7 +185,7 @@ def test_the_stretch_helper_may_stay_a_stub():
 @pytest.mark.skipif(sys.platform == "win32", reason="needs an alarm signal")
 @pytest.mark.parametrize("platform", ["linux", "win32"])
 def test_an_endless_loop_is_cut_off(platform, monkeypatch):
-    monkeypatch.setattr(guarded, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(guarded, "sys", SimpleNamespace(**vars(sys) | {"platform": platform}))
     monkeypatch.setattr(guarded, "CPU_SECONDS", 0.2)
     handler = signal.getsignal(signal.SIGALRM)
     outcome = run_task("3.1", reference_with("self.next_id += 1", "while True: pass"))

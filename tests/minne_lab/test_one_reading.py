@@ -75,11 +75,36 @@ def test_set_up_in_a_cell_of_its_own_serves_all(set_up, use, folder, told):
     assert subprocess.check_output([sys.executable, "-c", twice], cwd=project).endswith(b"1\n")
 
 
+@pytest.mark.parametrize(("set_up", "use"), [SET_UP[0], SET_UP[7]])
+def test_build_on_makes_what_the_answers_need_on_a_new_machine(set_up, use, folder, told):
+    work = Notebooks().start_with(3, "remember", use).insert(3, set_up, "tools")
+    work.insert(3, "open('trial.txt', 'w').close()", "tools")
+    assert "Made NAME" in told(lambda: build_on(3)().remember(1, "Hej"), work)
+    assert not (folder / "trial.txt").exists()
+
+
 def test_the_export_keeps_set_up_whose_file_is_in_the_folder_already(folder, told):
     work = Notebooks().start_with(3, "remember", "open('stop.txt').close()")
     (folder / "stop.txt").write_text("och")
     told(export, work.insert(3, "open('stop.txt', 'w').close()", "tools"))
     assert mark_of_the_export(folder, 3) == 20
+
+
+def test_the_export_keeps_a_module_that_this_kernel_has_imported(folder, told, monkeypatch):
+    (folder / "made_here.py").write_text("ONE = 1")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setitem(sys.modules, "made_here", __import__("made_here"))
+    work = Notebooks().start_with(3, "remember", "from made_here import ONE")
+    told(export, work.insert(3, "%%writefile made_here.py\nONE = 1", "tools"))
+    assert mark_of_the_export(folder, 3) == 20
+
+
+def test_a_broken_cell_in_a_notebooks_script_costs_no_other_cell():
+    work = Notebooks().start_with(3, "remember", "ONE")
+    cells = [cell["source"] for cell in work.cells(3) if cell["cell_type"] == "code"]
+    cells[1:1] = ["def broken(:", "exec('ONE = 1')"]
+    script = "\n\n# In[ ]:\n\n".join(cells).encode()
+    assert grade({"a.py": script}, replace(RULES, steps=(3,))).score == 20
 
 
 def test_the_export_keeps_what_the_code_mentions_and_no_check_tries(folder, told):

@@ -36,12 +36,12 @@ def with_trial(source):
         "import time\ntime.sleep(999)",
         "import os\nos._exit(0)",
         "import getpass\ngetpass.getpass('a trial')",
-        "from minne_lab.endpoint import connect\nconnect('http://a.invalid', 'a', ask_for_key=True)",
+        "from minne_lab.endpoint import connect\nconnect(URL, 'a', ask_for_key=True)",
         "hand_in(); progress(); export(); print('a trial')",
     ],
 )
 def test_a_trial_never_hangs_asks_or_shows(trial, folder, capsys):
-    write_files(folder, with_trial(f"from minne_lab import *\n{trial}"))
+    write_files(folder, with_trial(f"from minne_lab import *\nURL = 'http://127.0.0.1'\n{trial}"))
     progress()
     export()
     said = capsys.readouterr()
@@ -103,7 +103,7 @@ def test_what_build_on_brings_works_as_it_does_in_a_notebook(folder, capsys, mon
 
 @pytest.mark.slow
 def test_in_a_kernel_the_learners_own_names_and_screen_are_left_alone(folder):
-    work = Notebooks().insert(3, "%reset -f", "title").insert(3, "%%html\n<b>a trial</b>", "tools")
+    work = Notebooks().insert(4, "%reset -f", "title").insert(3, "%%html\n<b>a trial</b>", "tools")
     shows = "from IPython.display import *\nclear_output()\ndisplay(HTML('a trial'))\ninput()"
     write_files(folder, work.insert(3, shows, "answer-memory").files())
     cells = ["mine = 1\nfrom minne_lab import *", "progress()", "Base = build_on(3)", "mine"]

@@ -13,6 +13,7 @@ from minne_grader.sandbox.wire import line_of, message_in
 from minne_lab.checking.code import Objects, builtin_kind, is_clean_exit
 from minne_lab.checking.runner import run_task
 from minne_lab.notebooks import loader
+from minne_lab.notebooks.files import with_tmp_at
 
 # What solutions import, paid for before any clock starts: numpy can take seconds the first time.
 PRELOADED = """rank_bm25 collections dataclasses datetime difflib math re string typing
@@ -44,7 +45,7 @@ class Guest(Objects):
         """Run the step's statements, after those of the steps that it builds on."""
         for key, (snippets, builds_on) in new_parts.items():
             own = (
-                loader.Snippet(place, line, surroundings.in_own_folder(source), tuple(binds))
+                loader.Snippet(place, line, with_tmp_at(".", source), tuple(binds))
                 for place, line, source, binds in snippets
             )
             self.program[int(key)] = loader.Part(tuple(own), builds_on)
@@ -60,8 +61,6 @@ class Guest(Objects):
                 self.exchange(["running", number, index])
                 if (error := loader.run(snippet, names)) is not None:
                     errors.append([number, index, self.describe(error)])
-                if "get_ipython" in snippet.source:  # it may have written a module
-                    importlib.invalidate_caches()
         return {"names": " ".join(names), "errors": errors}
 
     def passes(self, task: str) -> bool:

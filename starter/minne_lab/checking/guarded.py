@@ -86,7 +86,7 @@ def _look_at_the_clock(_: object = None, frame: FrameType | None = None) -> None
         if is_importing:
             limit.restart()
         elif limit.is_over:
-            if limit.was_raised:
+            if limit.was_raised and sys.platform != "emscripten":  # its next jump raises anyway
                 _raise_in_any_handler(frame, limit)
             limit.was_raised = True
             raise TimeUp
@@ -142,7 +142,12 @@ def _on_jumps(look: Callable[..., object]) -> Iterator[None]:
     events = monitoring.events.JUMP, monitoring.events.PY_START
 
     def on_event(code: CodeType, *_: object) -> object:
-        return look() if _is_learners(code) else monitoring.DISABLE
+        if not _is_learners(code):
+            return monitoring.DISABLE
+        for limit in _limits:
+            if limit.is_over:
+                return look(None, sys._getframe(1))
+        return None
 
     tool = next(id for id in range(6) if monitoring.get_tool(id) is None)
     monitoring.use_tool_id(tool, "minne")
@@ -176,7 +181,8 @@ def away_from_utc() -> Iterator[bool]:
 
 
 def _is_importing_a_library(frame: FrameType | None) -> bool:
-    while frame and not _is_learners(frame.f_code):
+    # "<string>" is code that a library has generated, as for a dataclass.
+    while frame and (not _is_learners(frame.f_code) or frame.f_code.co_filename == "<string>"):
         if frame.f_code.co_name == "_load_unlocked":  # where importlib runs a module it has found
             return True
         frame = frame.f_back

@@ -78,20 +78,27 @@ def _tally(standing: Progress) -> str:
 def _shortfalls(standing: Progress) -> list[str] | None:
     """The parts of the pass rule that are not met. None, before the lesson that measures it."""
     for lesson in standing.counted:
+        if lesson.rates is None:
+            continue
         # The deciding task has no code of its own, so it says nothing of whether they have begun.
         own = [mark for mark in lesson.marks if not mark.task.decides_pass]
         is_reached = not own or any(mark.state != "not started" for mark in own)
-        if lesson.rates is None:
-            continue
         required = [one for one in standing.counted if not one.step.optional and _checked([one])]
         at_zero = [one.step.number for one in required if not one.points]
         missing = list(shortfalls(*lesson.rates, []))
+        if missing:  # they have not passed anyway, so name no lesson that a test may rescue
+            untried = {mark.task.step for mark in _untried_tests(standing)}
+            at_zero = [step for step in at_zero if step not in untried]
         if len(at_zero) > 1:
             missing.append(f"{_lessons(at_zero).lower()} are at 0 points")
         elif at_zero:
             missing.append(at_zero_points(at_zero[0]))
         return missing if is_reached or not missing else None
     return None
+
+
+def _untried_tests(standing: Progress) -> list[TaskState]:
+    return [m for m in _checked(standing.counted) if m.task.wraps and m.state == "blocked"]
 
 
 def _has_passed(standing: Progress) -> bool:
@@ -103,12 +110,11 @@ def _advice(standing: Progress) -> list[str]:
     checked = _checked(standing.counted)
     if any(mark.share and not mark.done for mark in checked):
         lines.append("A task that fails has points for the rules that hold. Its mark may differ.")
-    for mark in checked:
-        if mark.task.wraps and mark.state == "blocked":
-            lines.append(
-                f"Task {mark.task.id} is a test, and cannot be tried here while the code that it "
-                f"tests fails. The grader can try it, and may give up to {mark.worth:g} for it."
-            )
+    for mark in _untried_tests(standing):
+        lines.append(
+            f"Task {mark.task.id} is a test, and cannot be tried here while the code that it "
+            f"tests fails. The grader can try it, and may give up to {mark.worth:g} for it."
+        )
     if standing.detour:
         lines.append(_on_the_reference(standing.detour))
     if missing := _shortfalls(standing):

@@ -8,7 +8,9 @@ from minne_lab.notebooks.cells import Code, Placed
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.mentions import with_what_they_mention
 from minne_lab.notebooks.statements import Statement, declared_by, nested
-from minne_lab.steps import Step
+from minne_lab.steps import STEPS, Step
+
+GRADED = frozenset(name for step in STEPS.values() for name in step.names)
 
 
 @dataclass

@@ -17,6 +17,7 @@ MAX_PARTS = 5_000_000  # brackets and commas in a notebook, its outputs included
 MAX_TEXT = 1_000_000  # characters of source in one file; outputs do not count
 
 # `export()` writes these lines, so that its file is read as the notebooks were.
+EXPORT_HEADER = '"""My Minne answers. Made by export(), format 1."""'
 STEP_MARKER = "# %% Minne step "
 WRITTEN_MARKER = "# %% Minne written answer"
 
@@ -54,6 +55,11 @@ class Document:
     repairs: tuple[str, ...] = ()
     is_unicode: bool = True  # else its encoding is a guess
 
+    @property
+    def is_export(self) -> bool:
+        """One step of a file that `export()` wrote."""
+        return self.is_script and self.step is not None
+
     def place(self, cell: Cell) -> str:
         return f"{self.name}, cell {cell.number}" if cell.number else self.name
 
@@ -68,6 +74,10 @@ def looks_like_notebook(name: str, head: bytes) -> bool:
 
 def is_script(name: str) -> bool:
     return name.lower().endswith((".py", ".py.txt"))
+
+
+def is_export(data: bytes) -> bool:
+    return data.startswith(EXPORT_HEADER.partition(",")[0].encode())
 
 
 def read_documents(name: str, data: bytes) -> list[Document]:

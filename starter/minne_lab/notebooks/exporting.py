@@ -1,114 +1,69 @@
-"""Write a student's answers as one Python module."""
+"""Write the saved answers as a module that works, or say why that cannot be done."""
 
-import ast
-import sys
-from collections.abc import Iterable
-from importlib.metadata import packages_distributions
-from itertools import pairwise
+from pathlib import Path
 
-from minne_lab.notebooks.documents import STEP_MARKER, WRITTEN_MARKER
-from minne_lab.notebooks.loader import program_of
-from minne_lab.notebooks.statements import Function, Statement, statements_in
+from minne_lab.notebooks.documents import is_export
+from minne_lab.notebooks.module_text import packages_for
+from minne_lab.notebooks.problems import problems_in
+from minne_lab.notebooks.reader import Loaded, Reader
+from minne_lab.notebooks.reference import released
+from minne_lab.notebooks.saved import saved_work
+from minne_lab.notebooks.trimming import trimmed
 from minne_lab.notebooks.work import Work
-from minne_lab.notebooks.written import in_its_place, shown
-from minne_lab.steps import STEPS, base_of
-
-HEADER = '"""My Minne answers. Made by export(), format 1."""'
+from minne_lab.steps import CHECKS, CORE, STEPS, TASKS, built_on
 
 
-def as_module(
-    work: Work, chosen: dict[int, list[Statement]], lazy_annotations: bool = False
-) -> str:
-    program = program_of(work)
-    steps = {n: _with_base(own, n) if program[n].builds_on else own for n, own in chosen.items()}
-    blocks, bound = [HEADER], set[str]()
-    if lazy_annotations:
-        blocks.append("from __future__ import annotations")
-    if any("display" in statement.uses for own in steps.values() for statement in own):
-        blocks.append("display = print")
-    for number, statements in steps.items():
-        later = [s for n, others in steps.items() if n > number for s in others]
-        blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
-        blocks += _kept_apart(statements, later, bound, f"_step{number}")
-        bound |= _bound(statements)
-    if written := shown(in_its_place(work)):
-        blocks.append("\n# ".join([WRITTEN_MARKER, *written.split("\n")]))
-    # Blank lines set off the longer blocks. Each step keeps its imports, so that it reads alone.
-    gaps = ["\n\n\n" if "\n" in a + b or b[0] == "#" else "\n" for a, b in pairwise(blocks)]
-    return "".join(block + gap for block, gap in zip(blocks, [*gaps, "\n"], strict=True))
+def export(path: str = "memory.py") -> None:
+    """Write the saved answers as one module, which can be imported or handed in."""
+    if not (work := saved_work()):
+        return
+    if Path(path).is_dir() or (Path(path).exists() and not is_export(Path(path).read_bytes())):
+        print(f'{path} is a file of your own, so it was left alone. Try export("my_memory.py").')
+        return
+    reference, reader = released(), Reader()
+    skipped = max(answer.on_reference for answer in work.answers.values())
+    work = work.based_on(reference, [step for step in reference.answers if step <= skipped])
+    with reader.apart(work.beside.files):
+        work, checked = reader.check(work, work.answers, {})
+    if obstacles := _obstacles(work, checked):
+        print("\n".join([f"{path} was not written. Mend this first:", *obstacles]))
+        return
+    verdicts = [verdict for lesson in checked.values() for verdict in lesson.verdicts.values()]
+    goal = {name for verdict in verdicts for name in verdict.held}
+    module = trimmed(work, goal, reader)
+    if module.error is not None:
+        print(f"{path} was not written, since it could not be imported: {module.error!r}")
+        return
+    Path(path).write_text(module.text, encoding="utf-8")
+    print(f"Wrote {path}. Use it with: from {Path(path).stem} import Memory")
+    if lost := dict.fromkeys(check.task for check in CHECKS if check.name in goal - module.held):
+        print(
+            f"Task {', '.join(lost)} does worse in it than at its check. Look for a later cell "
+            "that changes that code, or for a magic that the code needs."
+        )
+    for step in sorted({*CORE, *work.begun}):
+        if names := work.unwritten.get(step, STEPS[step].marks):
+            print(f"Lesson {step} lacks {', '.join(names)}, so whatever needs that will not run.")
+    packages = " ".join(packages_for(module.text, work))
+    print(f"It needs: pip install {packages}" if packages else "It needs no package.")
+    if own := [name for name in work.beside.used if name != path and name not in reader.written]:
+        print(f"Keep it beside what it imports of {', '.join(own)}.")
 
 
-def _with_base(statements: list[Statement], step: int) -> list[Statement]:
-    """`Base` is the earlier lesson's class. A line that only names it so again is left out."""
-    base, kept = base_of(step), list[Statement]()
-    for statement in statements:
-        is_idle = statement.source in ("Base = Base", f"{base} = Base")
-        if not is_idle or statement.binds & _bound(kept):
-            kept.append(statement)
-    if any("Base" in statement.uses for statement in kept):
-        return [*statements_in(f"Base = {base}", False), *kept]
-    return kept
-
-
-def packages_for(module: str, work: Work) -> list[str]:
-    """What the module imports that is neither Python's nor the student's own, by pip's names."""
-    sources = [module, *work.beside.modules.values()]
-    roots = (s.node for source in sources for s in statements_in(source, False) if s.node)
-    imported: set[str] = set()
-    for node in (node for root in roots for node in ast.walk(root)):
-        if isinstance(node, ast.Import):
-            imported |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            imported.add(node.module)
-    own = {
-        "minne_lab",
-        *(path.partition("/")[0].removesuffix(".py") for path in work.beside.modules),
-    }
-    foreign = {name.partition(".")[0] for name in imported} - own - sys.stdlib_module_names
-    known = packages_distributions() if foreign else {}
-    return sorted({known.get(name, [name])[0] for name in foreign})
-
-
-def _bound(statements: Iterable[Statement]) -> set[str]:
-    return {name for statement in statements for name in statement.binds}
-
-
-def _kept_apart(
-    statements: list[Statement], later: list[Statement], bound: set[str], suffix: str
-) -> list[str]:
-    """In one module a later step's helper would replace this step's, so this one is renamed."""
-    same = {s.shape for s in statements if isinstance(s.node, ast.Import | ast.ImportFrom)}
-    rebound = _bound(s for s in later if s.shape not in same)
-    clashes = {name for s in statements for name in s.reads_later} & rebound
-    clashes &= bound | _bound(statements)
-    clashes -= {"*"}
-    blocks = [f"{name}{suffix} = {name}" for name in sorted(clashes & bound)]
-    for statement in statements:
-        if clashes & (statement.binds | statement.uses):
-            renamed = _Rename(clashes, suffix).visit(ast.parse(statement.source))
-            blocks.append(ast.unparse(renamed))
-        else:
-            blocks.append(statement.source)
-    return blocks + [f"{name} = {name}{suffix}" for name in sorted(clashes)]
-
-
-class _Rename(ast.NodeTransformer):
-    def __init__(self, names: set[str], suffix: str) -> None:
-        self.names, self.suffix = names, suffix
-
-    def new(self, name: str) -> str:
-        return name + self.suffix if name in self.names else name
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        if isinstance(node, ast.Name):
-            node.id = self.new(node.id)
-        elif isinstance(node, ast.Global | ast.Nonlocal):
-            node.names = [self.new(name) for name in node.names]
-        elif isinstance(node, ast.alias) and (node.asname or node.name) in self.names:
-            node.asname = self.new(node.asname or node.name)
-        elif isinstance(node, Function | ast.ClassDef) and node.col_offset == 0:
-            node.name = self.new(node.name)
-        if isinstance(node, Function | ast.Lambda):  # a parameter keeps its name
-            parameters = {arg.arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg)}
-            return _Rename(self.names - parameters, self.suffix).generic_visit(node)
-        return self.generic_visit(node)
+def _obstacles(work: Work, checked: dict[int, Loaded]) -> list[str]:
+    """What would give a module whose finished parts cannot work."""
+    problems = (problem for step in checked for problem in problems_in(work, step, checked[step]))
+    found = [str(problem) for problem in problems if problem.is_fatal]
+    skipped = {work.answers[step].on_reference for step in work.begun}
+    for step in sorted({earlier for begun in work.begun for earlier in built_on(begun)}):
+        if names := work.unwritten.get(step, STEPS[step].marks):
+            found.append(f"Lesson {step} lacks {', '.join(names)}, and later lessons need that.")
+        elif any(step in (*built_on(last), last) for last in skipped & STEPS.keys()):
+            verdicts = checked[step].verdicts
+            failing = [id for id in verdicts if not (verdicts[id].has_passed or TASKS[id].stretch)]
+            if failing:
+                found.append(
+                    f"Task {failing[0]} does not pass in lesson {step}. You went on from the "
+                    "reference, but the module holds only your own code."
+                )
+    return found

@@ -25,6 +25,14 @@ def from_own_folder(source: str) -> str:
     return HOSTED_FOLDER.sub(".", source)
 
 
+def with_tmp_at(folder: str, source: str) -> str:
+    """The code's own folder is its temporary one, even where it spells that "/tmp"."""
+    if "/tmp" not in source:
+        return source
+    quotable = folder.replace("'", "\\'")
+    return re.sub(r"""(?<=["'])/tmp(?=(/[^/"']*)?["'])""", lambda _: quotable, source)
+
+
 def is_data(name: str) -> bool:
     return name.lower().endswith(DATA) and ".ipynb" not in name.lower()
 

@@ -39,6 +39,7 @@ class Part:
 
 
 Program = dict[int, Part]
+_earlier: dict[int, dict[str, Any]] = {}  # the names of the lessons that the running one builds on
 
 
 def program_of(work: Work) -> Program:
@@ -57,7 +58,12 @@ def program_of(work: Work) -> Program:
 
 
 def snippet_of(answer: Answer, placed: Placed) -> Snippet:
-    statement, place = placed.statement, answer.code.document.place(placed.cell)
+    return _snippet(placed, answer.code.document.place(placed.cell))
+
+
+@lru_cache(maxsize=1024)  # the program is asked for at each load
+def _snippet(placed: Placed, place: str) -> Snippet:
+    statement = placed.statement
     return Snippet(place, statement.line, statement.source, tuple(sorted(statement.binds)))
 
 
@@ -81,7 +87,7 @@ def bring(lesson: dict[str, Any], notebook: dict[str, Any], but: str) -> None:
 def inherited_class(step: int, reference: bool = False) -> Any:
     """`build_on`, in a saved lesson: the earlier ones have been run already."""
     notebook, name = sys._getframe(1).f_globals, STEPS[step].offers
-    lesson = notebook["__lessons__"].get(step, notebook)  # one file may hold both
+    lesson = _earlier.get(step, notebook)  # one file may hold both
     if lesson is not notebook:
         bring(lesson, notebook, name)
     if name not in lesson:
@@ -90,13 +96,16 @@ def inherited_class(step: int, reference: bool = False) -> Any:
 
 
 def new_namespace(step: int, earlier: dict[str, Any]) -> dict[str, Any]:
+    """`earlier` holds the names of the lesson before it, if that was run."""
+    if earlier:
+        _earlier[STEPS[step].builds_on or 0] = earlier
+    else:
+        _earlier.clear()
     module = ModuleType("__main__")  # as in a kernel, and in a file that Python runs
     module.__file__ = f"{os.getcwd()}{os.sep}step{step}.py"  # noqa: PTH109 (Path is slow)
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    names = vars(module)
-    names.update(build_on=inherited_class, __lessons__={**earlier.get("__lessons__", {})})
-    names["__lessons__"][step] = names
-    return names
+    vars(module).update(build_on=inherited_class)
+    return vars(module)
 
 
 def run(snippet: Snippet, namespace: dict[str, Any]) -> BaseException | None:

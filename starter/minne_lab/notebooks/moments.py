@@ -2,6 +2,7 @@
 
 import re
 
+from minne_lab.notebooks.answers import GRADED, Answer
 from minne_lab.notebooks.cells import Placed
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.mentions import set_by, with_what_they_mention
@@ -12,15 +13,20 @@ MOST_STOPS = 8  # twice the checks of the longest lesson
 
 
 def moments_in(
-    lesson: list[Placed], step: Step, inherited: set[str], wanted: set[str]
+    answer: Answer, step: Step, inherited: set[str], wanted: set[str]
 ) -> list[list[Placed]]:
     """The statements to run: up to the last check, up to the end, and up to each earlier check.
 
     Most notebooks have one moment, since nothing that the student wrote changes between those.
     `inherited` names come from earlier lessons, and `wanted` ones are used by other files.
     """
-    stops = _checks(lesson, step) or _places_for_a_check(lesson, step)
+    lesson = answer.lesson
+    stops = _checks(lesson, step) or _places_for_a_check(answer, step)
+    if answer.code.document.is_export:  # it was written from one moment
+        stops = stops[:1]
     definitions = [placed for placed in lesson if placed.statement.is_definition]
+    if any(_is_another_steps(placed.statement, step) for placed in definitions):
+        definitions = answer.definitions  # one file holds several lessons
     in_use = with_what_they_mention(lesson, definitions, {*step.names, *step.helpers, *wanted})
     found: dict[tuple[Placed, ...], list[Placed]] = {}
     for stop in [stops[0], len(lesson), *stops[1:MOST_STOPS]]:
@@ -40,15 +46,27 @@ def _checks(lesson: list[Placed], step: Step) -> list[int]:
     ]
 
 
-def _places_for_a_check(lesson: list[Placed], step: Step) -> list[int]:
-    """Without checks, as in a Python file: before its demonstration, or an answer is replaced."""
-    names, bound, replacing = set(step.names), set[str](), []
-    for at, placed in enumerate(lesson):
-        if set_by(placed.statement) & bound:
+def _places_for_a_check(answer: Answer, step: Step) -> list[int]:
+    """For a file without checks: before the next lesson, its demonstration or a replaced answer."""
+    next_lesson, demonstrations, replacing = list[int](), list[int](), list[int]()
+    definitions, bound = set(answer.definitions), set[str]()
+    for at, placed in enumerate(answer.lesson):
+        statement = placed.statement
+        if placed in definitions:
+            next_lesson.clear()
+        elif _is_another_steps(statement, step):
+            next_lesson.append(at)
+        if "__name__" in statement.reads:
+            demonstrations.append(at)
+        if set_by(statement) & bound:
             replacing.append(at)
-        bound |= placed.statement.binds & names
-    demonstrations = [at for at, p in enumerate(lesson) if "__name__" in p.statement.reads]
-    return [*(demonstrations[-1:] or [len(lesson)]), *reversed(replacing)]
+        bound |= statement.binds & set(step.names)
+    whole = demonstrations[-1] if demonstrations else len(answer.lesson)
+    return [*next_lesson[:1], whole, *reversed(replacing)]
+
+
+def _is_another_steps(statement: Statement, step: Step) -> bool:
+    return statement.is_definition and bool(statement.binds & GRADED - set(step.names))
 
 
 def _still_missing(before: list[Placed], in_use: list[Placed], inherited: set[str]) -> list[Placed]:

@@ -1,6 +1,5 @@
 """Run saved lessons in the learner's kernel as the grader runs them, and check them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from minne_lab.checking.guarded import WALL_SECONDS, TimeUp, time_limit
+from minne_lab.checking.guarded import WALL_SECONDS, Limit, TimeUp, time_limit
 from minne_lab.checking.runner import Verdict, verdict_on
-from minne_lab.notebooks.loader import Snippet, chain, new_namespace, program_of, run
+from minne_lab.notebooks.files import with_tmp_at
+from minne_lab.notebooks.loader import Program, Snippet, chain, new_namespace, program_of, run
 from minne_lab.notebooks.scratch import Scratch, scratch
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import TASKS, tasks_of
@@ -86,23 +86,22 @@ class Reader:
     def _try_to_load(self, work: Work, step: int, given: Mapping[int, Names]) -> Loaded:
         program, loaded, names = program_of(work), Loaded({}, {}), Names()
         with time_limit() as limit:
-            for number in steps_to_run(work, step, given):
-                if (earlier := program[number].builds_on or 0) in given:
-                    names = given[earlier] | {"__lessons__": given}
+            for number in steps_to_run(program, step, given):
+                names = given.get(program[number].builds_on or 0, names)
                 names = loaded.lessons[number] = new_namespace(number, names)
                 for snippet in program[number].snippets:
-                    haste = HASTE if len(self.stopped) >= 2 else 1
-                    limit.restart(STATEMENT_SECONDS / haste, WALL_SECONDS / haste)
-                    error = self.stopped.get(snippet) or self._run(snippet, names)
-                    limit.restart()
+                    error = self.stopped.get(snippet) or self._run(snippet, names, limit)
                     if error is not None:
                         loaded.errors[snippet] = error
         return loaded
 
-    def _run(self, snippet: Snippet, names: Names) -> BaseException | None:
+    def _run(self, snippet: Snippet, names: Names, limit: Limit) -> BaseException | None:
         place = self.place
         variables_set, written = place.variables_set, len(place.written)
+        haste = HASTE if len(self.stopped) >= 2 else 1
+        limit.restart(STATEMENT_SECONDS / haste, WALL_SECONDS / haste)
         error = run(with_own_tmp(snippet, place.folder), names)
+        limit.restart()  # at once, or the next line of ours could be the one that is stopped
         self.errors[snippet].append(error)
         if isinstance(error, TimeUp | MemoryError):
             self.stopped[snippet] = error
@@ -114,16 +113,12 @@ class Reader:
         return error
 
 
-def steps_to_run(work: Work, step: int, given: Mapping[int, Names]) -> list[int]:
-    steps = chain(program_of(work), step)
+def steps_to_run(program: Program, step: int, given: Mapping[int, Names]) -> list[int]:
+    steps = chain(program, step)
     last_given = max((number for number in steps[:-1] if number in given), default=0)
     return [number for number in steps if number > last_given]
 
 
 def with_own_tmp(snippet: Snippet, folder: Path) -> Snippet:
-    """As in the grader, the code's own folder is its temporary one, even if it spells "/tmp"."""
-    if "/tmp" not in snippet.source:
-        return snippet
-    own = folder.as_posix().replace("'", "\\'")
-    source = re.sub(r"""(?<=["'])/tmp(?=(/[^/"']*)?["'])""", lambda _: own, snippet.source)
-    return replace(snippet, source=source)
+    source = with_tmp_at(folder.as_posix(), snippet.source)
+    return snippet if source == snippet.source else replace(snippet, source=source)

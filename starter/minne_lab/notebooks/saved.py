@@ -1,6 +1,7 @@
 """Build on the student's own saved notebooks."""
 
 import re
+import shutil
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -51,6 +52,18 @@ def saved_files(folder: Path) -> dict[str, bytes]:
             and path.stat().st_size <= MAX_TEXT
         )
     }
+
+
+def saved_work() -> Work | None:
+    try:
+        work = read_work(saved_files(Path()))
+    except TooLarge as problem:
+        print(f"Cannot read your notebooks: {problem}.")
+        return None
+    if not work.answers:
+        print(f"No notebook of the course is saved in {Path.cwd()}.")
+        return None
+    return work
 
 
 def build_on(step: int, reference: bool = False) -> Any:
@@ -110,7 +123,7 @@ def _saved(work: Work, step: int) -> Names:
 
 def _run(work: Work, step: int, given: dict[int, Names]) -> tuple[Work, Loaded]:
     reader, files = Reader(), _files_for(work)
-    steps = steps_to_run(work, step, given)
+    steps = steps_to_run(program_of(work), step, given)
     if undecided := [number for number in steps if len(work.at_each_moment(number)) > 1]:
         with reader.apart(files):
             work, _ = reader.check(work, undecided, given)
@@ -118,7 +131,22 @@ def _run(work: Work, step: int, given: dict[int, Names]) -> tuple[Work, Loaded]:
         loaded = reader.load(work, step, given)
     for namespace in loaded.lessons.values():
         wake(namespace)
+    _fetch_what_set_up_made(reader, work, steps)
     return work, loaded
+
+
+def _fetch_what_set_up_made(reader: Reader, work: Work, steps: list[int]) -> None:
+    """On a new machine, the folder or file that an answer names has not been made here yet."""
+    answers = (work.answers[step] for step in steps if step in work.answers)
+    code = "\n".join(placed.statement.source for a in answers for placed in a.essentials)
+    for name in sorted({path.partition("/")[0] for path in reader.written}):
+        as_file, as_module = re.escape(name), re.escape(name.removesuffix(".py"))
+        is_named = re.search(rf"""["'/]{as_file}["'/]|\b(from|import) {as_module}\b""", code)
+        made = reader.place.folder / name
+        if is_named and made.exists() and not Path(name).exists():
+            copy = shutil.copytree if made.is_dir() else shutil.copyfile
+            copy(made, name)
+            print(f"Made {name} here, as an earlier lesson does for your answers.")
 
 
 def _files_for(work: Work) -> dict[str, bytes]:

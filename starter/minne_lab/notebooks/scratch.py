@@ -5,7 +5,6 @@ It guards against accidents, as a trial cell that deletes a file. It is no sandb
 
 import builtins
 import getpass
-import importlib
 import io
 import logging
 import os
@@ -71,8 +70,8 @@ def scratch(files: Mapping[str, bytes], is_lasting: bool = False) -> Iterator[Sc
         for name, data in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        _move_in(undo, folder, is_lasting)
         _forget_modules(undo, folder, files)
+        _move_in(undo, folder, is_lasting)
         _silence(undo)
         _stand_in(undo)
         others = {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
@@ -90,20 +89,33 @@ def _move_in(undo: ExitStack, folder: Path, is_lasting: bool) -> None:
         added = [entry for entry in sys.path if entry not in inside]
         sys.path[:] = path + added if is_lasting else path
         os.chdir(home)
-        importlib.invalidate_caches()
+        _forget_relative_paths()
 
     undo.callback(move_out)
     os.chdir(folder)
     sys.path[:] = inside
-    importlib.invalidate_caches()
+    _forget_relative_paths()
     _replace(undo, os.environ, dict.fromkeys(("HOME", "USERPROFILE"), str(folder)))
     _replace(undo, vars(tempfile), {"tempdir": str(folder)})
     _replace(undo, vars(sys), {"argv": ["student.py"], "dont_write_bytecode": True})
 
 
+def _forget_relative_paths() -> None:
+    """Python remembers which folder "lib" stood for when it first imported from there."""
+    for entry in list(sys.path_importer_cache):
+        if not Path(entry).is_absolute():
+            del sys.path_importer_cache[entry]
+
+
 def _forget_modules(undo: ExitStack, folder: Path, files: Mapping[str, bytes]) -> None:
     """The learner's modules are read anew, and the reference is as absent as in the grader."""
     own = {Path(name).parts[0].removesuffix(".py") for name in files if name.endswith(".py")}
+    # This kernel may also have imported one that is not among the files.
+    home = Path.cwd()
+    for name, module in list(sys.modules.items()):
+        if "." not in name and _file_of(module).startswith(f"{home}{os.sep}{name}"):
+            own.add(name)
+    own.discard("minne_lab")
     hidden = {*own, "minne", "__main__"}
     before = {name: m for name, m in sys.modules.items() if name.partition(".")[0] in hidden}
     for name in before.keys() - {"__main__"}:
@@ -115,12 +127,16 @@ def _forget_modules(undo: ExitStack, folder: Path, files: Mapping[str, bytes]) -
     def restore() -> None:
         sys.modules.pop("minne", None)
         for name in sys.modules.keys() - known:
-            file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-            if name.partition(".")[0] in own or file.startswith(str(folder)):
+            is_from_here = _file_of(sys.modules[name]).startswith(str(folder))
+            if is_from_here or name.partition(".")[0] in own:
                 del sys.modules[name]
         sys.modules.update(before)
 
     undo.callback(restore)
+
+
+def _file_of(module: Any) -> str:
+    return str(getattr(module, "__dict__", {}).get("__file__"))
 
 
 class _Nowhere(io.TextIOBase):
@@ -142,13 +158,14 @@ def _silence(undo: ExitStack) -> None:
 def _stand_in(undo: ExitStack) -> None:
     _replace(undo, vars(minne_lab), stand_ins.for_the_lab())
     _replace(undo, vars(builtins), stand_ins.for_builtins())
-    for module, name, stand_in in [
+    replaced: list[tuple[Any, str, Callable[..., Any]]] = [
         (builtins, "input", _no_input),
         (builtins, "breakpoint", _no_input),
         (getpass, "getpass", _no_input),
         (os, "_exit", sys.exit),
         (time, "sleep", _short_sleep),
-    ]:
+    ]
+    for module, name, stand_in in replaced:
         _replace(undo, vars(module), {name: _while_inside(module, name, stand_in)})
     if endpoint := sys.modules.get("minne_lab.endpoint"):  # it holds the kernel's own prompt
         _replace(undo, vars(endpoint), {"getpass": _no_input})
@@ -211,7 +228,7 @@ def _watch(event: str, arguments: tuple[Any, ...]) -> None:
 def _inside(folder: Path, name: str) -> Path:
     path = Path(name.removeprefix("file:")).resolve()  # SQLite also takes a URI
     # The site unpacks a package when it is first imported.
-    allowed = [folder, *site.getsitepackages()] if IN_BROWSER else [folder]
+    allowed = [folder, *map(Path, site.getsitepackages())] if IN_BROWSER else [folder]
     if not any(map(path.is_relative_to, allowed)):
         raise PermissionError(f"a saved lesson is run in a folder of its own, apart from {name}")
     return path

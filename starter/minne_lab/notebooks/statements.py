@@ -16,6 +16,8 @@ from minne_lab.notebooks.magics import as_python
 BUILTINS = frozenset(dir(builtins))
 MAX_STATEMENTS = 5000
 DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
+# Where a top-level part surely starts. The last two are the marks of a cell in a notebook's .py.
+PART = re.compile(r"(?m)^(?=(?:def|class|import|from) |@|[A-Za-z_]\w* *=|# In ?\[|# %%)")
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 BLOCKS = {"body", "orelse", "handlers", "finalbody", "cases"}
@@ -134,7 +136,7 @@ def _parse(source: str, offset: int) -> list[Statement]:
 
 def _salvage(source: str) -> Iterator[Statement]:
     """Read each top-level part by itself, so that a syntax error costs only its own."""
-    parts = re.split(r"(?m)^(?=(?:def|class|import|from) |@|[A-Za-z_]\w* *=)", source)
+    parts = PART.split(source)
     if len(parts) > MAX_STATEMENTS:
         raise TooLarge(f"a cell or file has more than {MAX_STATEMENTS:,} statements")
     offset, held = 0, ""

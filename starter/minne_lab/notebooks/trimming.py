@@ -8,16 +8,16 @@ from types import ModuleType
 
 from minne_lab.checking.guarded import time_limit
 from minne_lab.checking.runner import failure_of
-from minne_lab.notebooks.answers import spellings_of_build_on
+from minne_lab.notebooks.answers import GRADED, spellings_of_build_on
 from minne_lab.notebooks.cells import Placed
-from minne_lab.notebooks.exporting import as_module
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import Snippet, program_of, run, snippet_of
 from minne_lab.notebooks.mentions import with_what_they_mention
-from minne_lab.notebooks.portable_code import for_a_module, passed_over_if_it_fails
+from minne_lab.notebooks.module_text import as_module
 from minne_lab.notebooks.reader import Names, Reader, with_own_tmp
+from minne_lab.notebooks.rewriting import for_a_module, passed_over_if_it_fails
 from minne_lab.notebooks.scratch import scratch
-from minne_lab.notebooks.work import GRADED, Work
+from minne_lab.notebooks.work import Work
 from minne_lab.steps import CHECKS, STEPS, base_of, built_on
 
 IMPORT_SECONDS = 20.0  # it holds every lesson's statements
@@ -153,4 +153,5 @@ def _imported(text: str, folder: Path) -> tuple[Names, BaseException | None]:
     with time_limit() as limit:
         limit.restart(IMPORT_SECONDS, IMPORT_SECONDS)
         error = run(with_own_tmp(Snippet("memory.py", 1, text, ()), folder), vars(module))
+        limit.restart()
     return vars(module), error

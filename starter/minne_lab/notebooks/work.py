@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from minne_lab.notebooks.answers import Answer, answer_in
+from minne_lab.notebooks.answers import GRADED, Answer, answer_in
 from minne_lab.notebooks.cells import Code, Placed, code_in
 from minne_lab.notebooks.companions import Companions, companions
 from minne_lab.notebooks.documents import (
@@ -24,7 +24,6 @@ from minne_lab.notebooks.moments import moments_in
 from minne_lab.notebooks.statements import statements_in
 from minne_lab.steps import STEPS, TASKS, Step, built_on
 
-GRADED = frozenset(name for step in STEPS.values() for name in step.names)
 MAX_VERSIONS = 4  # of one step, that are tried
 MAX_CODE = 3_000_000  # characters in all of a student's files
 # A document's claim to a step: (started, its home, ...), the higher the better.
@@ -139,7 +138,7 @@ def _find_moments(work: Work, step: Step, wanted: set[str]) -> None:
     for answer in [work.answers[step.number], *(r.answer for r in work.others[step.number])]:
         given = (p.statement for a in earlier if a.code is not answer.code for p in a.in_order)
         inherited = {name for s in given for name in (*s.binds, *s.methods())}
-        answer.moments = moments_in(answer.lesson, step, inherited, wanted)
+        answer.moments = moments_in(answer, step, inherited, wanted)
 
 
 def _assign(work: Work, step: Step, codes: list[Code]) -> None:
@@ -150,8 +149,10 @@ def _assign(work: Work, step: Step, codes: list[Code]) -> None:
         work.remarks.append(Remark(step.number, "no readable file holds this lesson", True))
         return
     # The notebook is the work, even when it is blank. An export of it is only a copy.
-    if any(a.code.document.step == step.number and not _is_export(a) for _, a in ranked):
-        exports = [(rank, answer) for rank, answer in ranked if _is_export(answer)]
+    if any(
+        a.code.document.step == step.number and not a.code.document.is_export for _, a in ranked
+    ):
+        exports = [(rank, answer) for rank, answer in ranked if answer.code.document.is_export]
         ranked = [claim for claim in ranked if claim not in exports]
         if not any(rank[0] for rank, _ in ranked):
             for name in (answer.code.document.name for rank, answer in exports if rank[0]):
@@ -162,10 +163,6 @@ def _assign(work: Work, step: Step, codes: list[Code]) -> None:
     first, *others = (_reading(pair, ranked, step) for pair in versions[:MAX_VERSIONS])
     work.answers[step.number], work.others[step.number] = first.answer, others
     work.remarks += first.remarks
-
-
-def _is_export(answer: Answer) -> bool:
-    return answer.code.document.is_script and answer.code.document.step is not None
 
 
 def _reading(chosen: Claim, ranked: list[Claim], step: Step) -> Reading:
@@ -255,7 +252,7 @@ def _marks(answer: Answer, step: Step) -> dict[str, bool]:
         if not placed.statement.binds & GRADED - set(step.names):  # another step's class
             for method, written in placed.statement.methods().items():
                 methods[method] = methods.get(method, False) or written
-    marks = {}
+    marks: dict[str, bool] = {}
     for mark in step.marks:
         name, _, method = mark.partition(".")
         for statement in (p.statement for p in answer.definitions if name in p.statement.binds):

@@ -21,10 +21,10 @@ SCRATCH = [
     "%matplotlib inline\n!rm -rf x\nMemory??",
     "%%bash\necho hej",
     "    print(memory.episodes)",
-    "class Memory: pass",
 ]
 # Above a check, these make it fail in Jupyter too.
 SPOILERS = [
+    "class Memory: pass",
     "Memory = None\nRecordStore = None\nevaluate = 3",
     "answer = answer({}, 'x')\nfor answer_for in range(3): pass",
     "del Memory",

@@ -1,6 +1,7 @@
 // Runs before JupyterLite on each of its pages, and keeps the learner's work safe.
 const SITE = new URL("..", location.href);
 const BACKUPS = "minne-backups";
+const SAVING = "minne-saving"; // the channel between tabs
 const pageKind = location.pathname.slice(SITE.pathname.length).split("/")[0];
 const pause = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
 const lockOn = (path) => `minne ${SITE.pathname}${path.replace(/^\/+/, "")}`;
@@ -58,6 +59,18 @@ async function watchServiceWorker() {
   navigator.serviceWorker.addEventListener("controllerchange", () => shown.remove());
 }
 
+async function askItsTabToSave(path) {
+  const { held } = await navigator.locks.query();
+  if (!held.some(({ name }) => name === lockOn(path))) return;
+  const channel = new BroadcastChannel(SAVING);
+  const saved = new Promise((done) => {
+    channel.onmessage = ({ data }) => data.saved === lockOn(path) && done();
+  });
+  channel.postMessage({ save: lockOn(path) });
+  await Promise.race([saved, pause(3)]); // a tab that is asleep saved when it was left
+  channel.close();
+}
+
 // Returns a function that saves the open file, if the screen differs from it.
 function keepSaved(context, contents) {
   // Jupyter takes a save that overlaps another for a stranger's change, and asks which to keep.
@@ -78,9 +91,17 @@ function keepSaved(context, contents) {
   // So Python reads what is on the screen. Jupyter's own reading names a type, and must not wait.
   const get = contents.get.bind(contents);
   contents.get = async (path, options) => {
-    const isOpenFile = path.replace(/^\/+/, "") === context.path;
-    if (isOpenFile && options?.content && !options.type) await saveChanges().catch(() => {});
+    if (options?.content && !options.type) {
+      const isOwn = lockOn(path) === lockOn(context.path);
+      await (isOwn ? saveChanges() : askItsTabToSave(path)).catch(() => {});
+    }
     return get(path, options);
+  };
+  const channel = new BroadcastChannel(SAVING);
+  channel.onmessage = async ({ data }) => {
+    if (data.save !== lockOn(context.path)) return;
+    await saveChanges().catch(() => {});
+    channel.postMessage({ saved: data.save });
   };
   return saveChanges;
 }

@@ -273,10 +273,17 @@ def test_a_slow_browser_saves_what_is_on_the_screen_and_python_reads_that(host, 
     # No autosave comes between the change and the reading.
     page.evaluate("jupyterapp.commands.execute('docmanager:toggle-autosave')")
     change = "text => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel"
-    sixth.cell("task-6-3")
-    page.evaluate(f"{change}.setSource(text)", TEXT)
+    trial = "import time\ntime.sleep(999)\nwhile True:\n    try: input()\n    except: pass"
+    for id, source in (("failure", trial), ("task-6-3", TEXT)):
+        sixth.cell(id)
+        page.evaluate(f"{change}.setSource(text)", source)
+    other = page.context.new_page()
+    other.goto(page.url.replace(NAMES[6], NAMES[1]))
+    Lesson(other).cell(STORE)
+    other.evaluate(f"{change}.setSource(text)", Notebooks().cell(1, STORE)["source"])
     handed_in = sixth.run("hand-in", "from minne_lab import hand_in\nhand_in()")
     expect(handed_in).to_contain_text(f"The marker will read: {TEXT}")
+    expect(handed_in).to_contain_text("10 of 100 points")  # from the other tab
     with page.expect_download() as download:
         expect(link := handed_in.locator("a[download]")).to_have_attribute("href", BLOB)
         link.click()
