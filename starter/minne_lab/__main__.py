@@ -3,8 +3,8 @@
 import sys
 
 from minne_lab.display.overview import as_text
-from minne_lab.notebooks.handin import saved_work
 from minne_lab.notebooks.progress import progress_of
+from minne_lab.notebooks.saved import saved_work
 
 
 def main() -> int:
@@ -12,7 +12,7 @@ def main() -> int:
         return 1
     standing = progress_of(work)
     print(as_text(standing))
-    return int(any(not task.by_hand for task in standing.lacking))
+    return int(any(not mark.task.by_hand for mark in standing.lacking))
 
 
 if __name__ == "__main__":

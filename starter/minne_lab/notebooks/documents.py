@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from minne_lab.notebooks.magics import with_colabs_magics
 from minne_lab.notebooks.text import decoded
 from minne_lab.steps import STEPS, WRITTEN
 
@@ -16,6 +17,7 @@ MAX_PARTS = 5_000_000  # brackets and commas in a notebook, its outputs included
 MAX_TEXT = 1_000_000  # characters of source in one file; outputs do not count
 
 # `export()` writes these lines, so that its file is read as the notebooks were.
+EXPORT_HEADER = '"""My Minne answers. Made by export(), format 1."""'
 STEP_MARKER = "# %% Minne step "
 WRITTEN_MARKER = "# %% Minne written answer"
 
@@ -53,6 +55,11 @@ class Document:
     repairs: tuple[str, ...] = ()
     is_unicode: bool = True  # else its encoding is a guess
 
+    @property
+    def is_export(self) -> bool:
+        """One step of a file that `export()` wrote."""
+        return self.is_script and self.step is not None
+
     def place(self, cell: Cell) -> str:
         return f"{self.name}, cell {cell.number}" if cell.number else self.name
 
@@ -67,6 +74,10 @@ def looks_like_notebook(name: str, head: bytes) -> bool:
 
 def is_script(name: str) -> bool:
     return name.lower().endswith((".py", ".py.txt"))
+
+
+def is_export(data: bytes) -> bool:
+    return data.startswith(EXPORT_HEADER.partition(",")[0].encode())
 
 
 def read_documents(name: str, data: bytes) -> list[Document]:
@@ -108,7 +119,7 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
         raise Unreadable("is a marimo notebook, which `marimo export ipynb` makes readable")
     if text.startswith("# Databricks notebook source"):
         return [Document(name, tuple(_databricks_cells(text)), False, None, repairs)]
-    text, _, written = text.partition(WRITTEN_MARKER + "\n")
+    text, _, written = with_colabs_magics(text).partition(WRITTEN_MARKER + "\n")
     answer = re.sub(r"(?m)^# ?", "", written)
     prose = (Cell(0, "markdown", answer, WRITTEN.cell_id),) if written else ()
     marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b", text))

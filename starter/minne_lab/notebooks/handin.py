@@ -5,14 +5,13 @@ import zipfile
 from pathlib import Path
 
 from minne_lab.display import cards, overview
-from minne_lab.notebooks.documents import TooLarge
-from minne_lab.notebooks.exporting import HEADER, as_module, packages_for
+from minne_lab.notebooks.documents import is_export
 from minne_lab.notebooks.files import HAND_IN_ZIP
-from minne_lab.notebooks.progress import Progress, load_quietly, progress_of
-from minne_lab.notebooks.saved import IN_BROWSER, on_released, saved_files
-from minne_lab.notebooks.work import Work, read_work
+from minne_lab.notebooks.progress import Progress, progress_of
+from minne_lab.notebooks.saved import saved_files, saved_work
+from minne_lab.notebooks.scratch import IN_BROWSER
+from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place
-from minne_lab.steps import CORE, STEPS, built_on
 
 KEEP_A_COPY = "Your work lives in this browser only, so keep the zip as your copy."
 
@@ -34,12 +33,10 @@ def hand_in() -> None:
     standing = progress_of(work)
     lines = [f"Wrote {HAND_IN_ZIP} with {_write_zip(work)} files."]
     lines += ["It holds what was saved: after another change, save and run this again."]
-    lines += [KEEP_A_COPY] * IN_BROWSER
-    lines += [
-        f"The grader will note: {remark}"
-        for remark in work.remarks
-        if remark.step in (None, *CORE, *work.answers)
-    ]
+    if IN_BROWSER:
+        lines.append(KEEP_A_COPY)
+    lessons = {None, *(lesson.step.number for lesson in standing.counted), *work.answers}
+    lines += [f"The grader will note: {one}" for one in work.remarks if one.step in lessons]
     verdict = _verdict(standing)
     # Jupyter resolves the link to the file. A data: link would be saved, and go out of date.
     link = f'<a href="{HAND_IN_ZIP}" download="{HAND_IN_ZIP}">Download {HAND_IN_ZIP}</a>'
@@ -53,50 +50,10 @@ def hand_in() -> None:
     cards.present(text, overview.as_card(standing, is_folded=True) + cards.row(box))
 
 
-def export(path: str = "memory.py") -> None:
-    """Write the saved answers as one module, which can be imported or handed in."""
-    if not (work := saved_work()):
-        return
-    if Path(path).is_dir() or (Path(path).exists() and not _is_export(Path(path).read_bytes())):
-        print(f'{path} is a file of your own, so it was left alone. Try export("my_memory.py").')
-        return
-    work = on_released(work, max(STEPS) + 1)
-    problems = [problem for step in STEPS for problem in load_quietly(work, step)[1]]
-    if problems:
-        print("\n".join(["Mend this first:", *dict.fromkeys(problems)]))
-        return
-    Path(path).write_text(as_module(work), encoding="utf-8")
-    print(f"Wrote {path}. Use it with: from {Path(path).stem} import Memory")
-    needed = {*CORE, *(n for step in work.begun for n in (*built_on(step), step))}
-    for step in sorted(needed):
-        if names := work.unwritten.get(step, STEPS[step].marks):
-            print(f"Lesson {step} lacks {', '.join(names)}, so whatever needs that will not run.")
-    packages = " ".join(packages_for(work))
-    print(f"It needs: pip install {packages}" if packages else "It needs no package.")
-    if own := [name for name in work.beside.used if name != path]:
-        print(f"Keep it beside what it imports of {', '.join(own)}.")
-
-
-def saved_work() -> Work | None:
-    try:
-        work = read_work(saved_files(Path()))
-    except TooLarge as problem:
-        print(f"Cannot read your notebooks: {problem}.")
-        return None
-    if not work.answers:
-        print(f"No notebook of the course is saved in {Path.cwd()}.")
-        return None
-    return work
-
-
-def _is_export(data: bytes) -> bool:
-    return data.startswith(HEADER.partition(",")[0].encode())
-
-
 def to_hand_in(work: Work, files: dict[str, bytes]) -> dict[str, bytes]:
     used = {answer.code.document.name for answer in work.answers.values()}
     used |= {passage.file for passage in in_its_place(work)}
-    used |= {name for name in work.beside.used if name in files and not _is_export(files[name])}
+    used |= {name for name in work.beside.used if name in files and not is_export(files[name])}
     return {name: files[name] for name in sorted(used)}
 
 
@@ -111,7 +68,7 @@ def _write_zip(work: Work) -> int:
 def _verdict(standing: Progress) -> str:
     if ids := ", ".join(standing.unsaved):
         return f"Do not hand it in yet: it lacks your work on {ids}. Save, and run this again."
-    lacking = ["the written answer" if task.by_hand else task.id for task in standing.lacking]
+    lacking = ["the written answer" if m.task.by_hand else m.task.id for m in standing.lacking]
     if lacking:
         return f"Not done in it: {', '.join(lacking)}. Is any of that due? If not, hand it in."
     return "Hand that in."

@@ -1,6 +1,7 @@
 """Split a cell into top-level statements, and say which names each binds and uses."""
 
 import ast
+import builtins
 import re
 import symtable
 import warnings
@@ -12,8 +13,11 @@ from functools import cached_property, lru_cache
 from minne_lab.notebooks.documents import TooLarge
 from minne_lab.notebooks.magics import as_python
 
+BUILTINS = frozenset(dir(builtins))
 MAX_STATEMENTS = 5000
 DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+)")
+# Where a top-level part surely starts. The last two are the marks of a cell in a notebook's .py.
+PART = re.compile(r"(?m)^(?=(?:def|class|import|from) |@|[A-Za-z_]\w* *=|# In ?\[|# %%)")
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 BLOCKS = {"body", "orelse", "handlers", "finalbody", "cases"}
@@ -34,6 +38,15 @@ class Statement:
     @property
     def is_definition(self) -> bool:
         return self.node is None or isinstance(self.node, Definition)
+
+    @property
+    def uses(self) -> frozenset[str]:
+        return self.reads | self.reads_later
+
+    @cached_property
+    def shape(self) -> str:
+        """Equal for statements that differ only in comments and layout."""
+        return self.source if self.node is None else ast.dump(self.node)
 
     @cached_property
     def is_stub(self) -> bool:
@@ -123,7 +136,7 @@ def _parse(source: str, offset: int) -> list[Statement]:
 
 def _salvage(source: str) -> Iterator[Statement]:
     """Read each top-level part by itself, so that a syntax error costs only its own."""
-    parts = re.split(r"(?m)^(?=(?:def|class|import|from) |@|[A-Za-z_]\w* *=)", source)
+    parts = PART.split(source)
     if len(parts) > MAX_STATEMENTS:
         raise TooLarge(f"a cell or file has more than {MAX_STATEMENTS:,} statements")
     offset, held = 0, ""
