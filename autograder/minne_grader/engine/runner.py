@@ -20,7 +20,7 @@ from minne_grader.errors import GraderFault
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.launcher import Launcher
 from minne_grader.sandbox.patience import Patience
-from minne_grader.sandbox.proxy import StudentCode
+from minne_grader.sandbox.proxy import RunStopped, StudentCode
 from minne_lab.checking.transcript import Mismatch, as_program
 from minne_lab.checking.trial import Trial
 from minne_lab.notebooks.loader import Snippet, program_of
@@ -59,7 +59,9 @@ def run_checks(
         raise GraderFault(session.faults[0])
     items = [item for item in session.items if session.marks[item.nodeid].task in tasks]
     items = [item for item in items if not names or item.name in names]
-    code = StudentCode(program_of(work), work.beside.files, patience, starter, rules.seed)
+    code = StudentCode(
+        program_of(work), work.beside.files, patience, starter, rules.seed, can_try_again=True
+    )
     with closing(code):
         runner = _Runner(session, code, list(earlier))
         for item in items:
@@ -103,6 +105,8 @@ class _Runner:
         trial = Trial(self.code, self.code.seed, item.name, self.run.shared[step])
         fixtures.current.trial = trial
         error = self.session.run(item)
+        if isinstance(error, RunStopped):
+            return self._try(item, afresh)
         spec = getattr(item, "callspec", None)
         title = mark.title.format(**spec.params) if spec else mark.title
         check = CheckResult(item.name, mark.task, title, mark.points, passed=error is None)

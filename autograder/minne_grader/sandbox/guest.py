@@ -10,7 +10,7 @@ from typing import IO, Any
 from minne_grader.sandbox import surroundings
 from minne_grader.sandbox.handles import Borrower
 from minne_grader.sandbox.wire import line_of, message_in
-from minne_lab.checking.code import Objects, builtin_kind, is_clean_exit
+from minne_lab.checking.code import Given, Objects, builtin_kind, is_clean_exit
 from minne_lab.checking.runner import run_task
 from minne_lab.notebooks import loader
 from minne_lab.notebooks.files import with_tmp_at
@@ -63,6 +63,16 @@ class Guest(Objects):
                     errors.append([number, index, self.describe(error)])
         return {"names": " ".join(names), "errors": errors}
 
+    def run(self, requests: list[list[Any]]) -> Any:
+        """The results up to the first call that raises, and then what it raised."""
+        results = []
+        try:
+            for request in requests:
+                results.append(self.one(*request))
+        except BaseException as error:
+            return [results, self.describe(error)]
+        return [results, None]
+
     def passes(self, task: str) -> bool:
         """What the notebook's own check says, where nothing is lent."""
         return run_task(task, self.names).state == "passed"
@@ -72,6 +82,9 @@ class Guest(Objects):
             return value
         if "$object" in value:
             return self.made[value["$object"]]
+        if "$given" in value:
+            module, name, args = value["$given"]
+            return Given(getattr(importlib.import_module(module), name), args).made()
         is_lent = value.keys() & {"$factory", "$handle", "$function"}
         return self.borrower.argument(value) if is_lent else value
 

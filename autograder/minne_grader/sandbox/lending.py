@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from minne_grader.sandbox.wire import text_of
+from minne_lab.checking.code import Given, Own, builtin_kind
 from minne_lab.checking.code import LentFunction as LentFunction
-from minne_lab.checking.code import Own, builtin_kind
 
 MAX_LENT = 500
 MAX_CALLBACK = 10_000  # characters of arguments
@@ -29,6 +29,8 @@ class Lender:
             return argument
         if isinstance(argument, Own):
             return {"$object": argument.number}
+        if isinstance(argument, Given):
+            return {"$given": [argument.thing.__module__, argument.thing.__name__, argument.args]}
         if callable(argument):
             self.factory = argument
             return {"$factory": True}

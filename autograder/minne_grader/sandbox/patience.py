@@ -17,6 +17,7 @@ class Patience:
         self.stopped: dict[str, str] = {}  # a call that hit a limit -> how, the first time
         self.stops: Counter[tuple[str, int]] = Counter()  # by call and step
         self.returned: set[tuple[str, int]] = set()
+        self.sends_runs = True  # as one message each, until anything is stopped
         self.dropped: dict[Snippet, StudentError] = {}  # statements that hung or crashed
 
     @property
@@ -39,6 +40,10 @@ class Patience:
         # Right code needs about a millisecond, so even the short limit is wide.
         return self.limits.call_seconds / (25 if call in self.stopped or self._is_short else 1)
 
+    def for_run(self) -> float:
+        """A run that takes longer costs nothing: its calls are then sent and timed one by one."""
+        return self.limits.call_seconds / 2
+
     def for_statement(self, source: str) -> float:
         if not source or source.startswith(("import ", "from ")) or "get_ipython" in source:
             return self.limits.call_seconds * 3
@@ -46,6 +51,7 @@ class Patience:
 
     def stop(self, call: str, step: int, how: str) -> str:
         self.stops[call, step] += 1
+        self.sends_runs = False
         return self.stopped.setdefault(call, how)
 
     def has_given_up_on(self, call: str, step: int) -> bool:

@@ -1,7 +1,7 @@
 """The student's code as the checks see it: calls go out, plain data comes back."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import product, starmap
 from typing import Any
@@ -13,9 +13,13 @@ from minne_grader.sandbox.lending import Lender, part_on_a_reply
 from minne_grader.sandbox.loading import Loader
 from minne_grader.sandbox.patience import Patience
 from minne_grader.sandbox.process import Stopped
-from minne_lab.checking.code import Verdicts
+from minne_lab.checking.code import Request, Verdicts
 from minne_lab.checking.trial import Remote as Remote
 from minne_lab.notebooks.loader import Program
+
+
+class RunStopped(BaseException):
+    """A run hit a limit, and no one call can be blamed. The check must be tried again."""
 
 
 class StudentCode:
@@ -28,8 +32,10 @@ class StudentCode:
         patience: Patience,
         starter: Launcher,
         seed: str = "",
+        can_try_again: bool = False,  # whether the caller handles RunStopped
     ) -> None:
         self.program, self.patience, self.seed = program, patience, seed
+        self.can_try_again = can_try_again
         self.loader = Loader(program, files, patience, starter)
         self.begin(min(program))
 
@@ -52,7 +58,7 @@ class StudentCode:
             self.loader.load()
         packed = [[*map(self.lender.pack, a)] if type(a) is list else a for a in arguments]
         subject += "()" * (operation == "new")
-        call, step = f"{owner}.{subject}" if owner else subject, self.loader.step
+        call, step = _call_name(subject, owner), self.loader.step
         if self.patience.has_given_up_on(call, step):
             raise StudentError(f"{subject} {self.patience.stopped[call]}")
         try:
@@ -65,14 +71,54 @@ class StudentCode:
         if outcome == "done":
             self.patience.returned.add((call, step))
             return value
-        error = self.loader.sources.error(subject, value)
+        raise self._error(subject, call, value, is_read=operation == "get")
+
+    def run(self, requests: Sequence[Request]) -> Iterator[Any]:
+        if len(requests) > 1 and self.can_try_again and self.patience.sends_runs:
+            yield from self._run_as_one(requests)
+            return
+        for target, name, args, owner in requests:
+            if args is None:
+                yield self.do(name, "get", target, name)[1]
+            else:
+                yield self.do(name, "call", target, name, args, {}, owner=owner)
+
+    def _run_as_one(self, requests: Sequence[Request]) -> Iterator[Any]:
+        for name in dict.fromkeys(one.name for one in requests if one.target is None):
+            self.loader.require(name)
+        pack = self.lender.pack
+        packed = [(to, name, args and [*map(pack, args)]) for to, name, args, _ in requests]
+        try:
+            _, reply = self.loader.request(
+                ["run", packed], self.patience.for_run, self.lender.call_back
+            )
+        except Stopped:
+            reply = None
+        match reply:
+            case [list(results), None] if len(results) == len(requests):
+                report = None
+            case [list(results), dict(report)] if len(results) < len(requests):
+                pass
+            case _:
+                self.patience.sends_runs = False
+                self.close()
+                raise RunStopped
+        for name, owner in {(one.name, one.owner) for one in requests[: len(results)]}:
+            self.patience.returned.add((_call_name(name, owner), self.loader.step))
+        yield from results
+        if report is not None:
+            _, name, args, owner = requests[len(results)]
+            raise self._error(name, _call_name(name, owner), report, is_read=args is None)
+
+    def _error(self, subject: str, call: str, report: Any, is_read: bool) -> StudentError:
+        error = self.loader.sources.error(subject, report)
         if error.kind == "MemoryError":
-            self.patience.stop(call, step, "used too much memory")
+            self.patience.stop(call, self.loader.step, "used too much memory")
         if error.kind == "NameError":
-            error = self.loader.load_error(value.get("name")) or error
-        if error.kind == "AttributeError" and operation == "get":
+            error = self.loader.load_error(report.get("name")) or error
+        if error.kind == "AttributeError" and is_read:
             error = NoAttribute(**asdict(error))
-        raise error
+        return error
 
     def restart(self) -> None:
         self.loader.close(keep_files=True)
@@ -112,3 +158,7 @@ class StudentCode:
 
     def close(self) -> None:
         self.loader.close()
+
+
+def _call_name(subject: str, owner: str) -> str:
+    return f"{owner}.{subject}" if owner else subject

@@ -1,12 +1,13 @@
 """A student's code, as a check reaches it: in the notebook's kernel, or in the grader's sandbox."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import FunctionType
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from minne_lab.checking.plain_data import plain
+from minne_lab.checking.transcript import Argument, show
 from minne_lab.reach import reachable_text
 
 
@@ -29,14 +30,51 @@ class LentFunction:
 
 
 @dataclass(frozen=True)
+class Given(Argument):
+    """An argument that is a function or a class of minne_lab, or with `args` an instance of one.
+
+    It is made beside the student's code, so it is quick to call, and can keep no secret.
+    """
+
+    thing: Callable[..., Any]
+    args: tuple[Any, ...] | None = None
+
+    def __repr__(self) -> str:
+        name = self.thing.__name__
+        return name if self.args is None else f"{name}({', '.join(map(show, self.args))})"
+
+    def made(self) -> Any:
+        return self.thing if self.args is None else self.thing(*self.args)
+
+    def setup(self) -> list[str]:
+        module = self.thing.__module__
+        return [] if module == "builtins" else [f"from {module} import {self.thing.__name__}"]
+
+
+@dataclass(frozen=True)
 class Own:
     """An argument that is one of the student's own objects."""
 
     number: int
 
 
-class File(str):
+class File(str, Argument):
     """An argument that names a file in a folder of the check's own."""
+
+    def source(self) -> str:
+        return f'folder + "/{self}"'
+
+    def setup(self) -> list[str]:
+        return ["import tempfile", "folder = tempfile.mkdtemp()"]
+
+
+class Request(NamedTuple):
+    """One call in a run. Without `args` it reads an attribute."""
+
+    target: int | None  # None for a function
+    name: str
+    args: list[Any] | None
+    owner: str = ""  # the target's class, for an error's words
 
 
 Verdicts = dict[str, CodeError | None]  # what a student's test raised, by variant
@@ -48,6 +86,9 @@ class Code(Protocol):
 
     def do(self, subject: str, operation: str, *arguments: Any, owner: str = "") -> Any:
         """Run a method of `Objects` beside the code. Errors name the subject and its owner."""
+
+    def run(self, requests: Sequence[Request]) -> Iterator[Any]:
+        """Each one's result, up to the first that raises. All may have run before the first."""
 
     def start_over(self) -> None:
         """No object that was made so far will be used again."""
@@ -90,6 +131,11 @@ class Objects:
         """Whether it can be called, and else its content."""
         found = getattr(self.made[target], name) if name else self.made[target]
         return (True, None) if name and callable(found) else (False, plain(found))
+
+    def one(self, target: int | None, name: str, args: list[Any] | None) -> Any:
+        if args is None and target is not None:
+            return self.get(target, name)[1]
+        return self.call(target, name, args or [], {})
 
     def reach(self, target: int) -> list[str]:
         return sorted(reachable_text(self.made[target]))

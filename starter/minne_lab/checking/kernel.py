@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,11 @@ from minne_lab.checking import unwiped_sqlite
 from minne_lab.checking.code import (
     CodeError,
     File,
+    Given,
     LentFunction,
     Objects,
     Own,
+    Request,
     Verdicts,
     builtin_kind,
     is_clean_exit,
@@ -38,6 +40,10 @@ class KernelCode:
             raised = CodeError()
             raised.kind, raised.is_clean_exit = builtin_kind(error), is_clean_exit(error)
             raise raised from error
+
+    def run(self, requests: Sequence[Request]) -> Iterator[Any]:
+        for target, name, args, _ in requests:
+            yield self.do(name, "one", target, name, args)
 
     def start_over(self) -> None:
         """A kernel cannot undo what its code has left behind."""
@@ -71,6 +77,8 @@ class KernelCode:
                 return self.objects.made[number]
             case LentFunction(function):
                 return function
+            case Given():
+                return value.made()
             case File():
                 return str((self.folder or self._new_folder()) / value)
             case str() | int() | list() | dict():  # an equal object, and never the same one

@@ -1,11 +1,12 @@
 """What the checks expect of a Memory."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from minne_lab.checking.code import CodeError, File
+from minne_lab.checking.code import CodeError
 from minne_lab.checking.transcript import Mismatch, show
-from minne_lab.checking.trial import Trial
+from minne_lab.checking.trial import Planned, Trial
 from minne_lab.made_up import COLOUR, HOME, LIKES, NAME, Form
 
 FORMS = (COLOUR, HOME, LIKES, NAME)
@@ -25,8 +26,7 @@ class MemorySpy:
         trial.code.start_over()
         self.trial = trial
         self.open()
-        for session, text in enumerate(texts, 1):
-            self.remember(session, text)
+        self.remember_each(enumerate(texts, 1))
 
     def open(self) -> None:
         self.target = self.trial.new("Memory")
@@ -34,10 +34,12 @@ class MemorySpy:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.target, name)
 
+    def remember_each(self, said: Iterable[Sequence[Any]]) -> None:
+        self.trial.call_each(self.target, "remember", said)
+
     def tell(self, *texts: str, session: int = 1) -> None:
-        for text in texts:
-            self.remember(session, text)
-        self.consolidate()
+        said: list[Planned] = [(self.target, "remember", (session, text)) for text in texts]
+        list(self.trial.run([*said, (self.target, "consolidate", ())]))
 
     def column(self, episodes: Any, field: str) -> list[Any]:
         if not isinstance(episodes, list) or not all(_has(item, field) for item in episodes):
@@ -89,8 +91,7 @@ class DiskSpy(MemorySpy):
     """The same in a file that no other check uses. Its `found` is what `search` finds."""
 
     def __init__(self, trial: Trial, *texts: str) -> None:
-        trial.shared["files"] = trial.shared.get("files", 0) + 1
-        self.path = File(f"memory-{trial.shared['files']}.db")
+        self.path = trial.new_file()
         super().__init__(trial, *texts)
 
     def open(self) -> None:
@@ -114,8 +115,9 @@ def mentioned(reply: Any, *values: str) -> list[str]:
 
 
 def consolidated(trial: Trial, *texts: str) -> MemorySpy:
-    memory = MemorySpy(trial, *texts)
-    memory.consolidate()
+    memory = MemorySpy(trial)
+    said: list[Planned] = [(memory.target, "remember", one) for one in enumerate(texts, 1)]
+    list(trial.run([*said, (memory.target, "consolidate", ())]))
     return memory
 
 

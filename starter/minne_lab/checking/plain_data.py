@@ -10,13 +10,15 @@ from typing import Any
 
 MAX_DEPTH = 12
 MAX_ITEMS = 100_000
-SIMPLE = (str, int, type(None), float, bool)
+SIMPLE = frozenset({str, int, type(None), float, bool})
 
 
 def plain(value: Any, parents: tuple[int, ...] = ()) -> Any:
     """None, a bool, number or string, or lists and string-keyed dicts of those."""
     if type(value) in SIMPLE:
         return value
+    if type(value) is dict and SIMPLE.issuperset(map(type, value.values())):
+        return {str(key): item for key, item in value.items()}  # an episode or a fact, quickly
     for kind in (str, int, float):
         if isinstance(value, kind):
             return kind(value.__getnewargs__()[0])

@@ -2,10 +2,13 @@
 
 import ast
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 MAX_VALUE = 300  # characters
+MOST_REPEATS = 3  # of one line in an example
 
 
 def show(value: Any) -> str:
@@ -24,6 +27,21 @@ def shown_briefly(value: Any) -> str:
     return text[:MAX_VALUE] + "…" * (len(text) > MAX_VALUE)
 
 
+class Argument:
+    """One that is no plain data, and so must say how an example gets hold of it."""
+
+    def source(self) -> str:
+        return repr(self)
+
+    def setup(self) -> list[str]:
+        """The lines that an example needs first."""
+        return []
+
+
+def _typed(value: Any) -> str:
+    return value.source() if isinstance(value, Argument) else show(value)
+
+
 @dataclass
 class Entry:
     """A call, or else an attribute that was read, or a line of the check's own."""
@@ -33,12 +51,16 @@ class Entry:
     named: dict[str, Any] = field(default_factory=dict)
     is_read: bool = False
     got: Any = None
+    shown: str = ""  # stands for arguments that earlier lines have named
 
     def __str__(self) -> str:
+        return self.written(show)
+
+    def written(self, argument: Callable[[Any], str]) -> str:
         if self.args is None:
             return self.start
         named = (f"{key}={show(value)}" for key, value in self.named.items())
-        return f"{self.start}({', '.join([*map(show, self.args), *named])})"
+        return f"{self.start}({self.shown or ', '.join([*map(argument, self.args), *named])})"
 
 
 @dataclass
@@ -52,7 +74,7 @@ class Mismatch(Exception):
 
 def as_told(entries: list[Entry], error: BaseException) -> list[str]:
     """For a notebook: one object goes unnamed, and the verdict stands beside its call."""
-    lines = _sources(entries)
+    lines = [str(entry) for entry in _told(entries)]
     if isinstance(error, Mismatch) and error.expected:
         lines[-1] = error.of.replace("{}", lines[-1])
     made = [found[1] for line in lines if (found := re.match(r"(\w+) = [A-Z]\w+\(", line))]
@@ -69,9 +91,10 @@ def as_told(entries: list[Entry], error: BaseException) -> list[str]:
 
 
 def as_program(entries: list[Entry], error: BaseException) -> list[str]:
+    """For a feedback page: lines that run in a notebook, and whose last one shows the fault."""
     if isinstance(error, AssertionError):  # it does not say which result was wrong
         return [f"{e}" + f"  # gave {shown_briefly(e.got)}" * (e.got is not None) for e in entries]
-    lines = _sources(entries)
+    lines = _setup(entries) + _folded(_statements(entries))
     if not (isinstance(error, Mismatch) and error.expected):
         return lines
     try:
@@ -83,5 +106,36 @@ def as_program(entries: list[Entry], error: BaseException) -> list[str]:
     return [*lines, f"# this code gave {gave}", f"# a right one gave {error.expected}"]
 
 
-def _sources(entries: list[Entry]) -> list[str]:
-    return [str(entry) for entry in entries if not entry.is_read or entry is entries[-1]]
+def _told(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not entry.is_read or entry is entries[-1]]
+
+
+def _setup(entries: list[Entry]) -> list[str]:
+    arguments = [arg for entry in entries for arg in entry.args or () if isinstance(arg, Argument)]
+    return list(dict.fromkeys(line for argument in arguments for line in argument.setup()))
+
+
+def _statements(entries: list[Entry]) -> list[str]:
+    """An object that is made again is dropped first, as it may hold a lock on its file."""
+    lines: list[str] = []
+    made = set()
+    for entry in _told(entries):
+        label, is_new, _ = entry.start.partition(" = ")
+        if is_new and entry.args:
+            if label in made:
+                lines.append(f"del {label}")
+            made.add(label)
+        lines.append(entry.written(_typed))
+    return lines
+
+
+def _folded(lines: list[str]) -> list[str]:
+    """A call that is made many times in a row becomes a loop. The last line stays as it is."""
+    folded = []
+    for line, same in groupby(lines[:-1]):
+        count = len(list(same))
+        if count > MOST_REPEATS and re.match(r"[\w.]+\(", line):
+            folded.append(f"for _ in range({count}): {line}")
+        else:
+            folded += [line] * count
+    return folded + lines[-1:]

@@ -1,17 +1,40 @@
 """What a check is written with: it draws values, calls the student's code and notes each call."""
 
+import math
 import random
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
-from minne_lab.checking.code import Code, Own
+from minne_lab.checking.code import Code, File, Given, Own, Request
 from minne_lab.checking.transcript import Entry, Mismatch, show, shown_briefly
 from minne_lab.made_up import Words
+from minne_lab.reach import reachable_text
 
 FRIENDLY = "friendly values"  # the seed on which a check keeps its own words
 WORD = re.compile(r"[^\W\d_]+")
+
+# Two right ways to add up floats differ in their last few digits, and no more.
+FLOAT_TOLERANCE = 1e-12
+
+# An object, or None for a function; a name; and the arguments, or None to read an attribute.
+Planned = tuple["Remote | None", str, Sequence[Any] | None]
+
+
+def is_same(got: Any, expected: Any) -> bool:
+    """`==`, but floats may differ by rounding, inside lists and dicts too."""
+    if got == expected:
+        return True
+    if isinstance(got, list) and isinstance(expected, list):
+        return len(got) == len(expected) and all(map(is_same, got, expected))
+    if isinstance(got, dict) and isinstance(expected, dict):
+        return got.keys() == expected.keys() and all(is_same(got[k], expected[k]) for k in got)
+    if not (isinstance(got, int | float) and isinstance(expected, int | float)):
+        return False
+    if not (isinstance(got, float) or isinstance(expected, float)):
+        return False
+    return math.isclose(got, expected, rel_tol=FLOAT_TOLERANCE, abs_tol=FLOAT_TOLERANCE)
 
 
 class Trial:
@@ -45,7 +68,16 @@ class Trial:
         label = label or self._unused(re.findall("[A-Z]?[^A-Z]*", name)[-2].lower())
         self.entries.append(Entry(f"{label} = {name}", args))
         number, methods = self.code.do(name, "new", name, list(args))
-        return Remote(self, number, label, methods, name)
+        return Remote(self, number, label, methods, name, args)
+
+    def new_file(self) -> File:
+        """The name of a file that no other check uses."""
+        self.shared["files"] = self.shared.get("files", 0) + 1
+        return File(f"memory-{self.shared['files']}.db")
+
+    def renew(self, made: "Remote") -> None:
+        """Make the object again with the same arguments, as after a restart."""
+        made._number = self.new(made._kind, *made._args, label=made._label)._number
 
     def new_dict(self, items: dict[str, Any], with_default: bool = False) -> "Remote":
         label = self._unused("held")
@@ -59,15 +91,36 @@ class Trial:
 
     def call(self, name: str, *args: Any, shown: str = "") -> Any:
         """Call one of the student's functions. `shown` stands for arguments that are too long."""
-        entry = Entry(f"{name}({shown})") if shown else Entry(name, args)
-        return self.invoke(entry, None, name, args)
+        return self.invoke(Entry(name, args, shown=shown), None, name, args)
 
     def invoke(self, entry: Entry, owner: "Remote | None", name: str, args: Any) -> Any:
         self.entries.append(entry)
-        sent = [Own(arg._number) if isinstance(arg, Remote) else arg for arg in args]
         target, kind, named = (owner._number, owner._kind, entry.named) if owner else (None, "", {})
-        entry.got = self.code.do(name, "call", target, name, sent, named, owner=kind)
+        entry.got = self.code.do(name, "call", target, name, _sent(args), named, owner=kind)
         return entry.got
+
+    def run(self, calls: Sequence[Planned]) -> Iterator[Any]:
+        """Each call's result. They cross to the sandbox together, and are noted one by one."""
+        requests = []
+        for owner, name, args in calls:
+            target, kind = (owner._number, owner._kind) if owner else (None, "")
+            requests.append(Request(target, name, None if args is None else _sent(args), kind))
+        results = self.code.run(requests)
+        for owner, name, args in calls:
+            start = f"{owner._label}.{name}" if owner else name
+            entry = Entry(start, None if args is None else tuple(args), is_read=args is None)
+            self.entries.append(entry)
+            entry.got = next(results)
+            yield entry.got
+
+    def call_each(self, owner: "Remote", method: str, arguments: Iterable[Sequence[Any]]) -> None:
+        """Call one method many times, where its results are of no interest."""
+        list(self.run([(owner, method, args) for args in arguments]))
+
+    def look(self, source: str, got: Any) -> Any:
+        """Note the expression that gives `got`, so that an example can end with it."""
+        self.entries.append(Entry(source, is_read=True, got=got))
+        return got
 
     def restart(self) -> None:
         """End the student's program without warning. The next one finds the files that it left."""
@@ -96,7 +149,9 @@ class Trial:
 
     def expect(self, got: Any, expected: Any, of: str = "{}") -> None:
         """`got` came from the last call or attribute. `of` names a part of it, as in "len({})"."""
-        self.require(got == expected, got, "" if got == expected else shown_briefly(expected), of)
+        if not is_same(got, expected):
+            self.require(False, got, shown_briefly(expected), of)
+        self.require(True, got, "", of)
 
     def require(self, holds: bool, got: Any, expected: str, of: str = "{}") -> None:
         if not holds:
@@ -115,14 +170,24 @@ class Trial:
         return " ".join([f"{self.held}:", *(meant.get(part, part) for part in parts[:12])])
 
 
+def _sent(args: Iterable[Any]) -> list[Any]:
+    return [Own(arg._number) if type(arg) is Remote else arg for arg in args]
+
+
 class Remote:
     """One of the student's objects. Call its methods and read its attributes as if it were here."""
 
     def __init__(
-        self, code: Trial, number: int, label: str, methods: Collection[str] = (), kind: str = ""
+        self,
+        code: Trial,
+        number: int,
+        label: str,
+        methods: Collection[str] = (),
+        kind: str = "",
+        args: tuple[Any, ...] = (),
     ) -> None:
         self.code, self._number, self._label = code, number, label
-        self._methods, self._kind = methods, kind
+        self._methods, self._kind, self._args = methods, kind, args
 
     def __repr__(self) -> str:
         return self._label
@@ -140,7 +205,8 @@ class Remote:
         return Method(self, str(name)) if is_method else entry.got
 
     def reachable_text(self) -> str:
-        self.code.entries.append(Entry(f"reachable_text({self!r})", is_read=True))
+        shown = Entry("reachable_text", (Given(reachable_text),), is_read=True, shown=repr(self))
+        self.code.entries.append(shown)
         return " ".join(self.code.code.do("the object", "reach", self._number))
 
 

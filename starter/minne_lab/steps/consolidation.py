@@ -373,8 +373,7 @@ def pronouns(trial: Trial) -> None:
         memory = MemorySpy(trial, LIKES.say(tea))
         said = [text for one in some for text in (f"{one.capitalize()} är {good}.", LIKES.say(one))]
         with trial.summed_up(f"for text in {show(said)}: memory.remember(2, text)"):
-            for text in said:
-                memory.remember(2, text)
+            memory.remember_each((2, text) for text in said)
         memory.consolidate()
         expect_facts(memory, gillar=tea)
 

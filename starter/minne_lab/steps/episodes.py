@@ -25,8 +25,7 @@ def amid_others(trial: Trial, *said: str) -> MemorySpy:
     first, *others = (text.strip() for text in trial.text(OTHERS).split(",")[: len(said) + 3])
     memory = MemorySpy(trial, first, *said)
     with trial.summed_up(f"for text in {show(others)}: memory.remember(9, text)"):
-        for text in others:
-            memory.remember(9, text)
+        memory.remember_each((9, text) for text in others)
     return memory
 
 
@@ -85,8 +84,7 @@ def ids_rise(trial: Trial) -> None:
     rising = all(isinstance(id, int) for id in ids) and ids == sorted(set(ids))
     trial.require(rising, ids, "rising numbers", of="the ids in {}")
     with trial.summed_up(f"for n in range(210): memory.remember(n, {show(one)})"):
-        for session in range(210):
-            memory.remember(session, one)
+        memory.remember_each((session, one) for session in range(210))
     trial.expect(len(set(memory.kept("id"))), 214, of="the number of ids in {}")
 
 

@@ -30,8 +30,7 @@ def episodes_are_gone(trial: Trial) -> None:
     """Removing in a loop skips items. A session may have any number, 0 too."""
     for doomed in (2, 0, 20250301):
         memory, sessions = MemorySpy(trial), (1, 3, doomed, doomed, doomed, 3, doomed, 12)
-        for session, text in zip(sessions, trial.words("a b c d e f g h"), strict=True):
-            memory.remember(session, text)
+        memory.remember_each(zip(sessions, trial.words("a b c d e f g h"), strict=True))
         memory.forget(doomed)
         trial.expect(sorted(memory.kept("session")), [1, 3, 3, 12], of="the sessions in {}")
 

@@ -18,8 +18,7 @@ def store_with(trial: Trial, *records: tuple[str, str, Any, int, float]) -> Remo
     trial.clear()
     trial.code.start_over()
     store = trial.new("RecordStore")
-    for record in records:
-        store.add(*record)
+    trial.call_each(store, "add", records)
     return store
 
 
