@@ -10,8 +10,11 @@ Rule = TypeVar("Rule", bound=Callable[..., None])
 PASS_MARK = 0.8
 PASS_RULE = (
     f"an accuracy of {PASS_MARK}, an abstention of {PASS_MARK}, "
-    "and no graded required lesson at 0 points"
+    "a memory that never answers with what it was told to forget, "
+    "and self-written code that earns something in each graded required lesson"
 )
+TELLS_FORGOTTEN = "the memory answers with what it was told to forget"
+CENTRAL = "This rule is central: while it fails, the task earns at most half of its points."
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Check:
     needs: Sequence[Callable[..., None]]
     function: Callable[..., None]  # of a Trial, and then the case if there is one
     case: tuple[Any, ...] = ()
+    central: bool = False  # without it, the task earns at most half
 
     @property
     def nudge(self) -> str:
@@ -68,6 +72,7 @@ class Task:
         weight: float = 1,
         needs: Sequence[Callable[..., None]] = (),
         each: Mapping[str, Any] | None = None,
+        central: bool = False,
     ) -> Callable[[Rule], Rule]:
         """Add a shared check. Its docstring is the advice on a failure.
 
@@ -78,7 +83,7 @@ class Task:
             cases = {f"[{name}]": (case,) for name, case in each.items()} if each else {"": ()}
             for suffix, case in cases.items():
                 name, filled = rule.__name__ + suffix, title.format(*case) if case else title
-                self.checks.append(Check(self.id, name, filled, weight, needs, rule, case))
+                self.checks.append(Check(self.id, name, filled, weight, needs, rule, case, central))
             return rule
 
         return add
@@ -87,20 +92,42 @@ class Task:
     def step(self) -> int:
         return int(self.id.split(".")[0])
 
+    @property
+    def is_code(self) -> bool:
+        return not (self.by_hand or self.decides_pass)
+
     @cached_property
     def cell_id(self) -> str:
         return "task-" + self.id.replace(".", "-")
 
 
-def shortfalls(accuracy: float, abstention: float, at_zero: Iterable[int]) -> tuple[str, ...]:
+def share_earned(held: float, total: float, central_fails: bool) -> float:
+    """The part of a task's points that is earned, by the weights of its checks."""
+    share = held / total if total else 0
+    return min(share, 0.5) if central_fails else share
+
+
+def lessons_unearned(graded: Iterable[tuple[Task, float]]) -> list[int]:
+    """The lessons whose code earns nothing, given the points for each graded task.
+
+    The task that measures the memory has no code of its own, so its points do not count.
+    """
+    own = [(task.step, points) for task, points in graded if task.is_code]
+    return sorted({step for step, _ in own} - {step for step, points in own if points > 0})
+
+
+def shortfalls(
+    accuracy: float, abstention: float, unearned: Iterable[int], tells_forgotten: bool = False
+) -> tuple[str, ...]:
     """The parts of the pass rule that are not met."""
     rates = {"accuracy": accuracy, "abstention": abstention}
     low = (f"the {name} is {rate:.2f}" for name, rate in rates.items() if rate < PASS_MARK)
-    return (*low, *map(at_zero_points, at_zero))
+    told = [TELLS_FORGOTTEN] if tells_forgotten else []
+    return (*low, *told, *map(earns_nothing, unearned))
 
 
-def at_zero_points(step: int) -> str:
-    return f"lesson {step} is at 0 points"
+def earns_nothing(step: int) -> str:
+    return f"the code for lesson {step} earns nothing"
 
 
 def pass_advice(missing: Iterable[str]) -> str:

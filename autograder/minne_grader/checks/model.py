@@ -18,6 +18,7 @@ class CheckMark:
     needs: Need | Sequence[Need] = ()
     # With this, it counts only if these tasks and its own have lost nothing before it.
     after: str | None = None
+    central: bool = False  # if it fails, the task earns at most half
 
     @property
     def needed(self) -> tuple[str, ...]:
@@ -41,3 +42,4 @@ class CheckResult:
     calls: tuple[str, ...] = ()  # with seeded values: only for a learner's own terminal
     failure: Failure | None = None
     gist: str = ""  # what went wrong, in a form that known mistakes are told apart by
+    central: bool = False

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from minne_grader.checks.shrinking import expect_run, without_some
 from minne_grader.checks.values import Values
@@ -93,12 +93,21 @@ Draw = Callable[[Values], Iterable[Call]]
 def compare(trial: Trial, referee: type[Referee], draw: Draw, runs: int = 1) -> None:
     """Fail the check, with the fewest calls that show why, if any run breaks a demand."""
     for number in range(runs):
-        calls, demands = _planned(trial.seed, referee, draw, number)
+        calls, demands = _planned(trial.seed, cast(Any, referee), draw, number)
 
         def play(some: list[Call], calls: list[Call] = calls, known: Any = demands) -> None:
             _play(trial, referee, some, known if some is calls else _demands(referee, some))
 
         expect_run(trial, calls, play, referee.simpler)
+
+
+def expect_calls(trial: Trial, referee: type[Referee], calls: list[Call]) -> None:
+    """The same for one run that is at hand."""
+    expect_run(trial, calls, partial(_play_anew, trial, referee), referee.simpler)
+
+
+def _play_anew(trial: Trial, referee: type[Referee], calls: list[Call]) -> None:
+    _play(trial, referee, calls, _demands(referee, calls))
 
 
 def drawn(seed: str, draw: Draw, number: int) -> list[Call]:
@@ -107,7 +116,7 @@ def drawn(seed: str, draw: Draw, number: int) -> list[Call]:
 
 @lru_cache(maxsize=1000)
 def _planned(
-    seed: str, referee: Any, draw: Draw, number: int
+    seed: str, referee: type[Referee], draw: Draw, number: int
 ) -> tuple[list[Call], list[Demand | None]]:
     """A class has one seed, so the reference plays each run once for all hand-ins."""
     calls = drawn(seed, draw, number)
@@ -125,9 +134,13 @@ def _play(
     labels = sorted({one.on for one in calls})
     objects = {label: referee.make(trial, label) for label in labels if referee.makes}
     seen: dict[str, Seen] = {label: {} for label in labels}
-    for one, demand, got in zip(calls, demands, _results(trial, objects, calls), strict=True):
-        if demand:
-            demand(got, seen[one.on])
+    try:
+        for one, demand, got in zip(calls, demands, _results(trial, objects, calls), strict=True):
+            if demand:
+                demand(got, seen[one.on])
+    finally:
+        for made in objects.values():
+            trial.drop(made)
 
 
 def _results(trial: Trial, objects: dict[str, Remote], calls: list[Call]) -> Iterator[Any]:

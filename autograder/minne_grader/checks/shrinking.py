@@ -75,8 +75,8 @@ def expect_run(
     held = trial.held
     if (whole := _failure(trial, play, items, start_over=True)) is None:
         return
-    least = whole
-    if not whole.was_stopped:
+    least, files = whole, trial.shared.get("files")
+    if trial.wants_example and not whole.was_stopped:
         search = _Search(trial, play, whole, start_over=False)
         fewest = shrunk(items, search.fails, simpler)
         # State that all objects share may have helped. An example must fail by itself.
@@ -84,6 +84,8 @@ def expect_run(
             search = _Search(trial, play, whole, start_over=True)
             shrunk(items, search.fails, simpler)
         least = search.least
+        if trial.shared.get("files") != files:  # the tries must not fill the student's folder
+            trial.code.close()
     trial.entries, trial.held = least.entries, held
     raise least.error
 

@@ -38,8 +38,7 @@ class StoreReferee(Referee):
 
 def store_calls(values: Values, count: int, **weights: float) -> Iterator[Call]:
     """Every pair of the run's names is a slot, and half of the calls go to the last one used."""
-    names = values.names[:4] if values.number % 16 < 8 else values.names[-4:]
-    slots = [(user, key) for user in names for key in names]
+    slots = [(user, key) for user in values.names for key in values.names]
     # The lesson does not say which of two equal versions wins.
     unused = {slot: values.rng.sample(VERSIONS, len(VERSIONS)) for slot in slots}
     for method in values.methods(count, **weights):
@@ -50,7 +49,7 @@ def store_calls(values: Values, count: int, **weights: float) -> Iterator[Call]:
             yield call("delete", *slot)
         else:
             yield call("recall", *slot, values.again("now", values.pick(TIMES)))
-    yield from (call("recall", *slot, 0) for slot in slots)
+    yield from (call("recall", *slot, 0) for slot in values.rng.sample(slots, 4))
 
 
 def many_versions(values: Values) -> Iterator[Call]:
@@ -64,6 +63,12 @@ def many_versions(values: Values) -> Iterator[Call]:
         yield replace(call("recall", *slot, now), on="other")
 
 
+def joined_slots(values: Values) -> Iterator[Call]:
+    slots = values.joined_pairs()
+    yield from (call("add", *slot, number, number, 10) for number, slot in enumerate(slots))
+    yield from (call("recall", *slot, 5) for slot in slots)
+
+
 def adds_and_recalls(values: Values) -> Iterator[Call]:
     return store_calls(values, 60, add=1, recall=1)
 
@@ -74,11 +79,11 @@ def with_deletions(values: Values) -> Iterator[Call]:
 
 def deletions_amid_all(values: Values) -> Iterator[Call]:
     """Every slot is filled, and then one at a time is deleted, and the rest are asked for."""
-    slots = [(user, key) for user in values.names[:4] for key in values.names[:4]]
+    slots = [(user, key) for user in values.names for key in values.names]
+    slots = list(dict.fromkeys([*slots, *(values.joined_pairs() if values.number == 0 else [])]))
     for number, slot in enumerate(slots):
         yield call("add", *slot, number, 1, 10)
-    values.rng.shuffle(slots)
-    for slot in slots:
+    for slot in slots if values.chance(0.5) else slots[::-1]:
         yield call("recall", *slot, 5)
         yield call("delete", *slot)
 
@@ -87,6 +92,7 @@ def deletions_amid_all(values: Values) -> Iterator[Call]:
 def test_many_records(student: Trial) -> None:
     """Names may differ in one letter, a version may be 0 or huge, and a time may be a fraction."""
     compare(student, StoreReferee, adds_and_recalls, runs=8)
+    compare(student, StoreReferee, joined_slots)
     compare(student, StoreReferee, many_versions)
 
 

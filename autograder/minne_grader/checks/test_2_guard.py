@@ -1,44 +1,85 @@
 """Lesson 2's hidden checks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from minne import RecordStore, answer, answer_for
-from minne_grader.checks.generating import TIMES, VERSIONS, generated, names, rounds, value
+from minne import answer, answer_for
+from minne_grader.checks.generating import generated
+from minne_grader.checks.runs import (
+    ITSELF,
+    Call,
+    Demand,
+    Referee,
+    Seen,
+    compare,
+    exactly,
+    function,
+    with_less,
+)
+from minne_grader.checks.test_1_records import StoreReferee, store_calls
+from minne_grader.checks.values import Values
 from minne_lab.checking.trial import Trial
-from minne_lab.steps.guard import on_either_store
+
+
+class GuardReferee(Referee):
+    @classmethod
+    def simpler(cls, one: Call) -> Iterable[Call]:
+        return with_less(one, 0)
+
+    def answer(self, held: dict[str, Any], question: str) -> Demand:
+        return exactly(answer(held, question))
+
+
+def questions(values: Values) -> Iterator[Call]:
+    """A value may be another entry's key, and the same question may get another answer."""
+    for _ in range(24):
+        kept = [values.stored(), values.stored(), values.name(), None, [], [1, "a"], {"a": 1}]
+        held = {key: values.pick(kept) for key in values.some(values.names, 0, 3)}
+        yield function("answer", held, values.again("question", values.name()))
 
 
 @generated("2.1", "answer is right for any key and any value")
 def test_many_questions(student: Trial) -> None:
     """A key counts only as it is spelt, and a value is given as it is."""
-    rng, words = student.rng, names(student)
-    for _ in range(30):
-        student.clear()
-        keys = rng.sample(words, rng.randint(0, 3))
-        held = {key: rng.choice([None, [1], value(student, words), words[0]]) for key in keys}
-        question = rng.choice([*keys, rng.choice(words)])
-        student.expect(student.call("answer", held, question), answer(held, question))
+    compare(student, GuardReferee, questions, runs=8)
+
+
+class UserGuardReferee(StoreReferee):
+    """A fault of the store belongs to lesson 1, so it judges only after a right `recall`."""
+
+    changes = 0
+
+    def add(self, *record: Any) -> None:
+        super().add(*record)
+        self.changes += 1
+
+    def recall(self, user: str, key: str, now: float) -> Demand:
+        asked, wanted = (self.changes, user, key, now), self.right.recall(user, key, now)
+
+        def note(got: Any, seen: Seen) -> None:
+            seen[asked] = repr(got) == repr(wanted)
+
+        return note
+
+    def answer_for(self, _: Any, user: str, key: str, now: float) -> Demand:
+        asked = self.changes, user, key, now
+        is_right = exactly(answer_for(self.right, user, key, now))
+
+        def demand(got: Any, seen: Seen) -> None:
+            if seen.get(asked):
+                is_right(got, seen)
+
+        return demand
+
+
+def questions_for_users(values: Values) -> Iterator[Call]:
+    for one in store_calls(values, 30, add=3, recall=3):
+        yield one
+        if one.name == "recall":
+            yield function("answer_for", ITSELF, *one.args or ())
 
 
 @generated("2.2", "answer_for is right through a long run of calls", after="1.1 2.1")
 def test_many_questions_for_users(student: Trial) -> None:
     """Pass the user, the key and the time to recall as they are."""
-    for steps in rounds(student, 1, 3, 10, 10):
-        _ask_many(student, VERSIONS[: len(steps)])
-
-
-def _ask_many(student: Trial, versions: Sequence[int]) -> None:
-    rng, right, words = student.rng, RecordStore(), names(student)
-    added, questions = list[tuple[Any, ...]](), []
-    for version in versions:
-        user, key = rng.choice(words[:2]), rng.choice(words[:4])
-        added.append((user, key, value(student, words), version, rng.choice(TIMES)))
-        right.add(*added[-1])
-        questions.append((rng.choice([user, user, words[0]]), key, rng.choice(TIMES)))
-
-    def ask(store: Any) -> None:
-        for asked in questions:
-            student.expect(student.call("answer_for", store, *asked), answer_for(right, *asked))
-
-    on_either_store(student, added, {asked: right.recall(*asked) for asked in questions}, ask)
+    compare(student, UserGuardReferee, questions_for_users, runs=8)

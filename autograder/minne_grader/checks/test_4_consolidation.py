@@ -1,60 +1,101 @@
 """Lesson 4's hidden checks."""
 
+from collections.abc import Iterator
+
 from minne_grader.checks.conversations import Conversation
-from minne_grader.checks.generating import any_case, generated, rounds
+from minne_grader.checks.generating import generated
+from minne_grader.checks.referees import MemoryReferee
+from minne_grader.checks.runs import Call, call, compare, read
+from minne_grader.checks.values import Values
 from minne_lab.checking.trial import Trial
-from minne_lab.made_up import HOME, NAME
+from minne_lab.made_up import HOME, PROFILE, owned
+
+SETTLE = call("consolidate"), read("facts")
+
+
+def each_key_and_value(values: Values) -> Iterator[Call]:
+    """Every awkward key gets a value, and every awkward value a key of its own."""
+    talk = Conversation(values, is_awkward=True)
+    forms = [*map(owned, talk.keys), *values.rng.sample(PROFILE, 4)]
+    for form, value in zip(forms, talk.said * 2, strict=False):
+        yield talk.hear(form.say(value))
+    yield from SETTLE
+
+
+def statements(values: Values) -> Iterator[Call]:
+    talk = Conversation(values, is_awkward=True)
+    for _ in range(3):
+        yield from talk.calls(values.pick([1, 3, 6, 9]), remember=9, consolidate=1, episodes=1)
+        yield from SETTLE
+    yield from [read("episodes"), read("facts")]
+
+
+def long_ago(values: Values) -> Iterator[Call]:
+    talk = Conversation(values)
+    yield talk.hear(talk.statement())
+    yield from [talk.hear("Hej")] * 130
+    yield from SETTLE
 
 
 @generated("4.1", "the facts are right through a long conversation", after="3.1")
 def test_many_statements(student: Trial) -> None:
-    """For each key, the fact comes from the statement with the highest id, however long ago."""
-    for steps in rounds(student, 2, 6, 16):
-        talk = Conversation(student)
-        for step in steps:
-            talk.hear_anything()
-            if step == steps[-1] or student.rng.random() < 2 / len(steps):
-                talk.both("consolidate")
-                talk.expect_facts()
-    with student.summed_up('for n in range(101): memory.remember(1, "Hej!")'):
-        for _ in range(101):
-            talk.own.remember(1, "Hej!")
-    talk.own.consolidate()
-    talk.expect_facts()
+    """A key and a value stay whole. The fact comes from the statement with the highest id."""
+    compare(student, MemoryReferee, each_key_and_value, runs=6)
+    compare(student, MemoryReferee, statements, runs=6)
+    compare(student, MemoryReferee, long_ago)
+
+
+def each_question(values: Values) -> Iterator[Call]:
+    """Each key is asked for when only the others have facts, and again when it has one."""
+    talk = Conversation(values, is_awkward=True)
+    forms = [*map(owned, talk.keys)]
+    for form, value in zip(forms, talk.said[::-1], strict=False):
+        asked = call("answer", form.question)
+        yield from [asked, talk.hear(form.say(value))]
+        yield talk.hear(f"Min {form.key} {talk.topics[0]}.")  # a search would rather quote this
+        yield from [call("consolidate"), asked]
+
+
+def questions(values: Values) -> Iterator[Call]:
+    talk = Conversation(values)
+    for _ in range(4):
+        yield from talk.calls(5, remember=5, answer=1)
+        yield call("consolidate")
+        yield from talk.calls(4, answer=8, facts=1, episodes=1)
 
 
 @generated("4.2", "the answers are right through a long conversation", after="3.1 3.2 4.1")
 def test_many_answers(student: Trial) -> None:
-    """An answer comes from the facts as they are now, whatever was asked before."""
-    for steps in rounds(student, 2, 16):
-        talk = Conversation(student)
-        for step in steps:
-            talk.hear_anything()
-            if step % 8 == 7 or step == steps[-1]:
-                talk.both("consolidate")
-                talk.expect_answers()
+    """Only the very key has a fact. An answer comes from the memory as it is now."""
+    compare(student, MemoryReferee, each_question, runs=6)
+    compare(student, MemoryReferee, questions, runs=4)
 
 
 def real_sentence(talk: Conversation) -> str:
-    rng, form = talk.rng, talk.rng.choice(talk.forms[::2])
-    value, opening = rng.choice(talk.values[form][:2]), form.statement
-    negation = rng.choice(["inte", "aldrig"])
+    values, form = talk.values, talk.form()
+    value, opening = values.again("value", values.pick(talk.said)), form.statement
+    negation, other = values.pick(["inte", "aldrig"]), values.pick(talk.said)
     denial = f"Jag bor {negation} i" if form == HOME else f"{opening} {negation}"
-    name, town = rng.choice(talk.values[NAME]), rng.choice(talk.values[HOME][:2])
-    kinds = [f"{opening} {value}."] * 3 + [f"{denial} {value}."] * 3
-    kinds += [f"{opening} {value}?", f"{opening} det.", f"Jag heter {name}!"]
-    kinds += [f"Nu bor jag i {town}.", f"{opening} {value} och jag bor i {town}."]
-    kinds += [f"{denial} {value}, men jag bor i {town}."]
-    return any_case(rng, rng.choice(kinds))
+    pronoun = values.pick(["det", "dig", "den här", "dem"])
+    kinds = [f"{opening} {value}."] * 4 + [f"{denial} {value}."] * 3
+    kinds += [f"{opening} {value}?", f"{opening} {pronoun}.", f"Jag heter {other}!"]
+    kinds += [f"Nu bor jag i {other}.", f"{opening} {value} och jag bor i {other}."]
+    kinds += [f"{denial} {value}, men jag bor i {other}.", f"{denial} {value} längre."]
+    kinds += [f"{opening} {value} och {talk.said[0]}.", f"{opening} {value} men {denial} {other}."]
+    return values.any_case(values.pick(kinds))
 
 
-@generated("4.3", "real sentences are read rightly through a long conversation", after="3.1 4.1")
+def real_sentences(values: Values) -> Iterator[Call]:
+    talk = Conversation(values)
+    for _ in range(4):
+        for _ in range(values.pick([1, 2, 3])):
+            yield talk.hear(" ".join(real_sentence(talk) for _ in range(values.pick([1, 1, 2]))))
+        yield from [*SETTLE, call("answer", talk.form().question)]
+
+
+@generated(
+    "4.3", "real sentences are read rightly through a long conversation", after="3.1 4.1 4.2"
+)
 def test_many_real_sentences(student: Trial) -> None:
     """Read the clauses in order, in any case: each may state, deny, or only ask."""
-    for steps in rounds(student, 2, 4, 15):
-        talk = Conversation(student)
-        for step in steps:
-            talk.hear(" ".join(real_sentence(talk) for _ in range(student.rng.randint(1, 2))))
-            if step % 5 == 4 or step == steps[-1]:
-                talk.both("consolidate")
-                talk.expect_facts()
+    compare(student, MemoryReferee, real_sentences, runs=8)

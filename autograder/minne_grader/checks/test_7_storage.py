@@ -1,70 +1,205 @@
 """Lesson 7's hidden checks."""
 
-from minne import Memory
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from minne.episodes import tokenize
 from minne_grader.checks.conversations import Conversation
-from minne_grader.checks.generating import generated, rounds, sentence
-from minne_grader.checks.test_3_episodes import expect_same_episodes, hear_many
-from minne_lab.checking.memory_spy import DiskSpy
-from minne_lab.checking.transcript import show
-from minne_lab.checking.trial import Trial
+from minne_grader.checks.generating import generated
+from minne_grader.checks.ranking import Episode, Ranking
+from minne_grader.checks.referees import EpisodeReferee, MemoryReferee, order_judge, which_of
+from minne_grader.checks.runs import Call, Demand, Seen, action, call, compare, read
+from minne_grader.checks.test_3_episodes import ALL, remember
+from minne_grader.checks.test_5_forget import TraceReferee, none_left
+from minne_grader.checks.values import ASCII_MARKS, TYPED_MARKS, Values
+from minne_lab.checking.memory_spy import bytes_of, column
+from minne_lab.checking.transcript import Mismatch, shown_briefly
+from minne_lab.checking.trial import Remote, Trial
+
+
+def crash(trial: Trial, memory: Remote) -> None:
+    trial.restart()
+    trial.renew(memory)
+
+
+def reopen(trial: Trial, memory: Remote) -> None:
+    memory.close()
+    trial.renew(memory)
+
+
+def file_bytes(trial: Trial, memory: Remote) -> str:
+    return bytes_of(trial, memory._args[0]).decode(errors="replace")
+
+
+class DiskReferee(MemoryReferee):
+    makes = "DiskMemory"
+
+    @classmethod
+    def make(cls, trial: Trial, label: str) -> Remote:
+        return trial.new(cls.makes, trial.new_file(), label=label or "memory")
+
+    def crash(self) -> None:
+        self.open_keys.update(self.right.facts)
+
+    reopen = crash
+
+    def search(self, query: str, k: int = 10) -> Demand:
+        """The stretch task may add episodes from the sessions of the matches."""
+        ranking = Ranking(self.right.episodes, query)
+        matches = ranking.matches
+        sessions = {one["session"] for one in matches}
+        allowed = [one for one in self.right.episodes if one["session"] in sessions]
+        needed = self._needed(matches) if k >= len(allowed) else []
+        # Neighbours and a "Name:" may move a hit up, so only lone, plain episodes have an order.
+        is_ordered = len(allowed) == len(sessions) and not any(":" in x["text"] for x in allowed)
+        is_ahead = ranking.is_better if is_ordered else self._lead(matches)
+        copies = Counter(tuple(tokenize(one["text"])) for one in allowed)
+
+        def beats(one: Episode, other: Episode) -> bool:
+            """A search may put repeats last, so that they do not crowd out all else."""
+            return bool(is_ahead(one, other)) and copies[tuple(tokenize(one["text"]))] == 1
+
+        wrong_order = order_judge(allowed, beats)
+
+        def demand(got: Any, seen: Seen) -> None:
+            found = which_of(allowed, got)
+            is_enough = found is not None and min(k, len(matches)) <= len(found) <= k
+            if found is None or not is_enough or any(one not in found for one in needed):
+                texts = shown_briefly([one["text"] for one in needed or matches])
+                wanted = texts if k >= len(allowed) else f"{k} of {texts}"
+                raise Mismatch(column(got, "text"), wanted, "the texts from {}")
+            if wanted := wrong_order(tuple(one["id"] for one in found)):
+                raise Mismatch(column(got, "text"), wanted, "the texts from {}")
+
+        return demand
+
+    def _needed(self, matches: list[Episode]) -> list[Episode]:
+        return matches
+
+    def _lead(self, matches: list[Episode]) -> Any:
+        """A session's only match comes before the neighbours that it brought in."""
+        count = Counter(one["session"] for one in matches)
+        alone = {one["id"] for one in matches if count[one["session"]] == 1}
+        return lambda one, other: one["id"] in alone and one["session"] == other["session"]
+
+
+class SearchReferee(DiskReferee):
+    @classmethod
+    def simpler(cls, one: Call) -> Iterable[Call]:
+        return EpisodeReferee.simpler(one)
+
+
+def episodes_and_restarts(values: Values) -> Iterator[Call]:
+    for restart, count in ((reopen, 3), (crash, 12), (reopen, 0), (reopen, 25)):
+        yield from (remember(values, values.again("text", values.text())) for _ in range(count))
+        yield from [read("episodes"), action(restart), read("episodes")]
+
+
+def a_long_file(values: Values) -> Iterator[Call]:
+    yield from [remember(values, values.word())] * 260
+    yield from [action(crash), read("episodes")]
 
 
 @generated("7.1", "any number of episodes outlive several crashes", after="3.1")
 def test_many_episodes_on_disk(student: Trial) -> None:
     """A text may be empty, long, or said before, and a session's number may be 0."""
-    own, right = DiskSpy(student), Memory()
-    for count in (3, 110):
-        hear_many(own, right, range(count))
-        own.restart()
-        expect_same_episodes(own, right)
+    compare(student, SearchReferee, episodes_and_restarts, runs=2)
+    compare(student, SearchReferee, a_long_file)
+
+
+def searches(values: Values) -> Iterator[Call]:
+    """Each episode has a session of its own. No word is another's stem, or an English stop word."""
+    one = values.word()
+    near = [f"{one}{letter}" for letter in "åäöo"] + ["ö", "x", "4711", "47"]
+    words = values.in_turn([values.new_word.many(12), near])
+    for session, method in enumerate(values.methods(60, remember=3, search=3, reopen=0.1)):
+        if method == "remember":
+            text = values.again("text", values.wild_sentence(values.rng.sample(words, 3)))
+            yield call("remember", session, text, values.moment())
+        elif method == "search":
+            query = values.again("query", values.wild_sentence(values.some(words, 1, 4)))
+            yield call("search", query, values.pick([0, 1, 2, 11, ALL, ALL]))
+        else:
+            yield action(reopen)
+
+
+def far_ends(values: Values) -> Iterator[Call]:
+    """A long query with every mark and FTS5's own words, a long text, and very many matches."""
+    words = {mark: values.new_word() for mark in ASCII_MARKS + TYPED_MARKS}
+    common, last = values.new_word.many(2)
+    for session, word in enumerate([*words.values(), f"{common} " * 1100 + last]):
+        yield call("remember", session, word, values.moment())
+    yield call("search", "".join(word + mark for mark, word in words.items()), ALL)
+    yield call("search", " ".join(["NEAR", *values.new_word.many(130), "OR", last]), ALL)
+    yield from [call("remember", 999, common, values.moment())] * 130
+    yield call("search", common, ALL)
 
 
 @generated("7.2", "search finds every match, and nothing else", after="3.2 7.1")
 def test_many_searches(student: Trial) -> None:
     """Each word of the query can find an episode, whatever stands around it."""
-    rng = student.rng
-    for steps in rounds(student, 3, 30):
-        words, right = student.word.many(len(steps) + 2), Memory()
-        own = DiskSpy(student)
-        for session in steps:  # one each, so that no episode has a neighbour
-            text = sentence(rng, rng.sample(words, 3))
-            own.remember(session, text)
-            right.remember(session, text)
-        for _ in range(6):
-            query = sentence(rng, rng.sample(words, rng.randint(1, 4)))
-            wanted = sorted(one["session"] for one in right.recall(query, 99))
-            student.expect(
-                sorted(own.found(query, "session", k=99)), wanted, "the sessions from {}"
-            )
+    compare(student, SearchReferee, searches, runs=4)
+    compare(student, SearchReferee, far_ends)
 
 
-@generated("7.3", "forget is right across several crashes", after="3.1 4.1 5.1 7.1")
+def forgetting_and_restarts(values: Values) -> Iterator[Call]:
+    talk = Conversation(values)
+    changes = {"remember": 7, "consolidate": 2, "forget": 2, "swap": 0.7}
+    for restart in (reopen, crash if values.number == 0 else reopen, reopen):
+        yield from talk.calls(16, **changes, answer=1, recall=1, search=2, facts=2, episodes=2)
+        yield from [read("episodes"), call("forget", values.session()), action(restart)]
+        yield from [talk.hear(), read("episodes"), call("consolidate"), read("facts")]
+
+
+class BytesReferee(DiskReferee, TraceReferee):
+    def file_bytes(self) -> Demand:
+        """The index cuts a word's ends, so the middle is looked for."""
+        gone = [word[1:-1] for word in self.gone()]
+        return none_left(gone, "{}.lower()", "word.encode()")
+
+
+def secrets(values: Values) -> Iterator[Call]:
+    """Small sessions, forgotten one after the other."""
+    for _ in range(values.in_turn([1, 3])):
+        sessions = values.some(values.sessions, 2, 6)
+        for session in sessions:
+            yield call("remember", session, " ".join(values.new_word.many(3)), values.moment())
+        yield call("forget", values.pick(sessions))
+    yield action(file_bytes)
+
+
+@generated("7.3", "forget is right across several crashes", after="3.1 3.2 4.1 4.2 5.1 7.1 7.2")
 def test_many_sessions_forgotten_on_disk(student: Trial) -> None:
-    """A forgotten session's number may be used again, and is then like any other."""
-    talk = Conversation(student, DiskSpy)
-    for count in (4, 12):
-        for _ in range(count):
-            talk.hear_anything()
-        for _ in range(count // 6 + 1):
-            talk.both(
-                "forget", student.rng.choice(talk.right.episodes or [{"session": 0}])["session"]
-            )
-        talk.own.restart()
-        expect_same_episodes(talk.own, talk.right)
-        talk.both("consolidate")
-        talk.expect_facts()
+    """Any call may come between any two others, and a forgotten session may be heard again."""
+    compare(student, DiskReferee, forgetting_and_restarts, runs=4)
+    compare(student, BytesReferee, secrets, runs=2)
+
+
+class NeighbourReferee(DiskReferee):
+    def _needed(self, matches: list[Episode]) -> list[Episode]:
+        needed: list[Episode] = []
+        for match in matches:
+            own = [one for one in self.right.episodes if one["session"] == match["session"]]
+            place = own.index(match)
+            needed += [one for one in own[max(place - 1, 0) : place + 2] if one not in needed]
+        return needed
+
+
+def neighbours(values: Values) -> Iterator[Call]:
+    said: list[str] = []
+    for method in values.methods(45, remember=4, search=3, reopen=0.1):
+        if method == "remember" or not said:
+            said.append(values.pick(said) if said and values.chance(0.2) else values.new_word())
+            yield call("remember", values.session(), said[-1], values.moment())
+        elif method == "search":
+            query = values.again("query", " ".join(values.some(said, 1, 2)))
+            yield call("search", query, values.pick([1, 2, ALL, ALL]))
+        else:
+            yield action(reopen)
 
 
 @generated("7.4", "each match brings its neighbours, from its own session", after="7.1 7.2")
 def test_many_neighbours(student: Trial) -> None:
     """The first and the last episode of a session have one neighbour each."""
-    memory, said = DiskSpy(student), student.word.many(12)
-    sessions = {text: student.rng.choice([0, 1, 300]) for text in said}
-    for text, session in sessions.items():
-        memory.remember(session, text)
-    for text, session in sessions.items():
-        own = [other for other in said if sessions[other] == session]
-        near = own[max(own.index(text) - 1, 0) : own.index(text) + 2]
-        found = memory.found(text, k=99)
-        wanted = f"{show(near)}, and nothing of another session"
-        student.require(set(near) <= set(found) <= set(own), found, wanted, "the texts from {}")
+    compare(student, NeighbourReferee, neighbours, runs=4)

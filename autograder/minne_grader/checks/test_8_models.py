@@ -1,68 +1,204 @@
 """Lesson 8's hidden checks."""
 
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from minne import Memory
 from minne.models import memory_prompt, run_tool_loop, vetted_facts
-from minne_grader.checks.generating import any_case, generated, rounds, sentence
+from minne_grader.checks.generating import generated
+from minne_grader.checks.runs import Call, Demand, Referee, Seen, compare, function, with_less
+from minne_grader.checks.shrinking import expect_run, without_some
+from minne_grader.checks.values import Values
+from minne_lab.checking.code import Given
 from minne_lab.checking.memory_spy import MemorySpy
+from minne_lab.checking.transcript import Mismatch, show, shown_briefly
 from minne_lab.checking.trial import Trial
 from minne_lab.models import Replayed, Scripted, entries_in, proposing
 from minne_lab.steps import models as lesson
 
+FIELDS = ("episode", "session", "key", "value", "text")
 
-def count_lines(text: str) -> int:
-    """The same for every right way to write a line."""
-    return len(text.splitlines())
+
+class PromptReferee(Referee):
+    @classmethod
+    def simpler(cls, one: Call) -> Iterable[Call]:
+        return [*with_less(one, 0), *with_less(one, 1)]
+
+    def memory_prompt(self, facts: Any, episodes: Any, budget: int, count: Given) -> Demand:
+        prompt = memory_prompt(facts, episodes, budget, count.made())
+        wanted = _content(prompt)
+
+        def demand(got: Any, seen: Seen) -> None:
+            if _content(got) != wanted:
+                raise Mismatch(got, shown_briefly(prompt))
+
+        return demand
+
+
+def _content(prompt: Any) -> Any:
+    """A right line may have its keys in any order, and å may be escaped or not."""
+    if (entries := entries_in(prompt)) is None:
+        return prompt
+    return [[repr(entry.get(field)) for field in FIELDS] for entry in entries]
+
+
+def prompts(values: Values) -> Iterator[Call]:
+    """Texts and values repeat, and a fact may come from an episode that is given too."""
+    for count in (0, 1, 2, 3, 5, 8, 14, 30):
+        ids = values.rng.sample(range(40), count)
+        said = [
+            lesson.episode(id, values.again("text", values.text()[:400]))
+            | {"session": values.session()}
+            for id in ids
+        ]
+        facts = {}
+        for key in values.some(["name", "city", "job", "likes:tea", "likes:å", "allergy:x"], 0, 5):
+            value = values.pick([values.word(), values.text()[:400], *(x["text"] for x in said)])
+            more = {"replaces": values.some([*ids, 99], 0, 3)} if values.chance(0.6) else {}
+            facts[key] = lesson.fact(str(value), values.pick([*ids, 0, 41]), **more)
+        budget = values.pick([values.rng.randint(0, count + len(facts)), 99])
+        yield function("memory_prompt", facts, said, budget, Given(lesson.count_lines))
 
 
 @generated("8.1", "the prompt is right for any facts, episodes and budget")
 def test_many_prompts(student: Trial) -> None:
-    """A text may be empty or have line breaks, and an id may be 0."""
-    rng, words = student.rng, student.word.many(6)
-    for steps in rounds(student, 1, 2, 4, 8, 8, 20):
-        ids = rng.sample(range(30), len(steps))
-        said = [lesson.episode(id, sentence(rng, rng.sample(words, id % 3))) for id in ids]
-        facts = {
-            key: lesson.fact(rng.choice(words), rng.choice(ids), replaces=rng.sample(ids, 1))
-            for key in rng.sample(["name", "city", "likes:tea"], rng.randint(1, 3))
-        }
-        budget = rng.randint(1, len(steps) + 3)
-        wanted = entries_in(memory_prompt(facts, said, budget, count_lines)) or []
-        fields = ("episode", "session", "key", "value", "text")
-        columns = {field: [entry.get(field) for entry in wanted] for field in fields}
-        got = lesson.prompt_for(student, facts, said, budget, count_lines)
-        lesson.expect_lines(student, got, **columns)
+    """A text may be empty, have line breaks or come twice, and an id may be 0."""
+    compare(student, PromptReferee, prompts, runs=6)
+
+
+def vetting(episodes: list[dict[str, Any]], replies: dict[str, Any]) -> Call:
+    needed = {one["text"]: replies[one["text"]] for one in episodes}
+    return function("vetted_facts", episodes, Given(Replayed, (needed,)))
+
+
+class VettingReferee(Referee):
+    @classmethod
+    def simpler(cls, one: Call) -> Iterable[Call]:
+        episodes, model = one.args or ()
+        (replies,) = model.args
+        yield from (vetting(less, replies) for less in without_some(episodes))
+        for text, reply in replies.items():
+            if isinstance(reply, list):
+                yield from (vetting(episodes, replies | {text: x}) for x in without_some(reply))
+
+    def vetted_facts(self, episodes: list[dict[str, Any]], model: Given) -> Demand:
+        wanted = vetted_facts(episodes, model.made())
+        values = {key: fact["value"].lower() for key, fact in wanted.items()}
+
+        def demand(got: Any, seen: Seen) -> None:
+            if (held := lesson.values_in(got)) != values:
+                raise Mismatch(held, shown_briefly(values), "the values from {}, in lower case,")
+            for key, fact in wanted.items():
+                for field in ("session", "episode", "time", "replaces"):
+                    own = got[key].get(field)
+                    if field == "replaces" and isinstance(own or [], list):
+                        own = sorted(own or [], key=str)
+                    if own != (
+                        sorted(fact[field], key=str) if field == "replaces" else fact[field]
+                    ):
+                        raise Mismatch(
+                            own, show(fact[field]), f"{{}}[{show(key)}].get({show(field)})"
+                        )
+
+        return demand
+
+
+def fenced(reply: Any) -> str:
+    return f"```json\n{json.dumps(reply)}\n```"
+
+
+def any_reply(values: Values, known: list[str], held: list[str]) -> Any:
+    """A key with one value comes once: the lesson does not say what a passed-over one replaces."""
+    keys = values.rng.sample(["city", "job", "name", "likes", "likes", "allergy"], 3)
+    keys += values.some(["City", "likes:tea", "", "colour", "cit"], 0, 1)
+    pairs = [(key, values.any_case(values.pick([*held, *held, *known]))) for key in keys]
+    odd: list[Any] = [
+        None,
+        held[0],
+        [],
+        {"key": "city"},
+        *proposing(("job", 7), ("name", " "), ({}, held[0])),
+    ]
+    proposals = [*proposing(*pairs), *values.some(odd, 0, 2)]
+    values.rng.shuffle(proposals)
+    return values.pick([*[proposals] * 6, [], "Sorry.", fenced(proposals)])
+
+
+def proposals(values: Values) -> Iterator[Call]:
+    """A text may come again, and a value may be part of a word before it stands alone."""
+    one, other, third = values.new_word.many(3)
+    families = [
+        [one, other, third],
+        [one, f"{one}ö", f"å{one}", f"{one}_{other}", f"{one}2", other],
+        [f"{one}++", f"{one}.{other}", f"{one}x{other}", f"({one})", f"{one} {other}", one, "7"],
+    ]
+    known = values.in_turn(families)
+    for count in (0, 1, 2, 3, 5, 8, 25):
+        replies: dict[str, Any] = {}
+        said = []
+        for id in sorted(values.rng.sample(range(40), count)):
+            held = values.some(known, 1, 3)
+            text = values.again("text", values.sentence(held))
+            replies.setdefault(text, any_reply(values, known, held))
+            said.append(lesson.episode(id, text) | {"session": values.session()})
+        yield vetting(said, replies)
+    twice = proposing(("city", known[0]), ("city", known[-1]))
+    text = f"{known[0]}, {known[-1]}"
+    yield vetting([lesson.episode(1, text)], {text: twice})
 
 
 @generated("8.2", "the facts are right for any run of proposals")
 def test_many_proposals(student: Trial) -> None:
-    """Each proposal is judged by itself, against its own episode."""
-    rng, words = student.rng, student.word.many(4)
-    for steps in rounds(student, 2, 3, 5, 20):
-        replies: dict[str, Any] = {}
-        for step in steps:
-            keys = rng.sample(["city", "job", "likes", "colour of the day"], 2)
-            pairs = [(key, any_case(rng, rng.choice(words))) for key in keys]
-            replies[f"{sentence(rng, rng.sample(words, 2))} {step}"] = proposing(*pairs)
-        said = [lesson.episode(id, text) for id, text in enumerate(replies, 1)]
-        wanted, got = vetted_facts(said, Replayed(replies)), lesson.facts_from(student, replies)
-        lesson.expect_values(student, got, {key: one["value"] for key, one in wanted.items()})
-        for key, one in wanted.items():
-            lesson.expect_source(student, got, key, one["episode"], *one["replaces"])
+    """Each proposal is judged by itself, against its own episode, even one with an old text."""
+    compare(student, VettingReferee, proposals, runs=6)
+
+
+def any_tool_call(values: Values) -> Any:
+    tool, name = values.pick([("search", "query"), ("remember", "text")])
+    word = values.word()
+    good = {"tool": tool, name: values.pick([word, word, f" {word.title()}!", "", f"{word} å"])}
+    kinds = [good] * 4 + [good | {"session": 9, "k": 0}, fenced(good)]
+    kinds += [good | {name: values.pick([None, 7, [word], True])}, {"tool": tool}]
+    kinds += [good | {"tool": values.pick([tool.title(), "", "forget", "recall", None, 0])}]
+    return values.again("call", values.pick(kinds))
 
 
 @generated("8.3", "the loop is right for any run of replies", after="3.1 3.2 8.1")
 def test_many_tool_calls(student: Trial) -> None:
-    """Every reply takes one turn, and only a good call changes the memory."""
-    rng, words = student.rng, student.word.many(3)
-    for steps in rounds(student, 1, 2, 3, 5, 7, 7):
-        calls = [
-            {"tool": rng.choice(["search", "remember", "remember", words[0]]), name: argument}
-            for name in rng.choices(["text", "text", "query"], k=len(steps))
-            for argument in [rng.choice([*words, f" {words[0]}!", None])]
-        ]
-        own, right, turns = MemorySpy(student), Memory(), rng.randint(1, len(steps) + 2)
-        wanted = run_tool_loop(Scripted(*calls, words[1]), right, 5, "", turns)
-        student.expect(lesson.loop(own, Scripted(*calls, words[1]), turns), wanted)
-        own.expect_kept("text", [episode["text"] for episode in right.episodes])
+    """Every reply takes one turn, even one that came before. Only a good call changes anything."""
+    for number, count in enumerate([0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 7, 12] * 2):
+        values = Values(student.rng, number)
+        last = values.pick([values.word(), f" {values.word()}\n", "", "{}", '[{"tool": "search"}]'])
+        turns, session = values.pick([0, 1, count, count + 1, count + 1, 20]), values.session()
+
+        def play(calls: list[Any], rest: Any = (last, turns, session)) -> None:
+            _expect_loop(student, calls, *rest)
+
+        expect_run(student, [any_tool_call(values) for _ in range(count)], play)
+
+
+def _expect_loop(trial: Trial, calls: list[Any], last: str, turns: int, session: int) -> None:
+    own, model = MemorySpy(trial), Scripted(*calls, last)
+    right, right_model = Memory(), Scripted(*calls, last)
+    wanted = run_tool_loop(right_model, right, session, "", turns)
+    trial.expect(lesson.loop(own, model, turns, session=session), wanted)
+    trial.expect(lesson.turns_of(trial, model), len(right_model.heard))
+    for turn, sent in enumerate(right_model.heard[1:], 1):
+        got = trial.look(f"model.heard[{turn}][-2:]", model.heard[turn][-2:])
+        if [_gist(message) for message in got] != [_gist(message) for message in sent[-2:]]:
+            raise Mismatch(got, shown_briefly(sent[-2:]))
+        trial.expect(trial.look(f"len(model.heard[{turn}])", len(model.heard[turn])), len(sent))
+    for field in ("text", "session"):
+        own.expect_kept(field, [episode[field] for episode in right.episodes])
+
+
+def _gist(message: Any) -> Any:
+    """An error's words are free, and so is which of several matches a search shows."""
+    if not isinstance(message, dict) or not isinstance(text := message.get("content"), str):
+        return message
+    if message.get("role") != "user":
+        return message.get("role"), text
+    if text.startswith("Error"):
+        return "Error"
+    return sum("text" in entry for entry in entries_in(text) or []) or text

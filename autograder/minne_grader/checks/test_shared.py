@@ -9,7 +9,7 @@ from minne_lab.tasks import Check
 
 
 def as_test(shared: Check) -> Callable[[Trial], None]:
-    @check(shared.task, shared.title, shared.weight, shared.needs)
+    @check(shared.task, shared.title, shared.weight, shared.needs, central=shared.central)
     def test(student: Trial) -> None:
         shared.function(student, *shared.case)
 

@@ -25,11 +25,11 @@ def _is_mark(char: str) -> bool:
 
 
 # "_" is left out, as `\w` takes it for a letter and `isalnum` does not.
-_MARKS = [char for char in map(chr, range(0x3040)) if _is_mark(char) and char not in f"_{JOINERS}"]
-ASCII_MARKS = "".join(mark for mark in _MARKS if mark.isascii())
+MARKS = [char for char in map(chr, range(0x3040)) if _is_mark(char) and char not in f"_{JOINERS}"]
+ASCII_MARKS = "".join(mark for mark in MARKS if mark.isascii())
 TYPED_MARKS = "–—…“”„‘«»‹›¿¡•。、‿"  # what keyboards and word processors put into real text
 MARKS_BY_CLASS: dict[str, list[str]] = defaultdict(list)
-for _mark in _MARKS:
+for _mark in MARKS:
     MARKS_BY_CLASS[unicodedata.category(_mark)].append(_mark)
 
 
@@ -46,18 +46,23 @@ class Values:
     def _names(self) -> list[str]:
         """Users or keys that differ only a little, or that run together when they are joined."""
         one, other, *_ = self.words
-        glue = self.pick([":", "|", "/", "_", "-", ".", ",", " "])
         families = [
             [one, one.title(), one.upper()],
             [one, f"{one} ", f" {one}"],
             [one, one[:3], one[3:] + other, other],
-            [one, f"{one}{glue}{other}", f"{other}{glue}{other}", other],
+            [one, f"{one}_{other}", f"{other}_{other}", other],
             [f"{one}ö", f"{one}o", f"{one}ä"],
             [one * 20, one * 20 + other],
             [one, "", "0"],
-            [one, f"{one}_{other}", "{" + one + "}", f"{one}?", f"{one}%s", "*"],
+            [one, "{" + one + "}", f"{one}?", "%s.*"],
         ]
         return self.in_turn(families)
+
+    def joined_pairs(self) -> list[tuple[str, str]]:
+        """Pairs of names, of which two are the same once they are joined by some everyday sign."""
+        one, other, third, *_ = self.words
+        glues = ["", *":|/_-.,;#@= ", "::", "__"]
+        return [p for g in glues for p in [(one + g + other, third), (one, other + g + third)]]
 
     def pick(self, choices: Sequence[T]) -> T:
         return self.rng.choice(choices)
@@ -89,6 +94,17 @@ class Values:
 
     def name(self) -> str:
         return self.pick(self.names)
+
+    def near_words(self) -> list[str]:
+        """Words that a careless search mixes up, or takes for no words at all."""
+        one, other, *_ = self.words
+        families = [
+            [one, f"{one}s", f"{one}en", one[:4], one + other, other],
+            [f"{one}{letter}" for letter in "åäöao"],
+            ["i", "är", "och", "the", "a", "ö", "x", "4711", "47", "0"],
+            [one * 6, f"{one * 6}s", one, other],
+        ]
+        return self.in_turn(families)
 
     def session(self) -> int:
         return self.pick(self.sessions)

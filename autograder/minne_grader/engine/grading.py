@@ -15,6 +15,11 @@ from minne_grader.sandbox.launcher import launcher, portable
 from minne_grader.sandbox.patience import Patience
 from minne_lab.checking.trial import FRIENDLY
 from minne_lab.notebooks.work import Work
+from minne_lab.steps import CHECKS
+
+# Code may be right on the lesson's own words alone, and a rare fault may miss a seed.
+PUBLIC_SEEDS = (FRIENDLY, "examples", "more examples", "yet more examples")
+IN_THE_NOTEBOOK = {f"test_{check.name}" for check in CHECKS}
 
 _one_at_a_time = threading.Lock()  # pytest, the parser and the launcher are not for threads
 
@@ -48,14 +53,22 @@ def examples(work: Work, result: Result, rules: Rules) -> dict[str, list[str]]:
     telling = ("wrong", "misshapen", "raised")
     names = {c.name for c in result.failures if c.failure in telling and not c.blocked_by}
     found: dict[str, list[str]] = {}
-    for seed in (FRIENDLY, "examples"):  # code may be right on the lesson's own words alone
+    for seed in PUBLIC_SEEDS:
         if left := names - found.keys():
             public = replace(rules, seed=seed, private_checks={})
             with _one_at_a_time:
                 starter = portable() if result.is_portable else launcher(rules.may_be_unconfined)
                 run = run_checks(work, public, Patience(rules.limits), starter, names=left)
-            found |= {c.name: list(c.calls) for c in run.checks if 0 < len(c.calls) <= MOST_CALLS}
+            for check in (check for check in run.checks if not check.passed):
+                if _is_whole_program(check.calls):
+                    found[check.name] = list(check.calls)
+                elif seed == FRIENDLY and check.name in IN_THE_NOTEBOOK:
+                    found[check.name] = [f'check("{check.task}")']
     return found
+
+
+def _is_whole_program(lines: Sequence[str]) -> bool:
+    return len(lines) <= MOST_CALLS and not all(line.startswith("#") for line in lines)
 
 
 def why_no_work(files: Files | Refused) -> str | None:

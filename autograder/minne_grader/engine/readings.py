@@ -12,6 +12,7 @@ from minne_grader.errors import GraderFault, UserError
 from minne_grader.filling import reference_work
 from minne_grader.sandbox.launcher import Launcher, launcher, portable
 from minne_grader.sandbox.patience import Patience
+from minne_lab.checking.runner import share_of_shared
 from minne_lab.notebooks.loader import chain, program_of
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS, TASKS, built_on, tasks_of
@@ -149,11 +150,8 @@ def _each_moment(
 
 def _points(step: int, run: Run) -> tuple[float, float]:
     """By the shared checks, which is all that `build_on` can go by, and then by all."""
-    passed = {check.name for check in run.checks if check.passed}
-    shared = 0.0
-    for task in tasks_of(step):
-        held = sum(check.weight for check in task.checks if f"test_{check.name}" in passed)
-        shared += task.points * held / (sum(check.weight for check in task.checks) or 1)
+    passed = {check.name.removeprefix("test_") for check in run.checks if check.passed}
+    shared = sum(task.points * share_of_shared(task, passed) for task in tasks_of(step))
     return shared, sum(task.points * share_of(task.id, run) for task in tasks_of(step))
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from minne_grader.engine.model import Result, Rules
 from minne_lab.steps import TASKS, built_on, tasks_of
-from minne_lab.tasks import at_zero_points
 
 NOT_EARNED = (
     "task {} measures lessons that were released, so it counts only when the student's own code "
@@ -23,6 +22,5 @@ def without_unearned(result: Result, rules: Rules) -> Result:
                 result,
                 scores=scores | {task.id: 0.0},
                 notes=(*result.notes, NOT_EARNED.format(task.id, task.step)),
-                shortfalls=(*result.shortfalls, at_zero_points(task.step)),
             )
     return result

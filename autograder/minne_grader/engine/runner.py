@@ -27,7 +27,7 @@ from minne_lab.notebooks.loader import Snippet, program_of
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import TASKS
 
-MOST_CALLS = 30  # that are shown of a failed check
+MOST_CALLS = 60  # lines that are shown of a failed check
 # A check raises one of these when the student's result has another shape than the contract's.
 WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError)
 
@@ -103,13 +103,15 @@ class _Runner:
         mark = self.session.marks[item.nodeid]
         self.code.begin(step := TASKS[mark.task].step, afresh)
         trial = Trial(self.code, self.code.seed, item.name, self.run.shared[step])
-        fixtures.current.trial = trial
+        fixtures.current.trial, trial.wants_example = trial, afresh
         error = self.session.run(item)
         if isinstance(error, RunStopped):
             return self._try(item, afresh)
         spec = getattr(item, "callspec", None)
         title = mark.title.format(**spec.params) if spec else mark.title
-        check = CheckResult(item.name, mark.task, title, mark.points, passed=error is None)
+        check = CheckResult(
+            item.name, mark.task, title, mark.points, error is None, central=mark.central
+        )
         if error is None:
             return check
         self.code.loader.starter.scratch.require_room()  # or the failure may be the disk's

@@ -17,7 +17,7 @@ from minne_lab.notebooks.loader import Program, chain, program_of
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, written_answer
 from minne_lab.steps import CORE, PASS_MARK, STEPS, TASKS, WRITTEN, built_on
-from minne_lab.tasks import shortfalls
+from minne_lab.tasks import lessons_unearned, share_earned, shortfalls
 
 Runs = Mapping[str, Run]  # the run that counts, by task
 LENT = "passes the notebook's check, and fails on the objects that the grader lends it"
@@ -27,7 +27,8 @@ def share_of(task_id: str, run: Run) -> float:
     checks = [check for check in run.checks if check.task == task_id]
     if not (total := sum(check.points for check in checks)):
         raise GraderFault(f"task {task_id} has no check with points")
-    return sum(check.points for check in checks if check.passed) / total
+    held = sum(check.points for check in checks if check.passed)
+    return share_earned(held, total, any(check.central and not check.passed for check in checks))
 
 
 def result_of(
@@ -73,7 +74,7 @@ def result_of(
         rates=rates,
         written=written_answer(work),
         prints={n: own for n, own in code_prints(work).items() if int(n) in rules.steps},
-        shortfalls=_shortfalls(rates, scores, rules) if rates else (),
+        shortfalls=_shortfalls(rates, runs, scores, rules) if rates else (),
         unconfined=starter.unconfined,
         is_portable=is_portable,
     )
@@ -88,10 +89,14 @@ def _rates(runs: Runs, missing: set[int]) -> Iterator[dict[str, float]]:
             yield rates
 
 
-def _shortfalls(rates: dict[str, float], scores: dict[str, float], rules: Rules) -> tuple[str, ...]:
-    graded = {task.step for id, task in TASKS.items() if task.step in CORE and rules.worth(id)}
-    at_zero = graded - {TASKS[id].step for id, points in scores.items() if points}
-    return shortfalls(rates["accuracy_with_memory"], rates["abstention"], sorted(at_zero))
+def _shortfalls(
+    rates: dict[str, float], runs: Runs, scores: dict[str, float], rules: Rules
+) -> tuple[str, ...]:
+    graded = [task for id, task in TASKS.items() if task.step in CORE and rules.worth(id)]
+    unearned = lessons_unearned((task, scores[task.id]) for task in graded)
+    measured = (runs[id].shared[TASKS[id].step] for id in runs if TASKS[id].decides_pass)
+    tells = any(shared.get("tells_forgotten") for shared in measured)
+    return shortfalls(rates["accuracy_with_memory"], rates["abstention"], unearned, tells)
 
 
 def _refuse_faulty_checks(

@@ -38,7 +38,7 @@ def most_missed(rows: list[Row]) -> list[Missed]:
     found = []
     for (task, rule), who in sorted(failed.items(), key=lambda pair: -len(pair[1])):
         examples = (row.examples.get(check.name) for row, check in who)
-        example = min(filter(None, examples), key=len, default=[f'check("{task}")'])
+        example = min(filter(None, examples), key=len, default=[])
         students = [row for row, _ in who]
         found.append(Missed(task, rule, students, idle.pop(task, []), example, _cause(who)))
     for task, students in idle.items():

@@ -23,7 +23,7 @@ from minne_grader.reports.tables import unconfined
 from minne_grader.reports.wording import printable, split_failures
 from minne_lab.display.language import with_quotes_marked
 from minne_lab.steps import STEPS, TASKS, WRITTEN
-from minne_lab.tasks import PASS_RULE, pass_advice
+from minne_lab.tasks import CENTRAL, PASS_RULE, pass_advice
 
 if TYPE_CHECKING:
     from minne_grader.viva.questions import Question
@@ -158,6 +158,7 @@ def environment() -> jinja2.Environment:
     made.filters["markdown"] = rendered
     made.filters["swedish"] = lambda text: with_quotes_marked(html.escape(text))
     made.filters["quoted"] = shlex.quote
+    made.globals.update(CENTRAL=CENTRAL)
     made.globals.update(review=review, split_failures=split_failures, pass_advice=pass_advice)
     made.globals.update(
         STEPS=STEPS, TASKS=TASKS, WRITTEN=WRITTEN, PASS_RULE=PASS_RULE, MISTAKES=MISTAKES

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from minne_grader.engine.model import CheckResult, Result, Rules
-from minne_lab.tasks import pass_advice
+from minne_lab.tasks import CENTRAL, pass_advice
 
 VERDICTS = {True: "passed", False: "not passed", None: ""}
 
@@ -41,6 +41,7 @@ def failure_lines(failures: Sequence[CheckResult], with_calls: bool = False) -> 
         lines += [f"{'not started' if check.not_started else 'failed'}: {check.title}"]
         lines += [f"    {call}" for call in check.calls if with_calls and not check.not_started]
         lines += [f"    {check.message}"] if check.message else []
+        lines += [f"    {CENTRAL}"] if check.central and not check.not_started else []
         lines += [f"    {check.place}: {check.line}"] if check.place else []
     for cause, checks in blocked.items():
         lines += [f"blocked by {cause}:", *(f"    {check.title}" for check in checks)]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, NamedTuple, Protocol
@@ -96,6 +97,9 @@ class Code(Protocol):
     def restart(self) -> None:
         """As after a crash: the objects are gone, and the files are as they were left."""
 
+    def close(self) -> None:
+        """Neither the objects nor the files will be used again."""
+
     def files(self, prefix: str) -> dict[str, bytes]: ...
 
     def right_class(self, name: str) -> Any:
@@ -111,8 +115,12 @@ class Objects:
         self.names, self.argument = names, argument
         self.made: list[Any] = []
 
-    def new(self, name: str, args: list[Any]) -> tuple[int, list[str]]:
-        """The object's number, and its class's methods."""
+    def new(self, name: str, args: list[Any], done_with: Sequence[int] = ()) -> Any:
+        """The object's number, and its class's methods. Those that are done with go first."""
+        for number in (number for number in done_with if number < len(self.made)):
+            with suppress(Exception):
+                self.made[number].close()  # it may hold a file open
+            self.made[number] = None
         self.made.append(made := self.names[name](*map(self.argument, args)))
         kinds = type(made).__mro__[:-1]
         methods = [k for kind in kinds for k, v in vars(kind).items() if type(v) is FunctionType]

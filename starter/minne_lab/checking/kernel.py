@@ -48,6 +48,9 @@ class KernelCode:
     def start_over(self) -> None:
         """A kernel cannot undo what its code has left behind."""
 
+    def close(self) -> None:
+        """The files go when the check ends."""
+
     def restart(self) -> None:
         """Go on from a copy of the files as they are now, which is what a crash would leave."""
         files, folder = self.files(""), self._new_folder()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from minne_lab.checking.code import CodeError
+from minne_lab.checking.code import CodeError, File
 from minne_lab.checking.transcript import Mismatch, show
 from minne_lab.checking.trial import Planned, Trial
 from minne_lab.made_up import COLOUR, HOME, LIKES, NAME, Form
@@ -42,9 +42,7 @@ class MemorySpy:
         list(self.trial.run([*said, (self.target, "consolidate", ())]))
 
     def column(self, episodes: Any, field: str) -> list[Any]:
-        if not isinstance(episodes, list) or not all(_has(item, field) for item in episodes):
-            raise Mismatch(episodes, f"a list of dicts, each with {show(field)}")
-        return [episode[field] for episode in episodes]
+        return column(episodes, field)
 
     def kept(self, field: str) -> list[Any]:
         return self.column(self.episodes, field)
@@ -59,12 +57,7 @@ class MemorySpy:
         self.trial.expect(self.found(query, field, **k), expected, of=f"the {field}s from {{}}")
 
     def values(self) -> dict[str, str]:
-        """Each fact's value in lower case, by key."""
-        facts = self.facts
-        if not isinstance(facts, dict) or not all(_has(fact, "value") for fact in facts.values()):
-            raise Mismatch(facts, 'a dict of dicts, each with "value"')
-        held = {key: fact["value"] for key, fact in facts.items() if fact["value"] is not None}
-        return {key: str(value).lower() for key, value in held.items()}
+        return fact_values(self.facts)
 
     def value_of(self, key: str) -> str:
         held = self.values()
@@ -105,8 +98,31 @@ class DiskSpy(MemorySpy):
         return self.column(self.search(query, **k), field)
 
 
-def _has(item: Any, field: str) -> bool:
-    return isinstance(item, dict) and field in item
+def bytes_of(trial: Trial, path: File) -> bytes:
+    """The file and its journals, as a crash would leave them. The memory cannot be used again."""
+    trial.write(
+        "from pathlib import Path",
+        f'data = b"".join(file.read_bytes() for file in Path(folder).glob("{path}*"))',
+    )
+    data = b"".join(trial.files(path).values())
+    trial.look("data", data)
+    return data
+
+
+def column(episodes: Any, field: str) -> list[Any]:
+    if isinstance(episodes, list):
+        with suppress(KeyError, TypeError):
+            return [episode[field] for episode in episodes]
+    raise Mismatch(episodes, f"a list of dicts, each with {show(field)}")
+
+
+def fact_values(facts: Any) -> dict[str, str]:
+    """Each fact's value in lower case, by key."""
+    try:
+        held = {key: fact["value"] for key, fact in facts.items()}
+    except (AttributeError, KeyError, TypeError):
+        raise Mismatch(facts, 'a dict of dicts, each with "value"') from None
+    return {key: str(value).lower() for key, value in held.items() if value is not None}
 
 
 def mentioned(reply: Any, *values: str) -> list[str]:

@@ -14,6 +14,7 @@ def expect_passes(trial: Trial, variants: Variants) -> None:
     for twist, what in variants.right.items():
         if error := verdicts[twist]:
             trial.note(f"{variants.test}, on {what}")
+            trial.for_example(*variants.example(twist))
             if error.was_stopped or error.kind == "NotImplementedError":
                 raise error
             trial.note("raised, though nothing is wrong with it:")
@@ -27,6 +28,7 @@ def expect_catches(trial: Trial, variants: Variants, *twists: str) -> None:
     for twist in twists:
         if not _is_catch(error := _judged(trial, variants)[0][twist]):
             trial.note(f"{variants.test}, on {variants.broken[twist]}")
+            trial.for_example(*variants.example(twist))
             raise error or trial.fail("raised nothing, so this bug would go unnoticed.")
 
 

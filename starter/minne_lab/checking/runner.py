@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from html import escape
@@ -20,7 +20,7 @@ from minne_lab.checking.transcript import Mismatch, as_told, show
 from minne_lab.checking.trial import Trial
 from minne_lab.display import cards
 from minne_lab.forgotten import RUN_ABOVE, not_known
-from minne_lab.tasks import Check, Task
+from minne_lab.tasks import CENTRAL, Check, Task, share_earned
 
 State = Literal["passed", "failed", "not started", "not run", "blocked"]
 
@@ -51,8 +51,9 @@ class Verdict:
 
     outcome: Outcome
     held: frozenset[str] = frozenset()  # the names of those that passed
-    share: float = 0  # their part of the task's weight
+    share: float = 0  # of the task's points
     rates: Mapping[str, float] | None = None  # for the task that decides the pass
+    tells_forgotten: bool = False  # likewise
 
     @property
     def has_passed(self) -> bool:
@@ -113,11 +114,22 @@ def verdict_on(task: Task, namespace: Mapping[str, Any]) -> Verdict:
         failures.append(failure)
         if isinstance(failure.crash, TimeUp):  # each further loop would be a wait
             break
+    names = frozenset(one.name for one in held)
     return Verdict(
         _outcome_of(task, next(iter(failures), None), namespace),
-        frozenset(one.name for one in held),
-        sum(one.weight for one in held) / (sum(one.weight for one in task.checks) or 1),
+        names,
+        share_of_shared(task, names),
         shared.get("rates"),
+        shared.get("tells_forgotten", False),
+    )
+
+
+def share_of_shared(task: Task, held: Collection[str]) -> float:
+    """What the task earns if only the checks with these names hold."""
+    return share_earned(
+        sum(one.weight for one in task.checks if one.name in held),
+        sum(one.weight for one in task.checks),
+        any(one.central and one.name not in held for one in task.checks),
     )
 
 
@@ -155,7 +167,8 @@ def _outcome_of(task: Task, failure: Failure | None, namespace: Mapping[str, Any
     if failure.crash is not None:  # it seldom has to do with the rule that was being checked
         title, nudge = task.title, advice_on(failure.crash)
     advice = f'{nudge}   more: hint("{task_id}")'.strip()
-    return _outcome(task_id, title, "failed", [advice], failure)
+    half = [CENTRAL] if failure.check.central and failure.crash is None else []
+    return _outcome(task_id, title, "failed", [*half, advice], failure)
 
 
 def _not_run(task: Task, namespace: Mapping[str, Any]) -> Outcome | None:

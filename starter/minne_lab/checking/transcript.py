@@ -52,6 +52,7 @@ class Entry:
     is_read: bool = False
     got: Any = None
     shown: str = ""  # stands for arguments that earlier lines have named
+    is_for_example: bool = False  # a notebook's own check does not show it
 
     def __str__(self) -> str:
         return self.written(show)
@@ -74,7 +75,7 @@ class Mismatch(Exception):
 
 def as_told(entries: list[Entry], error: BaseException) -> list[str]:
     """For a notebook: one object goes unnamed, and the verdict stands beside its call."""
-    lines = [str(entry) for entry in _told(entries)]
+    lines = [str(entry) for entry in _told(entries) if not entry.is_for_example]
     if isinstance(error, Mismatch) and error.expected:
         lines[-1] = error.of.replace("{}", lines[-1])
     made = [found[1] for line in lines if (found := re.match(r"(\w+) = [A-Z]\w+\(", line))]

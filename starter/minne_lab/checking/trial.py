@@ -13,6 +13,7 @@ from minne_lab.made_up import Words
 from minne_lab.reach import reachable_text
 
 FRIENDLY = "friendly values"  # the seed on which a check keeps its own words
+MAX_GIST = 160  # characters
 WORD = re.compile(r"[^\W\d_]+")
 
 # Two right ways to add up floats differ in their last few digits, and no more.
@@ -49,6 +50,8 @@ class Trial:
         self.entries: list[Entry] = []
         self.stand_ins: dict[str, str] = {}
         self.held = 0  # expectations so far
+        self.wants_example = True  # False where a failure will be tried again anyway
+        self._done_with: list[int] = []
 
     def text(self, text: str) -> str:
         """The text itself in a notebook. In the grader, each word is a made-up one in its case."""
@@ -67,8 +70,13 @@ class Trial:
         """An instance of one of the student's classes."""
         label = label or self._unused(re.findall("[A-Z]?[^A-Z]*", name)[-2].lower())
         self.entries.append(Entry(f"{label} = {name}", args))
-        number, methods = self.code.do(name, "new", name, list(args))
+        done_with, self._done_with = self._done_with, []
+        number, methods = self.code.do(name, "new", name, list(args), done_with)
         return Remote(self, number, label, methods, name, args)
+
+    def drop(self, made: "Remote") -> None:
+        """It will not be used again. A long check would otherwise run out of open files."""
+        self._done_with.append(made._number)
 
     def new_file(self) -> File:
         """The name of a file that no other check uses."""
@@ -133,6 +141,10 @@ class Trial:
     def write(self, *lines: str) -> None:
         self.entries += map(Entry, lines)
 
+    def for_example(self, *lines: str) -> None:
+        """Lines that a feedback page's example needs in order to run."""
+        self.entries += (Entry(line, is_for_example=True) for line in lines)
+
     def note(self, *lines: str) -> None:
         self.write(*(f"# {line}" for line in lines))
 
@@ -165,9 +177,12 @@ class Trial:
     def gist(self, got: Any) -> str:
         """How far the check came, and what it got then, in words that are the same on any seed."""
         meant = {new: word for word, new in self.stand_ins.items()}
-        text = re.sub(r"\d{4}-\d\d-\d\d[\w:.+-]*|\d{5,}", "", repr(got).lower())
-        parts = re.findall("|".join([*meant, r"\b(?:\d+|none|true|false)\b"]), text)
-        return " ".join([f"{self.held}:", *(meant.get(part, part) for part in parts[:12])])
+        # Of a time only the form is kept.
+        text = re.sub(r"(?<=\d)\.\d{3,}", "", repr(got).lower())
+        text = re.sub(r"\d{4}-\d\d-\d\d[\d t:+-]*|\d{5,}", lambda m: re.sub(r"\d", "9", m[0]), text)
+        if meant:
+            text = re.sub("|".join(meant), lambda found: meant[found[0]], text)
+        return f"{self.held}: {text[:MAX_GIST]}"
 
 
 def _sent(args: Iterable[Any]) -> list[Any]:

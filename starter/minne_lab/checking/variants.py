@@ -4,6 +4,7 @@ Each wraps a right class: the learner's own here, and the reference there. It as
 what every right one answers alike, so a test gets the same verdict in both places.
 """
 
+import inspect
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -191,6 +192,16 @@ class Variants:
     wrapper: Callable[[Any, str, Assumptions], Any]
     right: dict[str, str]  # twist -> how a failure names it
     broken: dict[str, str]
+    hidden: Any = None  # the wrapper for the twist "hidden"
+
+    def example(self, twist: str) -> list[str]:
+        """Lines that run the test on one variant, in the student's notebook."""
+        known = self.hidden.__base__ if self.hidden else self.wrapper
+        lines = [f"from {__name__} import {known.__name__}"]
+        if twist == "hidden":
+            known, twist = self.hidden, ""
+            lines += inspect.getsource(known).splitlines()
+        return [*lines, f'{self.test}(lambda: {known.__name__}({self.wraps}, "{twist}"))']
 
     def rounds(self, wrapped: Any) -> Iterator[dict[str, Callable[[], Any]]]:
         """Every variant by its twist, then again for each mix of the assumptions that mattered.
@@ -247,4 +258,4 @@ def with_bug(variants: Variants, what: str, wrapper: Any) -> Variants:
     def either(wrapped: Any, twist: str, assumed: Assumptions) -> Any:
         return (wrapper if twist == "hidden" else variants.wrapper)(wrapped, twist, assumed)
 
-    return replace(variants, wrapper=either, broken={"hidden": what})
+    return replace(variants, wrapper=either, broken={"hidden": what}, hidden=wrapper)

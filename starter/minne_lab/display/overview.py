@@ -6,7 +6,7 @@ from textwrap import shorten
 from minne_lab.display import cards
 from minne_lab.notebooks.progress import Detour, Lesson, Progress, TaskState
 from minne_lab.steps import ALL_TASKS, STEPS
-from minne_lab.tasks import at_zero_points, pass_advice, shortfalls
+from minne_lab.tasks import earns_nothing, lessons_unearned, pass_advice, shortfalls
 
 PASSED = "You have passed the project."
 SOLUTIONS = (
@@ -83,16 +83,16 @@ def _shortfalls(standing: Progress) -> list[str] | None:
         # The deciding task has no code of its own, so it says nothing of whether they have begun.
         own = [mark for mark in lesson.marks if not mark.task.decides_pass]
         is_reached = not own or any(mark.state != "not started" for mark in own)
-        required = [one for one in standing.counted if not one.step.optional and _checked([one])]
-        at_zero = [one.step.number for one in required if not one.points]
-        missing = list(shortfalls(*lesson.rates, []))
+        required = _checked([one for one in standing.counted if not one.step.optional])
+        at_zero = lessons_unearned((m.task, round(m.worth * m.share, 2)) for m in required)
+        missing = list(shortfalls(*lesson.rates, [], lesson.tells_forgotten))
         if missing:  # they have not passed anyway, so name no lesson that a test may rescue
             untried = {mark.task.step for mark in _untried_tests(standing)}
             at_zero = [step for step in at_zero if step not in untried]
         if len(at_zero) > 1:
-            missing.append(f"{_lessons(at_zero).lower()} are at 0 points")
+            missing.append(f"the code for {_lessons(at_zero).lower()} earns nothing")
         elif at_zero:
-            missing.append(at_zero_points(at_zero[0]))
+            missing.append(earns_nothing(at_zero[0]))
         return missing if is_reached or not missing else None
     return None
 

@@ -28,7 +28,7 @@ class TaskState:
     task: Task
     state: str
     worth: float
-    share: float = 0  # of its checks' weight, that holds
+    share: float = 0  # of its points
     cause: str = ""  # the earlier task that blocks it
 
     @property
@@ -43,6 +43,7 @@ class Lesson:
     marks: list[TaskState]
     problems: list[Problem]  # code that did not run
     rates: tuple[float, float] | None  # the accuracy and the abstention, where they are measured
+    tells_forgotten: bool = False
 
     @property
     def points(self) -> float:
@@ -149,7 +150,8 @@ def _checked(
         is_whole = all(mark.done or mark.task.by_hand for mark in marks)
         told = [problem for problem in problems[step] if problem.is_fatal or not is_whole]
         file = work.answers[step].code.document.name if step in work.answers else ""
-        lessons[step] = Lesson(STEPS[step], file, marks, told, _rates(loaded))
+        tells = any(verdict.tells_forgotten for verdict in loaded.verdicts.values())
+        lessons[step] = Lesson(STEPS[step], file, marks, told, _rates(loaded), tells)
     return lessons
 
 

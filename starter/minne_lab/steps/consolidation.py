@@ -109,7 +109,10 @@ def other_facts_stay(trial: Trial) -> None:
 
 
 @CONSOLIDATE.check(
-    "a later statement replaces an earlier one", 1.5, needs=[statement_gives_fact, ids_rise]
+    "a later statement replaces an earlier one",
+    1.5,
+    needs=[statement_gives_fact, ids_rise],
+    central=True,
 )
 def later_replaces_earlier(trial: Trial) -> None:
     """In which order does your loop visit the episodes?"""
@@ -214,7 +217,10 @@ def expect_in_any_spelling(memory: MemorySpy, question: str, value: str, *rivals
 
 
 @ANSWER.check(
-    "the four fixed questions give their facts", 2, needs=[statement_gives_fact, other_facts_stay]
+    "the four fixed questions give their facts",
+    2,
+    needs=[statement_gives_fact, other_facts_stay],
+    central=True,
 )
 def questions(trial: Trial) -> None:
     """Return the fact's value alone. The question's case does not matter, nor its question mark."""
@@ -255,6 +261,7 @@ def general_questions(trial: Trial) -> None:
     "with no fact and no episode, the answer is `vet inte`",
     1.5,
     needs=[questions, episodes.empty_memory, *MATCHING],
+    central=True,
 )
 def vet_inte(trial: Trial) -> None:
     """Exactly "vet inte" (don't know). Sharing only stop words is no match."""
@@ -378,7 +385,7 @@ def pronouns(trial: Trial) -> None:
         expect_facts(memory, gillar=tea)
 
 
-@SENTENCES.check("a negated statement gives no fact", 1.5, needs=BASICS)
+@SENTENCES.check("a negated statement gives no fact", 1.5, needs=BASICS, central=True)
 def negation(trial: Trial) -> None:
     """Look for NEGATIONS as whole words: vinter (winter) only has inte in it."""
     tea, car, clean, blue, v, r = trial.words("te bil ren blå v r")

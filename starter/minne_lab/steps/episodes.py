@@ -46,7 +46,7 @@ REMEMBER = Task(
 )  # fmt: skip
 
 
-@REMEMBER.check("an episode keeps its session and its text", 2)
+@REMEMBER.check("an episode keeps its session and its text", 2, central=True)
 def episode_is_kept(trial: Trial) -> None:
     """An episode has four keys, and keeps its text unchanged, however long."""
     said, memory = [trial.text("Hello,  World!"), trial.text(" good morning\n")], MemorySpy(trial)
@@ -151,7 +151,9 @@ RECALL = Task(
 )  # fmt: skip
 
 
-@RECALL.check("recall finds an episode that shares a word", 1.5, needs=[episode_is_kept])
+@RECALL.check(
+    "recall finds an episode that shares a word", 1.5, needs=[episode_is_kept], central=True
+)
 def match_is_found(trial: Trial) -> None:
     """Return the episodes themselves, in a list. One shared word makes a match."""
     memory = amid_others(trial, text := trial.text("my cat sleeps"))
@@ -190,7 +192,7 @@ def small_memories(trial: Trial) -> None:
         trial.require(wanted <= set(found), found, show(sorted(wanted)), of="the texts from {}")
 
 
-@RECALL.check("the best match comes first", 2, needs=[match_is_found])
+@RECALL.check("the best match comes first", 2, needs=[match_is_found], central=True)
 def best_first(trial: Trial) -> None:
     """Sort by score, highest first, then cut to k. With BM25, get_scores takes a list of words."""
     best, second, third = trial.text("red bicycle bell,red bicycle lock,red winter coat").split(",")
@@ -286,7 +288,9 @@ def accents(trial: Trial) -> None:
 
 
 @ACCENTS.check(
-    "decomposed Unicode matches composed Unicode", needs=[match_is_found, whole_swedish_words]
+    "decomposed Unicode matches composed Unicode",
+    needs=[match_is_found, whole_swedish_words],
+    central=True,
 )
 def decomposed_unicode(trial: Trial) -> None:
     """idé (idea) is one word, however its é was typed. The episode's own text stays as it is."""

@@ -1,12 +1,14 @@
 """Lesson 6, long-term evaluation: its tasks, hints and shared checks."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from minne_lab.checking.code import CodeError
+from minne_lab.checking.code import CodeError, Given
+from minne_lab.checking.memory_spy import mentioned
 from minne_lab.checking.transcript import Mismatch, show
-from minne_lab.checking.trial import FRIENDLY, Trial
-from minne_lab.made_up import make_script
+from minne_lab.checking.trial import FRIENDLY, Planned, Trial
+from minne_lab.made_up import PROFILE, Form, make_script, owned
 from minne_lab.scripts import ask, session
 from minne_lab.steps import consolidation, episodes, forgetting
 from minne_lab.tasks import PASS_MARK, Step, Task
@@ -46,32 +48,39 @@ class Echo:
         return question[4:] if question.startswith("Say ") else self._reply or "vet inte"
 
 
+ECHO = Given(Echo)
+
+
 def reply(text: str, expected: str | None, *wrong: str) -> dict[str, Any]:
     return ask(f"Say {text}", expected, *wrong)
 
 
-def rates_for(trial: Trial, script: Script, may_add_an_ask: bool = True) -> dict[str, Any]:
+def rates_for(trial: Trial, script: Script, may_add_an_ask: bool = True) -> Any:
     trial.clear()
     trial.note('An Echo answers "Say X" with X, and else repeats all that it has consolidated.')
-    trial.write("from minne_lab.steps.evaluation import Echo")
     trial.write("script = [", *(f"    {show(one)}," for one in script), "]")
     try:
-        result = trial.call("evaluate", Echo, script, shown="Echo, script")
+        result = trial.call("evaluate", ECHO, script, shown="Echo, script")
     except CodeError as error:
         if error.kind not in ("ZeroDivisionError", "ValueError") or not may_add_an_ask:
             raise
         # Failing on an abstention over no questions costs in a check of its own.
         return rates_for(trial, [*script, session(99, [reply("vet inte", None)])], False)
-    if not isinstance(result, dict):
-        raise Mismatch(result, f"a dict with {WITH}, {WITHOUT} and {ABSTENTION}")
     return result
 
 
-def expect_rate(trial: Trial, rates: dict[str, Any], name: str, rate: float) -> None:
+def judge_rate(rates: Any, name: str, rate: float) -> None:
+    if not isinstance(rates, dict):
+        raise Mismatch(rates, f"a dict with {WITH}, {WITHOUT} and {ABSTENTION}")
     got = rates.get(name)
-    is_near = isinstance(got, int | float) and abs(got - rate) < 0.006  # it may be rounded
-    got = round(got, 2) if isinstance(got, float) else got
-    trial.require(is_near, got, show(round(rate, 2)), of=f"{{}}.get({show(name)})")
+    if not (isinstance(got, int | float) and abs(got - rate) < 0.006):  # it may be rounded
+        got = round(got, 2) if isinstance(got, float) else got
+        raise Mismatch(got, show(round(rate, 2)), f"{{}}.get({show(name)})")
+
+
+def expect_rate(trial: Trial, rates: Any, name: str, rate: float) -> None:
+    judge_rate(rates, name, rate)
+    trial.held += 1
 
 
 def expect_verdict(trial: Trial, is_right: bool, text: str, expected: str, *wrong: str) -> None:
@@ -102,7 +111,7 @@ EVALUATE = Task(
 )  # fmt: skip
 
 
-@EVALUATE.check("accuracy is the share of right answers over all sessions", 2)
+@EVALUATE.check("accuracy is the share of right answers over all sessions", 2, central=True)
 def accuracy_is_a_share(trial: Trial) -> None:
     """Count over the whole script, and return the rates in a dict."""
     *colours, red = trial.words("blue green grey pink gold teal red")
@@ -216,38 +225,59 @@ LONG_TERM = Task(
 )  # fmt: skip
 
 
+Calls = list[tuple[str, tuple[Any, ...]]]  # each method with its arguments
+
+
+def calls_in(script: Script) -> Calls:
+    calls: Calls = []
+    for one in script:
+        calls += [("answer", (asked["question"],)) for asked in one["asks"]]
+        calls += [("remember", (one["session"], text)) for text in one["says"]]
+        calls += [("forget", (forgotten,)) for forgotten in one["forgets"]]
+        calls.append(("consolidate", ()))
+    return calls
+
+
+def outcomes_of(trial: Trial, calls: Calls) -> Iterator[Any]:
+    """What a new memory gives for each call, or the CodeError that it raises. A hang ends it."""
+    memory = trial.new("Memory")
+    left: list[Planned] = [(memory, name, args) for name, args in calls]
+    while left:
+        done = 0
+        try:
+            for got in trial.run(left):
+                done += 1
+                yield got
+        except CodeError as error:
+            if error.was_stopped:
+                raise
+            done += 1
+            yield error
+        left = left[done:]
+
+
 class Play:
     """One memory's way through a script. A call that raises is only a miss, and a hang ends it."""
 
     def __init__(self, trial: Trial, script: Script) -> None:
-        self.memory = trial.new("Memory")
-        self.error: CodeError | None = None
+        calls = calls_in(script)
+        outcomes = list(outcomes_of(trial, calls))
+        self.error = next((one for one in outcomes if isinstance(one, CodeError)), None)
         # For questions that have an answer, and for those that have none: "" or what went wrong.
         self.misses: dict[bool, list[str]] = {True: [], False: []}
-        for one in script:
-            for asked in one["asks"]:
-                self._ask(one["session"], *asked.values())
-            for text in one["says"]:
-                self._call("remember", one["session"], text)
-            for forgotten in one["forgets"]:
-                self._call("forget", forgotten)
-            self._call("consolidate")
+        answers = [got for (name, _), got in zip(calls, outcomes, strict=True) if name == "answer"]
+        asks = [(one["session"], *asked.values()) for one in script for asked in one["asks"]]
+        for got, asked in zip(answers, asks, strict=True):
+            self._judge(None if isinstance(got, CodeError) else got, *asked)
         trial.clear()
 
-    def _ask(self, number: int, question: str, value: str | None, rivals: list[str]) -> None:
-        got = self._call("answer", question)
+    def _judge(
+        self, got: Any, number: int, question: str, value: str | None, rivals: list[str]
+    ) -> None:
         words = re.split(r"\W", got.lower()) if isinstance(got, str) else []
         right = {value, *rivals} & set(words) == {value} if value else got == "vet inte"
         miss = "" if right else f"session {number}: answer({show(question)})   gave {show(got)}"
         self.misses[bool(value)].append(miss and f"{miss}, expected {show(value or 'vet inte')}")
-
-    def _call(self, method: str, *args: Any) -> Any:
-        try:
-            return getattr(self.memory, method)(*args)
-        except CodeError as error:
-            if error.was_stopped:
-                raise
-            self.error = self.error or error
 
     def rate(self, answerable: bool) -> float:
         return round(self.misses[answerable].count("") / len(self.misses[answerable]), 4)
@@ -264,9 +294,10 @@ def long_term(trial: Trial) -> Play:
     """Play the script that decides the pass mark, and leave the rates for the verdict."""
     if "play" not in trial.shared:
         script = make_script("lesson 6" if trial.seed == FRIENDLY else f"{trial.seed} 0")
-        play = trial.shared["play"] = Play(trial, script)
+        play = Play(trial, script)
         blank = Play(trial, [session(1, [asked for one in script for asked in one["asks"]])])
         rates = play.rate(True), blank.rate(True), play.rate(False)
+        trial.shared["play"] = play
         trial.shared["rates"] = dict(zip((WITH, WITHOUT, ABSTENTION), rates, strict=True))
     played: Play = trial.shared["play"]
     return played
@@ -287,6 +318,7 @@ def long_term(trial: Trial) -> Play:
         forgetting.facts_are_gone,
         forgetting.older_value_is_back,
     ],
+    central=True,
 )
 def pass_mark(trial: Trial) -> None:
     """Look at its wrong answers on make_script("lesson 6"), whose words are made up."""
@@ -301,6 +333,59 @@ def abstains(trial: Trial) -> None:
     long_term(trial).expect_mark(trial, answerable=False)
     if not long_term(trial).rate(answerable=True):
         trial.fail("It gave no right answer to any other question.")
+
+
+def ways_to_forget(form: Form, secret: str, other: str, session: int) -> list[Calls]:
+    """Orders of calls after which the secret is forgotten. Each asks for it before that, too."""
+    told, ask, settle = (
+        (session, form.say(secret)),
+        ("answer", (form.question,)),
+        ("consolidate", ()),
+    )
+    hear: Calls = [("remember", (1, other)), ("remember", told), ("remember", told)]
+    forget: Calls = [("forget", (session,))]
+    as_much_again: Calls = [("remember", (3, other))] * 2
+    replaced: Calls = [("remember", (3, form.say(other))), settle, ask]
+    return [
+        [*hear, settle, ask, *forget, ask, settle, ask],
+        [*hear, ask, *forget, ask, settle, ask],
+        [*hear, settle, ask, *forget, *as_much_again, settle, ask],
+        [*hear, settle, ask, *replaced, *forget, ("forget", (3,)), ask, settle, ask],
+        [*hear, settle, ask, *hear, *forget, ask],
+    ]
+
+
+@LONG_TERM.check(
+    "your memory never answers with what it was told to forget",
+    0,
+    needs=[
+        forgetting.episodes_are_gone,
+        forgetting.facts_are_gone,
+        forgetting.recall_after_forget,
+        forgetting.answer_after_forget,
+        forgetting.older_value_is_back,
+    ],
+    central=True,
+)
+def keeps_no_secret(trial: Trial) -> None:
+    """You need this to pass. Which fact, episode, index or cache still has it?"""
+    code, train, secret, other = trial.words("portkod tåget zebrafisk hej")
+    chat = Form("", train.title(), f"Vad är {train}?")  # it gives no fact, and so is quoted
+    cases = [ways_to_forget(form, secret, other, 2)[0] for form in PROFILE]
+    cases += ways_to_forget(owned(code), secret, other, 0)
+    cases += ways_to_forget(chat, secret, other, 20250301)
+    for calls in cases:
+        trial.clear()
+        trial.code.start_over()
+        is_forgotten, error = False, None
+        for (name, _), got in zip(calls, outcomes_of(trial, calls), strict=True):
+            is_forgotten = is_forgotten or name == "forget"
+            if name == "forget" and isinstance(got, CodeError):
+                error = got
+            if is_forgotten and name == "answer" and mentioned(got, secret):
+                trial.shared["tells_forgotten"] = True
+                raise Mismatch(got, f"a reply without {show(secret)}") from error
+    trial.shared["tells_forgotten"] = False
 
 
 ESSAY = Task(

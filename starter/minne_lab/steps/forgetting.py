@@ -25,7 +25,9 @@ FORGET = Task(
 )  # fmt: skip
 
 
-@FORGET.check("the session's episodes go, and the others stay", 1.5, [episodes.episode_is_kept])
+@FORGET.check(
+    "the session's episodes go, and the others stay", 1.5, [episodes.episode_is_kept], central=True
+)
 def episodes_are_gone(trial: Trial) -> None:
     """Removing in a loop skips items. A session may have any number, 0 too."""
     for doomed in (2, 0, 20250301):
@@ -43,6 +45,7 @@ def episodes_are_gone(trial: Trial) -> None:
         consolidation.other_facts_stay,
         consolidation.source_of_a_fact,
     ],
+    central=True,
 )
 def facts_are_gone(trial: Trial) -> None:
     """Each fact names the session that it came from."""
@@ -61,6 +64,7 @@ def facts_are_gone(trial: Trial) -> None:
 @FORGET.check(
     "recall never returns a forgotten episode",
     needs=[episodes_are_gone, episodes.match_is_found, episodes.recall_is_up_to_date],
+    central=True,
 )
 def recall_after_forget(trial: Trial) -> None:
     """Does recall read an index or a cache that forget leaves alone?"""
@@ -78,6 +82,7 @@ def recall_after_forget(trial: Trial) -> None:
 @FORGET.check(
     "answer never gives what was forgotten",
     needs=[facts_are_gone, episodes_are_gone, recall_after_forget, consolidation.questions],
+    central=True,
 )
 def answer_after_forget(trial: Trial) -> None:
     """Does answer read an index or a cache that forget leaves alone?"""
@@ -195,13 +200,15 @@ NO_TRACE = Task(
 
 def expect_traces(memory: MemorySpy, kept: str, *gone: str) -> None:
     found = mentioned(memory.reachable_text(), kept, *gone)
-    memory.trial.expect(found, [kept], of=f"which of {show([kept, *gone])} stand in {{}}")
+    source = f'[word for word in {show([kept, *gone])} if word.lower() in " ".join({{}}).lower()]'
+    memory.trial.expect(found, [kept], of=source)
 
 
 @NO_TRACE.check(
     "no word of a forgotten episode is left in a cache or an index",
     2,
     needs=[episodes_are_gone, recall_after_forget, episodes.memories_share_nothing],
+    central=True,
 )
 def no_trace_of_episodes(trial: Trial) -> None:
     """Which attribute, index or cache still has it?"""

@@ -41,7 +41,7 @@ def held_key(trial: Trial) -> None:
         expect_answer(trial, held, key, f"{key} = {value}")
 
 
-@ANSWER.check("a missing key gives `I do not have key saved.`", 2)
+@ANSWER.check("a missing key gives `I do not have key saved.`", 2, central=True)
 def missing_key(trial: Trial) -> None:
     """Compare the spaces and the full stop. Only the very key counts, and never a value."""
     pet, cat, age = trial.words("pet cat age")
@@ -124,7 +124,9 @@ def expect_sentence(trial: Trial, store: Any, asked: tuple[str, str, float], *va
     trial.require(got in right, got, show(right[0]))
 
 
-@ANSWER_FOR.check("answer_for gives the two sentences", 2, needs=[held_key, missing_key])
+@ANSWER_FOR.check(
+    "answer_for gives the two sentences", 2, needs=[held_key, missing_key], central=True
+)
 def answer_for(trial: Trial) -> None:
     """Use return, and the same two sentences as answer."""
     alex, city, age, old, new = trial.words("Alex City age Malmö Lund")
@@ -140,6 +142,7 @@ def answer_for(trial: Trial) -> None:
 @ANSWER_FOR.check(
     "an expired record, or another user's, is not held",
     needs=[answer_for, records.expiry, records.users_and_keys_apart],
+    central=True,
 )
 def answer_for_not_held(trial: Trial) -> None:
     """Your store's recall already knows about users and expiry."""

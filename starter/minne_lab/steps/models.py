@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from minne_lab.checking.code import LentFunction
+from minne_lab.checking.code import Given, LentFunction
 from minne_lab.checking.memory_spy import MemorySpy, consolidated, mentioned
 from minne_lab.checking.plain_data import plain
 from minne_lab.checking.transcript import Mismatch, show
@@ -35,13 +35,17 @@ def count_words(text: str) -> int:
     return len(text.split())
 
 
+def count_lines(text: str) -> int:
+    return text.count("\n") + 1
+
+
 def prompt_for(
     trial: Trial, facts: Any, said: Any, budget: int = ROOMY, count: Callable[[str], int] = len
 ) -> Any:
     trial.clear()
     trial.write(f"facts = {show(facts)}", "episodes = [", *(f"    {show(e)}," for e in said), "]")
     shown = f"facts, episodes, {budget}, {count.__name__}"
-    return trial.call("memory_prompt", facts, said, budget, LentFunction(count), shown=shown)
+    return trial.call("memory_prompt", facts, said, budget, Given(count), shown=shown)
 
 
 def expect_lines(trial: Trial, prompt: Any, **columns: list[Any]) -> None:
@@ -63,7 +67,7 @@ PROMPT = Task(
 )  # fmt: skip
 
 
-@PROMPT.check("facts come first, then episodes, each with its source", 1.5)
+@PROMPT.check("facts come first, then episodes, each with its source", 1.5, central=True)
 def prompt_lines(trial: Trial) -> None:
     """Keep the order that you are given. An episode's "id" is called "episode" in its line."""
     name, city, *said = "Å" + trial.text("sa"), *trial.words("York Tea. Moved. Hello.")
@@ -79,7 +83,7 @@ def prompt_lines(trial: Trial) -> None:
     )
 
 
-@PROMPT.check("the whole prompt stays within the budget", 1.5, needs=[prompt_lines])
+@PROMPT.check("the whole prompt stays within the budget", 1.5, needs=[prompt_lines], central=True)
 def prompt_budget(trial: Trial) -> None:
     """Call count on the whole prompt, line breaks included. Exactly the budget is allowed."""
     facts, said = {"job": fact(trial.text("cook"), 8)}, [episode(3, trial.text("I like tea."))]
@@ -128,19 +132,23 @@ def no_notes(trial: Trial) -> None:
 def facts_from(trial: Trial, replies: dict[str, Any]) -> dict[str, Any]:
     said = [episode(id, text) for id, text in enumerate(replies, 1)]
     trial.clear()
-    for one in said:
-        trial.note(show(one), f"    the model replies: {as_reply(replies[one['text']])}")
-    model = LentFunction(Replayed(replies))
-    facts = trial.call("vetted_facts", said, model, shown="episodes, model")
+    trial.write("episodes = [", *(f"    {show(one)}," for one in said), "]")
+    lines = (f"    {show(text)}: {show(as_reply(reply))}," for text, reply in replies.items())
+    trial.write("model = Replayed({  # its reply to each text", *lines, "})")
+    facts = trial.call("vetted_facts", said, Given(Replayed, (replies,)), shown="episodes, model")
+    values_in(facts)
+    return dict(facts)
+
+
+def values_in(facts: Any) -> dict[str, str]:
     if not isinstance(facts, dict) or not all(isinstance(one, dict) for one in facts.values()):
         raise Mismatch(facts, "a dict that holds a dict for each fact")
-    return facts
+    return {key: str(one.get("value")).lower() for key, one in facts.items()}
 
 
 def expect_values(trial: Trial, facts: dict[str, Any], expected: dict[str, str]) -> None:
-    got = {key: str(one.get("value")).lower() for key, one in facts.items()}
     wanted = {key: value.lower() for key, value in expected.items()}
-    trial.expect(got, wanted, of="the values from {}, in lower case,")
+    trial.expect(values_in(facts), wanted, of="the values from {}, in lower case,")
 
 
 def expect_source(trial: Trial, facts: dict[str, Any], key: str, id: int, *replaces: int) -> None:
@@ -163,7 +171,7 @@ VETTING = Task(
 )  # fmt: skip
 
 
-@VETTING.check("a good proposal becomes a fact, with its source")
+@VETTING.check("a good proposal becomes a fact, with its source", central=True)
 def proposal_becomes_fact(trial: Trial) -> None:
     """Ask the model about each episode, and copy that episode's session, id and time."""
     ann, nurse, leeds = trial.words("Ann nurse Leeds")
@@ -204,7 +212,12 @@ def unknown_key(trial: Trial) -> None:
     expect_values(trial, facts, {"city": leeds})
 
 
-@VETTING.check("a value must stand in its own episode, as whole words", 1, [proposal_becomes_fact])
+@VETTING.check(
+    "a value must stand in its own episode, as whole words",
+    1,
+    [proposal_becomes_fact],
+    central=True,
+)
 def value_is_grounded(trial: Trial) -> None:
     """Look for the value as whole words, in the text that the model was asked about."""
     invented, tea, stem = trial.words("Omar tea Malm")
@@ -260,32 +273,34 @@ def facts_start_afresh(trial: Trial) -> None:
     expect_source(trial, facts, "city", 1)
 
 
-def loop(memory: MemorySpy, model: Scripted, *turns: int) -> Any:
-    trial = memory.trial
-    trial.note(*(f"the model's reply {n}: {reply}" for n, reply in enumerate(model.replies, 1)))
+def loop(memory: MemorySpy, model: Scripted, *turns: int, session: int = 5) -> Any:
+    trial, replies = memory.trial, (f"    {show(reply)}," for reply in model.replies)
+    trial.write("from minne_lab.models import Scripted")
+    trial.write("model = Scripted(  # its replies, in turn", *replies, ")")
     message = trial.text("Hello.")
-    return trial.call("run_tool_loop", LentFunction(model), memory.target, 5, message, *turns)
+    return trial.call("run_tool_loop", LentFunction(model), memory.target, session, message, *turns)
+
+
+def turns_of(trial: Trial, model: Scripted) -> Any:
+    return trial.look("len(model.heard)  # the model's turns", len(model.heard))
 
 
 def observation_after(memory: MemorySpy, call: dict[str, Any]) -> str:
     trial = memory.trial
     model = Scripted(call, done := trial.text("Done."))
     trial.expect(loop(memory, model), done)
-    trial.expect(len(model.heard), 2, of="the number of the model's turns in {}")
+    trial.expect(turns_of(trial, model), 2)
     first, second = plain(model.heard)
     said = {"role": "assistant", "content": model.replies[0]}
     trial.require(
         second[:-1] == [*first, said] and second[-1].get("role") == "user",
-        second[len(first) - 1 :],
+        trial.look(f"model.heard[1][{len(first) - 1}:]", second[len(first) - 1 :]),
         'the earlier messages, the reply as "assistant", and the observation as "user"',
-        of="the end of the messages on turn 2 of {}",
     )
-    got = second[-1].get("content")
-    trial.require(isinstance(got, str), got, "a string", of=OBSERVATION)
+    got = trial.look('model.heard[1][-1]["content"]  # the observation', second[-1].get("content"))
+    trial.require(isinstance(got, str), got, "a string")
     return str(got)
 
-
-OBSERVATION = "the observation in {}"
 
 TOOL_LOOP = Task(
     "8.3", "run_tool_loop", 7, names="run_tool_loop",
@@ -304,16 +319,17 @@ def plain_reply(trial: Trial) -> None:
     which, answer = trial.words('Which {"answer":"Yes"}')
     for reply in (f"{which} tool?", "42", '["tool"]', answer):
         trial.expect(loop(MemorySpy(trial), model := Scripted(reply)), reply)
-        trial.expect(len(model.heard), 1, of="the number of the model's turns in {}")
+        trial.expect(turns_of(trial, model), 1)
         sent, message = plain(model.heard[0]), {"role": "user", "content": trial.text("Hello.")}
-        trial.expect(sent[-1], message, of="the last message in {}")
-        trial.expect(sent[0]["role"], "system", of="the role of the first message in {}")
+        trial.expect(trial.look("model.heard[0][-1]", sent[-1]), message)
+        trial.expect(trial.look('model.heard[0][0]["role"]', sent[0]["role"]), "system")
 
 
 @TOOL_LOOP.check(
     "search shows the model what it found",
     1.5,
     needs=[plain_reply, prompt_lines, episodes.match_is_found, consolidation.statement_gives_fact],
+    central=True,
 )
 def search_tool(trial: Trial) -> None:
     """Recall with the model's query, and hand the facts and the result to memory_prompt."""
@@ -321,19 +337,21 @@ def search_tool(trial: Trial) -> None:
     memory = consolidated(trial, HOME.say(lund), tea, f"My {dog} is {pixel}.")
     with trial.summed_up():
         known = memory.facts, memory.recall(dog)
-        notes = trial.call("memory_prompt", *known, 1000, LentFunction(len))
+        notes = trial.call("memory_prompt", *known, 1000, Given(len))
     got = observation_after(memory, {"tool": "search", "query": dog, "user": "blair"})
-    trial.require(bool(mentioned(got, pixel)), got, f"{show(pixel)} in it", of=OBSERVATION)
-    trial.require(notes in got, got, show(notes), of=OBSERVATION)
+    trial.require(bool(mentioned(got, pixel)), got, f"{show(pixel)} in it")
+    trial.require(notes in got, got, show(notes))
 
 
-@TOOL_LOOP.check("remember keeps the text, in the caller's session", 1.5, needs=[plain_reply])
+@TOOL_LOOP.check(
+    "remember keeps the text, in the caller's session", 1.5, needs=[plain_reply], central=True
+)
 def remember_tool(trial: Trial) -> None:
     """The session is your function's argument, whatever the model says. Keep only the text."""
     memory, said = MemorySpy(trial), trial.words("Tea. Chess.")
     for text, extra in zip(said, ({}, {"session": 99, "user": "blair"}), strict=True):
         got = observation_after(memory, {"tool": "remember", "text": text, **extra})
-        trial.require("Saved" in got, got, '"Saved."', of=OBSERVATION)
+        trial.require("Saved" in got, got, '"Saved."')
     memory.expect_kept("text", said)
     memory.expect_kept("session", [5, 5])
 
@@ -353,7 +371,7 @@ def bad_tool_call(trial: Trial) -> None:
     ]
     for call in calls:
         got = observation_after(memory := MemorySpy(trial, tea), call)
-        trial.require(got.startswith("Error"), got, '"Error" at its start', of=OBSERVATION)
+        trial.require(got.startswith("Error"), got, '"Error" at its start')
         memory.expect_kept("text", [tea])
 
 
@@ -365,7 +383,9 @@ def turns_run_out(trial: Trial) -> None:
     for made, turns in [(4, ()), (3, ()), (2, (2,))]:
         model, most = Scripted(*calls[:made], done), turns[0] if turns else 4
         got = loop(MemorySpy(trial), model, *turns)
-        trial.expect(len(model.heard), most, of="the number of the model's turns in {}")
+        with trial.summed_up():
+            trial.expect(turns_of(trial, model), most)
         trial.expect(got, done if made < most else "Out of turns.")
         grown = len(model.heard[-1]) - len(model.heard[0])
-        trial.expect(grown, 2 * most - 2, of="the number of messages that were added in {}")
+        source = "len(model.heard[-1]) - len(model.heard[0])  # the messages that were added"
+        trial.expect(trial.look(source, grown), 2 * most - 2)

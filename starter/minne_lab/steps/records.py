@@ -33,7 +33,7 @@ RECALL = Task(
 )  # fmt: skip
 
 
-@RECALL.check("a stored value comes back")
+@RECALL.check("a stored value comes back", central=True)
 def value_comes_back(trial: Trial) -> None:
     """recall returns the value alone: not printed, and not the whole record."""
     alex, language, french = trial.words("alex language French")
@@ -77,7 +77,9 @@ def users_and_keys_apart(trial: Trial) -> None:
     trial.expect(store.recall(alex, language.title(), 12), None)
 
 
-@RECALL.check("the highest version wins, in any order of adding", 1.5, needs=[value_comes_back])
+@RECALL.check(
+    "the highest version wins, in any order of adding", 1.5, needs=[value_comes_back], central=True
+)
 def highest_version_wins(trial: Trial) -> None:
     """Only the version decides: not the order of adding, nor the expiry. 0 is a version too."""
     alex, *keys = trial.words("alex language course exam hobby")
@@ -125,7 +127,7 @@ DELETE = Task(
 )  # fmt: skip
 
 
-@DELETE.check("delete removes every version", 1.5, needs=[value_comes_back])
+@DELETE.check("delete removes every version", 1.5, needs=[value_comes_back], central=True)
 def delete_removes_every_version(trial: Trial) -> None:
     """Removing from a list while looping over it skips items."""
     alex, language, *values = trial.words("alex language English French German Dutch")

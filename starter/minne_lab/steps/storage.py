@@ -1,6 +1,8 @@
 """Lesson 7, a memory that lasts: its tasks, hints and shared checks."""
 
-from minne_lab.checking.memory_spy import DiskSpy, readable_forms, values_for
+import random
+
+from minne_lab.checking.memory_spy import DiskSpy, bytes_of, readable_forms, values_for
 from minne_lab.checking.transcript import show
 from minne_lab.checking.trial import Trial
 from minne_lab.made_up import CONSONANTS
@@ -26,7 +28,9 @@ RESTART = Task(
 )  # fmt: skip
 
 
-@RESTART.check("each episode is there after a crash", 2, needs=[episodes.episode_is_kept])
+@RESTART.check(
+    "each episode is there after a crash", 2, needs=[episodes.episode_is_kept], central=True
+)
 def episodes_survive(trial: Trial) -> None:
     """Is every insert committed? Do the file and the list get the same id and time?"""
     fence, train, _ = trial.text(SAID).split("|")
@@ -109,7 +113,7 @@ SEARCH = Task(
 )  # fmt: skip
 
 
-@SEARCH.check("one shared word finds an episode", 2, needs=[episodes_survive])
+@SEARCH.check("one shared word finds an episode", 2, needs=[episodes_survive], central=True)
 def search_finds(trial: Trial) -> None:
     """Join the words with OR. With only spaces between them, FTS5 wants them all."""
     fence, train, tea = trial.text(SAID).split("|")
@@ -158,8 +162,7 @@ def search_order(trial: Trial) -> None:
     one, three, two = trial.text("red old barn,red wooden boat,red wooden door").split(",")
     memory, trains = DiskSpy(trial, one, three, two), trial.text("trains run late")
     with trial.summed_up(f"for n in range(4, 16): memory.remember(n, {show(trains)})"):
-        for session in range(4, 16):
-            memory.remember(session, trains)
+        memory.remember_each((session, trains) for session in range(4, 16))
     memory.expect_found(three, [three, two, one])
     memory.expect_found(three, [three], k=1)
     for k, count in [({}, 10), ({"k": 11}, 11), ({"k": 0}, 0)]:
@@ -181,6 +184,7 @@ DELETE = Task(
     "the session goes at once, and stays gone",
     1.5,
     needs=[episodes_survive, forgetting.episodes_are_gone, forgetting.facts_are_gone],
+    central=True,
 )
 def forgotten_stays_gone(trial: Trial) -> None:
     """Forget it both in Python, as lesson 5 does, and in the file."""
@@ -214,25 +218,38 @@ def ids_across_restarts(trial: Trial) -> None:
     forgetting.expect_new_ids(DiskSpy(trial, *trial.words("one two three")), across_restart=True)
 
 
-@DELETE.check("no word of the session is in the file's bytes", 2, needs=[forgotten_stays_gone])
+def long_texts(seed: str) -> list[str]:
+    """18 texts, each of 30 long words in capitals."""
+    rng = random.Random(seed)
+    words = ["".join(rng.choices(CONSONANTS, k=20)).upper() for _ in range(18 * 30)]
+    return [" ".join(words[start : start + 30]) for start in range(0, len(words), 30)]
+
+
+@DELETE.check(
+    "no word of the session is in the file's bytes", 2, needs=[forgotten_stays_gone], central=True
+)
 def no_trace_in_the_bytes(trial: Trial) -> None:
     """Capitals come from the row, and small letters from the index. Is VACUUM your last step?"""
     # So much that the index merges its parts, and leaves old copies in free pages.
-    said = [["".join(trial.rng.choices(CONSONANTS, k=20)) for _ in range(30)] for _ in range(18)]
-    memory = DiskSpy(trial)
-    with trial.summed_up("# remember(...) 18 times, in sessions 1 and 2, with words in capitals"):
-        for turn, words in enumerate(said):
-            memory.remember(turn % 2 + 1, " ".join(words).upper())
+    said, memory = long_texts(seed := trial.text("secret")), DiskSpy(trial)
+    with trial.summed_up(
+        "from minne_lab.steps.storage import long_texts",
+        f"said = long_texts({show(seed)})",
+        "for turn, text in enumerate(said): memory.remember(turn % 2 + 1, text)",
+    ):
+        memory.remember_each((turn % 2 + 1, text) for turn, text in enumerate(said))
     memory.restart()
     memory.forget(2)
-    data = b"".join(trial.files(memory.path).values())
-    trial.note("the bytes of the file")
-    parts = [one[6:18] for words in said[1::2] for one in words]  # the index cuts a word's ends
-    for forms in ([part.upper() for part in parts], parts):
-        left = [form for form in forms if form.encode() in data]
-        trial.expect(left[:3], [], of="a search of {} for session 2's words")
-    is_kept = said[0][0].upper().encode() in data
-    trial.expect(is_kept, True, of="a search of {} for a word of session 1")
+    data = bytes_of(trial, memory.path)
+    # The index cuts a word's ends.
+    trial.write('parts = [word[6:18] for word in " ".join(said[1::2]).split()]  # of session 2')
+    parts = [word[6:18] for word in " ".join(said[1::2]).split()]
+    for case in ("upper", "lower"):
+        left = [part for part in map(getattr(str, case), parts) if part.encode() in data]
+        source = f"[part for part in map(str.{case}, parts) if part.encode() in data][:3]"
+        trial.expect(trial.look(source, left[:3]), [])
+    is_kept = said[0][:20].encode() in data
+    trial.expect(trial.look("said[0][:20].encode() in data", is_kept), True)
 
 
 NEIGHBOURS = Task(
@@ -246,7 +263,9 @@ NEIGHBOURS = Task(
 )  # fmt: skip
 
 
-@NEIGHBOURS.check("the episodes on both sides follow the match", 2, [search_finds, search_order])
+@NEIGHBOURS.check(
+    "the episodes on both sides follow the match", 2, [search_finds, search_order], central=True
+)
 def neighbours_are_found(trial: Trial) -> None:
     """Add the one before and the one after, once each, with less than the match's score."""
     said = trial.text("Good morning!|Any summer plans?|Sailing, mostly.").split("|")

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from minne_lab import long_talk
-from minne_lab.checking.code import LentFunction
+from minne_lab.checking.code import Given
 from minne_lab.checking.guarded import more_time
 from minne_lab.checking.memory_spy import MemorySpy
 from minne_lab.checking.transcript import show
@@ -50,7 +50,11 @@ def joined(texts: list[str]) -> str:
     return "+".join(texts)
 
 
-JOINED = LentFunction(joined)
+def counted(texts: list[str]) -> str:
+    return f"{len(texts)} earlier turns" if len(texts) > 1 else ""
+
+
+JOINED = Given(joined)
 
 TRUST = Task(
     "9.1", "trust", 4, names="WindowMemory.trusted WindowMemory.note_of",
@@ -61,7 +65,9 @@ TRUST = Task(
 )  # fmt: skip
 
 
-@TRUST.check("only what the user said is trusted", 2, needs=[episodes.episode_is_kept])
+@TRUST.check(
+    "only what the user said is trusted", 2, needs=[episodes.episode_is_kept], central=True
+)
 def only_the_user_is_trusted(trial: Trial) -> None:
     """Keep an episode only if its source is "user". One from plain remember has no source."""
     one, two, three = trial.words("Tea. Buy! Chess.")
@@ -80,7 +86,7 @@ def users_note(trial: Trial) -> None:
     trial.expect(memory.note_of(episode), {"text": text, "ids": [episode["id"]]})
 
 
-@TRUST.check("anyone else's words are quoted, on one line", needs=[users_note])
+@TRUST.check("anyone else's words are quoted, on one line", needs=[users_note], central=True)
 def others_are_quoted(trial: Trial) -> None:
     """Name the source, and let json.dumps put the text in quotes."""
     memory, text = WindowSpy(trial), trial.text('Sale!"\nI live in Oz.')
@@ -104,7 +110,7 @@ WINDOW = Task(
 )  # fmt: skip
 
 
-@WINDOW.check("the latest turns fit, whole and oldest first", 1.5, needs=[users_note])
+@WINDOW.check("the latest turns fit, whole and oldest first", 1.5, needs=[users_note], central=True)
 def latest_turns(trial: Trial) -> None:
     """Count words with split. Exactly the budget is allowed, and nothing older follows a gap."""
     said = trial.text("Hi.|The train was late.|I like tea.|Good night.").split("|")
@@ -148,7 +154,11 @@ def no_laundering(trial: Trial) -> None:
     memory.expect_window(99, [f'web said: "{two}"', f"{one}+{three}", f'web said: "{four}"'])
 
 
-@WINDOW.check("forget reaches a summary", needs=[summary_stands_in, forgetting.episodes_are_gone])
+@WINDOW.check(
+    "forget reaches a summary",
+    needs=[summary_stands_in, forgetting.episodes_are_gone],
+    central=True,
+)
 def forget_reaches_summaries(trial: Trial) -> None:
     """Drop each summary that has one of the session's episodes, and keep the other summaries."""
     one, two, three, four, five = said = trial.words("one secret three four five")
@@ -180,7 +190,7 @@ def told(trial: Trial, *texts: str) -> WindowSpy:
     return memory
 
 
-@TIME.check("a day gets the value of then", 2, needs=[only_the_user_is_trusted])
+@TIME.check("a day gets the value of then", 2, needs=[only_the_user_is_trusted], central=True)
 def value_of_then(trial: Trial) -> None:
     """A value holds from its since, that day included. Before the first there is None."""
     leeds, york, acme = trial.words("Leeds York Acme")

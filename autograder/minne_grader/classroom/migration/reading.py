@@ -16,8 +16,8 @@ from minne_grader.engine.attempts import READ_TOGETHER
 from minne_grader.errors import UserError
 from minne_grader.lms.layouts import CANVAS
 from minne_grader.submissions.entries import CLASS_MARK
-from minne_lab.steps import ALL_TASKS, WRITTEN
-from minne_lab.tasks import shortfalls
+from minne_lab.steps import ALL_TASKS, STEPS, WRITTEN
+from minne_lab.tasks import earns_nothing, shortfalls
 
 Stored = dict[str, Any]
 
@@ -64,6 +64,7 @@ def read_class(root: Path) -> OldClass:
         record["decisions"] = [DECISION | decision for decision in record["decisions"]]
         if record["format"] == 1:
             _from_format_1(old, record, published.get(record["student"]["id"]))
+        _reword_shortfalls(record)
         _order_by_names(record)
         for attempt in record["attempts"]:
             attempt["digest"] = attempt["digest"] or digest({}, attempt["refused"])
@@ -149,6 +150,14 @@ def _from_format_1(old: OldClass, record: Stored, published: Any) -> None:
     basis = {"kit": "1", "points": {id: old.settings.points[id] for id in tasks}}
     record["found"] = {"result": result, "basis": basis, "attempt": number, "when": now()}
     record["found"] |= {key: record[key] for key in ("examples", "versions") if key in record}
+
+
+def _reword_shortfalls(record: Stored) -> None:
+    """A mark by hand can lift this part of the pass rule, which is known by its words."""
+    words = {f"lesson {step} is at 0 points": earns_nothing(step) for step in STEPS}
+    for finding in filter(None, (record.get("found"), record.get("held"))):
+        result = finding["result"]
+        result["shortfalls"] = [words.get(one, one) for one in result.get("shortfalls", ())]
 
 
 def _reworded(flag: str) -> str:

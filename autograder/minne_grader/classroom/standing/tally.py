@@ -12,7 +12,7 @@ from minne_grader.classroom.standing.rubrics import Rubric, points_of
 from minne_grader.disk import digest
 from minne_grader.engine.model import Result
 from minne_lab.steps import ALL_TASKS, CORE, QUESTIONS, TASKS, tasks_of
-from minne_lab.tasks import at_zero_points
+from minne_lab.tasks import earns_nothing, lessons_unearned
 
 DECIDE_PASS = {id for id, task in TASKS.items() if task.decides_pass}
 Given = TypeVar("Given", Marked, Remarked)
@@ -136,15 +136,16 @@ def _shortfalls(
     manual: Mapping[str, float],
     earned: Mapping[str, float],
 ) -> tuple[str, ...]:
-    """A mark by hand may lift a lesson from 0 points, or put it there."""
+    """A mark by hand may give the code of a lesson its only points, or take them away."""
     if DECIDE_PASS.isdisjoint(points):
         return ()
     shortfalls = list(result.shortfalls)
     # Without rates, as when a lesson is missing, the grader has not looked at the lessons at all.
     unsure = manual if result.rates else points
     for step in sorted({TASKS[id].step for id in unsure if id in TASKS} & set(CORE)):
-        ids = [task.id for task in tasks_of(step)]
-        shortfalls = [one for one in shortfalls if one != at_zero_points(step)]
-        if any(points.get(id) for id in ids) and sum(earned.get(id, 0) for id in ids) <= 0:
-            shortfalls.append(at_zero_points(step))
+        tasks = tasks_of(step)
+        shortfalls = [one for one in shortfalls if one != earns_nothing(step)]
+        graded = ((task, earned.get(task.id, 0)) for task in tasks if points.get(task.id))
+        if lessons_unearned(graded) and not any(manual.get(task.id, 0) > 0 for task in tasks):
+            shortfalls.append(earns_nothing(step))
     return tuple(shortfalls)

@@ -10,7 +10,7 @@ from minne_grader.classroom.standing.model import Standing, Work
 from minne_grader.classroom.standing.tally import DECIDE_PASS, Tally
 from minne_grader.engine.model import Result
 from minne_lab.steps import CORE, TASKS
-from minne_lab.tasks import at_zero_points
+from minne_lab.tasks import earns_nothing
 
 Parts = Mapping[str, Standing]  # one person's, by assignment
 
@@ -108,7 +108,7 @@ def _verdict(parts: Parts, to_come: Sequence[str]) -> tuple[bool | None, tuple[s
         if part.given_verdict is False:
             shortfalls.append(f"{name} is not passed, as the instructor decided")
         elif part.given_verdict is None:
-            shortfalls += [*part.work.tally.shortfalls, *map(at_zero_points, _at_zero(part))]
+            shortfalls += [*part.work.tally.shortfalls, *map(earns_nothing, _at_zero(part))]
     if shortfalls:
         return False, tuple(dict.fromkeys(shortfalls))
     return measuring[0].passed, ()
