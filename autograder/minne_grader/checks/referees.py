@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from minne import Memory
@@ -50,14 +50,14 @@ class EpisodeReferee(Referee):
 
         return demand
 
+    @staticmethod
+    def beats(ranking: Ranking, one: Episode, other: Episode) -> bool:
+        return ranking.is_better(one, other) or ranking.wins_a_tie(one, other)
+
     def recall(self, query: str, k: int = 3) -> Demand:
         ranking = Ranking(self.right.episodes, query)
         count = min(k, len(ranking.matches))
-
-        def beats(one: Episode, other: Episode) -> bool:
-            return ranking.is_better(one, other) or ranking.wins_a_tie(one, other)
-
-        wrong_order = order_judge(ranking.matches, beats)
+        wrong_order = order_judge(ranking.matches, partial(self.beats, ranking))
 
         def demand(got: Any, seen: Seen) -> None:
             found = which_of(ranking.matches, got)

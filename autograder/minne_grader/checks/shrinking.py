@@ -11,7 +11,8 @@ from minne_lab.checking.trial import Trial
 
 T = TypeVar("T")
 MOST_TRIES = 400
-MOST_SECONDS = 3  # slow code must keep its time for the other checks
+MOST_SECONDS = 3  # of the hand-in's own, since slow code needs the rest for its other checks
+LONGEST_WAIT = 30  # seconds, since a restart can take one and is not the hand-in's time
 
 
 def without_some(items: Sequence[T]) -> Iterator[list[T]]:
@@ -124,10 +125,12 @@ class _Search:
         self, trial: Trial, play: Callable[[list[Any]], None], first: _Failure, start_over: bool
     ) -> None:
         self.trial, self.play, self.least, self.start_over = trial, play, first, start_over
-        self.tries_left, self.deadline = MOST_TRIES, time.monotonic() + MOST_SECONDS
+        self.tries_left, self.deadline = MOST_TRIES, time.monotonic() + LONGEST_WAIT
+        self.most_spent = trial.code.spent + MOST_SECONDS
 
     def fails(self, items: list[Any]) -> bool:
-        if self.tries_left <= 0 or time.monotonic() > self.deadline:
+        is_late = self.trial.code.spent > self.most_spent or time.monotonic() > self.deadline
+        if self.tries_left <= 0 or is_late:
             return False
         self.tries_left -= 1
         failure = _failure(self.trial, self.play, items, self.start_over)

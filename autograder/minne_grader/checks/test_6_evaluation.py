@@ -64,7 +64,7 @@ def any_ask(values: Values, known: list[str]) -> dict[str, Any]:
     # A word stands between them, since "New, York" may or may not hold "New York".
     parts = [values.sentence([one]) for one in values.some([expected, expected, *known], 0, 3)]
     said = " och ".join(parts)
-    near = ["vet inte", "vet inte", "Vet inte", "vet inte.", "jag vet inte", ""]
+    near = ["vet inte", "vet inte", "inte", "vet inte.", "jag vet inte", ""]
     kinds = [reply(said, expected, *wrong)] * 3 + [ask(HEARD, expected, *wrong)] * 2
     return values.pick([*kinds, ask(HEARD, None), reply(values.pick(near), None)])
 

@@ -44,6 +44,10 @@ class DiskReferee(MemoryReferee):
 
     reopen = crash
 
+    @staticmethod
+    def beats(ranking: Ranking, one: Episode, other: Episode) -> bool:
+        return False  # the given wrapper of `recall` puts repeats last
+
     def search(self, query: str, k: int = 10) -> Demand:
         """The stretch task may add episodes from the sessions of the matches."""
         ranking = Ranking(self.right.episodes, query)
@@ -51,8 +55,9 @@ class DiskReferee(MemoryReferee):
         sessions = {one["session"] for one in matches}
         allowed = [one for one in self.right.episodes if one["session"] in sessions]
         needed = self._needed(matches) if k >= len(allowed) else []
-        # Neighbours and a "Name:" may move a hit up, so only lone, plain episodes have an order.
-        is_ordered = len(allowed) == len(sessions) and not any(":" in x["text"] for x in allowed)
+        # Neighbours, a "Name:" or another script may move a hit up. Without them there is an order.
+        said = query + "".join(one["text"] for one in allowed)
+        is_ordered = len(allowed) == len(sessions) and said.isascii() and ":" not in said
         is_ahead = ranking.is_better if is_ordered else self._lead(matches)
         copies = Counter(tuple(tokenize(one["text"])) for one in allowed)
 
@@ -112,13 +117,15 @@ def searches(values: Values) -> Iterator[Call]:
     """Each episode has a session of its own. No word is another's stem, or an English stop word."""
     one = values.word()
     near = [f"{one}{letter}" for letter in "åäöo"] + ["ö", "x", "4711", "47"]
-    words = values.in_turn([values.new_word.many(12), near])
+    plain = values.new_word.many(12)
+    kinds = [(plain, values.sentence), (plain, values.wild_sentence), (near, values.wild_sentence)]
+    words, sentence = values.in_turn(kinds)
     for session, method in enumerate(values.methods(60, remember=3, search=3, reopen=0.1)):
         if method == "remember":
-            text = values.again("text", values.wild_sentence(values.rng.sample(words, 3)))
+            text = values.again("text", sentence(values.rng.sample(words, 3)))
             yield call("remember", session, text, values.moment())
         elif method == "search":
-            query = values.again("query", values.wild_sentence(values.some(words, 1, 4)))
+            query = values.again("query", sentence(values.some(words, 1, 4)))
             yield call("search", query, values.pick([0, 1, 2, 11, ALL, ALL]))
         else:
             yield action(reopen)

@@ -130,7 +130,7 @@ def proposals(values: Values) -> Iterator[Call]:
     one, other, third = values.new_word.many(3)
     families = [
         [one, other, third],
-        [one, f"{one}ö", f"å{one}", f"{one}_{other}", f"{one}2", other],
+        [one, f"{one}ö", f"å{one}", f"{one}2", other],
         [f"{one}++", f"{one}.{other}", f"{one}x{other}", f"({one})", f"{one} {other}", one, "7"],
     ]
     known = values.in_turn(families)

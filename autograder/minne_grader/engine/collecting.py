@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from multiprocessing.util import Finalize
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pytest
 
@@ -53,6 +53,7 @@ class Session:
         config.hook.pytest_sessionstart(session=session)
         config.hook.pytest_collection(session=session)
         self.items = session.items
+        self.plain = {item.nodeid for item in self.items if _is_plain(item)}
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "check(task, title, points, needs): a graded check")
@@ -91,6 +92,8 @@ class Session:
 
     def run(self, item: pytest.Item) -> BaseException | None:
         """What the check raised. Any check may come next, so pytest tears down every fixture."""
+        if item.nodeid in self.plain:
+            return _called(cast(pytest.Function, item))
         self.errors.clear()
         try:
             self.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
@@ -107,6 +110,23 @@ class Session:
         self.errors += [call.excinfo.value] if call.excinfo else []
         outcome: Any = "failed" if call.excinfo else "passed", None, call.when
         return pytest.TestReport(item.nodeid, ("", 0, ""), {}, *outcome)
+
+
+def _is_plain(item: pytest.Item) -> bool:
+    """One of the kit's own that needs nothing of pytest, whose set-up outlasts most checks."""
+    is_ours = item.path.parent == kit.CHECKS and isinstance(item.parent, pytest.Module)
+    marks = [marker.name for marker in item.iter_markers()]
+    return is_ours and marks == ["check"] and getattr(item, "fixturenames", ()) == ["student"]
+
+
+def _called(item: pytest.Function) -> BaseException | None:
+    try:
+        item.obj(fixtures.current.trial)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return error
+    return None
 
 
 _sessions: dict[str, Session] = {}

@@ -63,7 +63,7 @@ def run_checks(
         program_of(work), work.beside.files, patience, starter, rules.seed, can_try_again=True
     )
     with closing(code):
-        runner = _Runner(session, code, list(earlier))
+        runner = _Runner(session, code, list(earlier), is_retry=bool(names))
         for item in items:
             runner.check(item)
         runner.look_for_our_own_fault()
@@ -71,8 +71,11 @@ def run_checks(
 
 
 class _Runner:
-    def __init__(self, session: Session, code: StudentCode, failed: list[CheckResult]) -> None:
+    def __init__(
+        self, session: Session, code: StudentCode, failed: list[CheckResult], is_retry: bool
+    ) -> None:
         self.session, self.code, self.failed = session, code, failed
+        self.is_retry = is_retry  # of checks that have failed before, so each is loaded afresh
         self.run, self.lent_to = Run(), set[str]()
 
     def check(self, item: pytest.Item) -> None:
@@ -81,9 +84,9 @@ class _Runner:
             watched = {mark.task, *mark.after.split()}
             if any(check.task in watched for check in self.failed):
                 return
-        check = self._try(item, afresh=False)
+        check = self._try(item, afresh=self.is_retry)
         is_own = check.failure in ("wrong", "misshapen", "raised") and not check.blocked_by
-        if is_own:  # the cases before it may have left something behind
+        if is_own and not self.is_retry:  # the cases before it may have left something behind
             check = self._try(item, afresh=True)
         self.run.checks.append(check)
         if not check.passed:

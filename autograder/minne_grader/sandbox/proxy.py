@@ -39,6 +39,10 @@ class StudentCode:
         self.loader = Loader(program, files, patience, starter)
         self.begin(min(program))
 
+    @property
+    def spent(self) -> float:
+        return self.patience.spent
+
     def begin(self, step: int, afresh: bool = False) -> None:
         """As in a notebook, a step is loaded once, and its checks run one after the other.
 

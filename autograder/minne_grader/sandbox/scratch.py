@@ -14,6 +14,7 @@ from minne_grader.limits import FILE_SIZE, MB, SCRATCH_SIZE
 
 BLOCK = 4096  # what even an empty file or folder takes of a disk
 REST = 10  # times as long as measuring took, so that many files do not slow every call
+LEAST_REST = 0.005  # seconds, in which no code can write much
 
 
 class Scratch:
@@ -35,7 +36,7 @@ class Scratch:
         if self._size() > SCRATCH_SIZE:
             return True
         now = time.perf_counter()
-        self.next_look = now + REST * (now - started)
+        self.next_look = now + max(REST * (now - started), LEAST_REST)
         return False
 
     def require_room(self) -> None:

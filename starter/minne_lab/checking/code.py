@@ -85,6 +85,10 @@ class Code(Protocol):
     @property
     def is_away_from_utc(self) -> bool: ...
 
+    @property
+    def spent(self) -> float:
+        """The seconds that count against a hand-in's limit so far."""
+
     def do(self, subject: str, operation: str, *arguments: Any, owner: str = "") -> Any:
         """Run a method of `Objects` beside the code. Errors name the subject and its owner."""
 

@@ -25,6 +25,8 @@ from minne_lab.checking.guarded import TimeUp, away_from_utc
 
 
 class KernelCode:
+    spent = 0.0  # each check has a limit of its own here
+
     def __init__(self, names: Mapping[str, Any], cleanup: ExitStack) -> None:
         self.objects, self.cleanup = Objects(names, self._argument), cleanup
         self.folder: Path | None = None
