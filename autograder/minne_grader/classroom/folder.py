@@ -193,6 +193,11 @@ class ClassFolder:
         return self.standings(only=[person])[0]
 
     def find(self, id: str) -> int:
+        """The person, also where the id is another name that their work came under."""
+        entry = self.find_entry(id)
+        return self.facts.owners.get(entry, entry)
+
+    def find_entry(self, id: str) -> int:
         """By id, or else by folder name, or by a roster's id or a name that only one has."""
         people = self.facts.people
         ids = {one.student.id: person for person, one in people.items()}

@@ -24,7 +24,7 @@ class Originals:
     def name_of(self, event: Uploaded | Graded) -> str:
         """A result has a zip of its own where several attempts were read together."""
         name = event.digest if isinstance(event, Uploaded) else event.together
-        return f"originals/{self.people[event.people[0]].slug}/{name}.zip"
+        return f"originals/{self.people[event.sender].slug}/{name}.zip"
 
     def path_of(self, event: Uploaded | Graded) -> Path:
         return self.root / self.name_of(event)

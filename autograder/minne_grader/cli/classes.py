@@ -98,6 +98,7 @@ def init(
 @click.option("--passed", type=bool, metavar="yes|no", help="Decide whether they have passed.")
 @click.option("--comment", help="Add this to the student's feedback.")
 @click.option("--with", "partner", metavar="OTHER|none", help="Let this student's work count.")
+@click.option("--is", "owner", metavar="PERSON|nobody", help="Say whose work the name ID is.")
 @click.option("--undo", is_flag=True, help="Take back the latest decision.")
 @team_options
 @assignment_option
@@ -125,7 +126,7 @@ def review(
     with open_class(folder, assignment=assignment) as opened:
         take_in(opened)
         person = opened.find(id) if id else None
-        if id and answer != no_answer and not assignment:
+        if id and answer != no_answer and not (assignment or answer.owner):
             opened.require_one("that is about, or term for the sum")
         if teams is not None:
             board = reviewing.decide_teams(opened, {teams: team_names or None})
@@ -134,7 +135,9 @@ def review(
         elif person is None:
             board = reviewing.take_all_new(opened)
         else:
-            board = reviewing.decide(opened, person, answer)
+            about = opened.find_entry(id) if id and answer.owner else person
+            board = reviewing.decide(opened, about, answer)
+            person = opened.facts.owners.get(about, about)
         _show_review(opened, board, person, folder)
 
 

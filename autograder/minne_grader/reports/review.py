@@ -18,8 +18,9 @@ MOST_ALIKE = 20
 def commands(row: Row, folder: str) -> Iterator[tuple[str, str]]:
     """Each with what it does."""
     for option, value, effect in row.choices:
-        # A file's name may start with a hyphen.
-        given = f"--{option}={shlex.quote(value)}" if option == "version" else f"--{option} {value}"
+        given = f"--{option} {value and shlex.quote(value)}"
+        if option == "version":  # a file's name may start with a hyphen
+            given = f"--{option}={shlex.quote(value)}"
         yield f"minne review {shlex.quote(folder)} {row.handle} {given}".rstrip(), effect
 
 

@@ -133,7 +133,7 @@ def test_a_worksheet_gives_the_times_and_gets_marks_and_comments(course):
 
 
 def test_an_export_that_matches_nobody_fails(course):
-    course.download({"hp-cia": RIGHT, "hp-dan": SLIP})
+    course.download({"hp-cia": RIGHT, "dan": SLIP})
     book = course.file("b.csv", b"Student,ID,SIS Login ID,Section,Minne (1)\nP,1,cia,A,\n")
     assert "has a hand-in and no row" in course("export", "--into", book, code=1)
     assert not (course.home / "b-filled.csv").exists()

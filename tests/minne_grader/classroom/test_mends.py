@@ -71,7 +71,8 @@ def test_opening_running_and_saving_a_copy_is_no_mend(course):
 
 
 def test_a_file_that_is_added_to_a_copy_counts(course):
-    course.download({"a": {NAMES[2]: Notebooks().files()[NAMES[2]]}, "b": RIGHT})
+    work = {"a": {NAMES[2]: Notebooks().files()[NAMES[2]]}, "b": RIGHT}
+    course.download(work, "--students", "*")
     course.copy("a").with_name("mailed.ipynb").write_bytes(RIGHT[NAMES[1]])
     assert "0 of 15 -> 15 of 15" in course("grade")
 

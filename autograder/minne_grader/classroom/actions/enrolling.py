@@ -46,6 +46,7 @@ class Register:
         self.by_id = {one.student.id: person for person, one in self.people.items()}
         self.slugs = {one.slug.casefold(): person for person, one in self.people.items()}
         self.with_work = {one.people[0] for one in (*facts.all(Uploaded), *facts.withdrawn)}
+        self.with_work |= facts.owners.keys()
         self.erased = {token for event in facts.all(Erased) for token in event.tokens}
 
     def add(self, student: Student) -> int:
@@ -101,7 +102,8 @@ class Register:
 
     def say_if_garbled(self, has_unassigned: bool = False) -> None:
         """Where work has found no row, the roster's encoding may be why."""
-        strangers = [p for p in self.with_work - self.roster.keys() if not self.people[p].is_group]
+        outside = self.with_work - self.roster.keys() - self.folder.facts.owners.keys()
+        strangers = [person for person in outside if not self.people[person].is_group]
         if strangers or has_unassigned:
             waiting = [row for person, row in self.roster.items() if person not in self.with_work]
             self.folder.news += garbling_notes(waiting)

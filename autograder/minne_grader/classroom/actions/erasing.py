@@ -53,6 +53,7 @@ def erase(folder: ClassFolder, person: int) -> Erasure:
     # Its last member takes a group along.
     left_behind = {one for own in mates.values() for one in own}
     gone = [person, *sorted(left_behind - {one for name in people for one in mates[name]})]
+    gone += facts.other_names_of(person)
     known_as = [event for event in facts.all(events.Enrolled) if event.people[0] in gone]
     ids = {id for id, one in facts.by_id.items() if one in gone}
     slugs = {event.slug for event in known_as}

@@ -71,6 +71,8 @@ def _without(event: Event, person: int, heirs: tuple[int, ...]) -> Event | None:
         return replace(event, rows={p: row for p, row in event.rows.items() if p != person})
     if isinstance(event, events.Moved) and event.partner == person:
         return replace(event, partner=None)
+    if isinstance(event, events.Identified) and event.owner == person:
+        return None
     if isinstance(event, events.TeamAnswered):
         event = replace(event, proposed=tuple(one for one in event.proposed if one != person))
     if person not in event.people:

@@ -70,7 +70,8 @@ class Importer:
         self.uploads: dict[int, list[Uploaded]] = defaultdict(list)
         for upload in folder.facts.all(Uploaded):
             if upload.assignment == folder.assignment.name and upload.origin != "mend":
-                self.uploads[upload.people[0]].append(upload)
+                self.uploads[upload.sender].append(upload)
+        self.owners = folder.facts.owners
         self.works = {standing.person: standing.work for standing in folder.standings()}
 
     def with_places(self, owned: list[tuple[HandIn, int]], name: str) -> list[tuple[HandIn, int]]:
@@ -94,6 +95,8 @@ class Importer:
     def add(
         self, source: Source, hand_in: HandIn, person: int, origin: Origin, is_quiet: bool = False
     ) -> None:
+        if origin == "hand":
+            person = self.owners.get(person, person)
         self.register.with_work.add(person)
         if self.register.people[person].is_group:  # the roster has named its members
             doubts = tuple(doubt for doubt in hand_in.doubts if doubt != GROUP_DOUBT)
@@ -227,4 +230,4 @@ def _add_time(folder: ClassFolder, who: str, uploads: list[Uploaded], times: Tim
             f"{who} handed in again, at {times.handed_in:%Y-%m-%d %H:%M}. Grade a new download."
         )
     else:
-        folder.add(replace(latest, time=time))
+        folder.add(replace(latest, time=time, people=(latest.sender, *latest.people[1:])))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from minne_grader.classroom.actions.batch import grade_works
+from minne_grader.classroom.actions.identifying import NOBODY, identify
 from minne_grader.classroom.actions.mending import add_mend
 from minne_grader.classroom.actions.teaming import answer_teams, spared_for
 from minne_grader.classroom.folder import ClassFolder
@@ -30,6 +31,7 @@ class Answer:
     passed: bool | None = None
     comment: str | None = None
     partner: str | None = None  # an id, or "none"
+    owner: str | None = None  # an id, or "nobody"
     undo: bool = False
 
 
@@ -114,6 +116,8 @@ def _refuse_if_wrong(standing: Standing, answer: Answer) -> None:
     work, who = standing.work, label(standing.student)
     if answer.undo and answer != Answer(undo=True):
         raise UserError("Give --undo by itself.")
+    if answer.owner and answer != Answer(owner=answer.owner):
+        raise UserError("Give --is by itself, and then decide on the person's work.")
     is_about_work = answer.take_new or answer.attempt is not None or answer.version
     if is_about_work and answer.partner:
         raise UserError("Give --with first, and then decide on the team's work.")
@@ -155,6 +159,12 @@ class _Decision:
         self.folder.add(replace(event, decision=self.number, people=event.people or (self.person,)))
 
     def make(self, answer: Answer) -> None:
+        if answer.owner:
+            with _grading_what_changes(self.folder):
+                identify(self.folder, self.person, answer.owner, self.number)
+            return
+        if answer.accept and any(flag.code == "whose" for flag in self.standing.doubts):
+            identify(self.folder, self.person, NOBODY, self.number)
         # These come first, since what is accepted below is the result that they give.
         if answer.take_new:
             self.add(_taking_new(self.standing.work))

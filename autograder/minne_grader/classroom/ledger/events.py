@@ -151,12 +151,24 @@ class Moved(Event):
     spares: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Identified(Event):
+    """`--is`: the work under this name is the owner's, or without one, nobody else's."""
+
+    owner: int | None
+
+
 # Work. A team has these events of all its members, and keeps them when one is erased.
 
 
 @dataclass(frozen=True, kw_only=True)
 class OfWork(Event):
-    pass
+    # Never stored. `Facts` puts the name here, when it gives the event to that name's owner.
+    came_as: Annotated[int, Field(exclude=True)] = 0
+
+    @property
+    def sender(self) -> int:
+        return self.came_as or self.people[0]
 
 
 @dataclass(frozen=True, kw_only=True)

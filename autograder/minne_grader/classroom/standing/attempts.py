@@ -101,6 +101,11 @@ def rivals_of_newest(candidates: Sequence[Attempt]) -> list[Attempt]:
         if newest.order or other.first.content == newest.first.content:
             continue
         is_unordered = not (newest.moment and other.moment) or newest.moment == other.moment
-        if is_unordered and other.people != newest.people:
+        if is_unordered and _senders(other) != _senders(newest):
             rivals.append(other)
     return rivals
+
+
+def _senders(attempt: Attempt) -> tuple[object, ...]:
+    """One person's two names count as two, since no download orders their uploads."""
+    return attempt.people, {upload.came_as for upload in attempt.uploads}

@@ -1,6 +1,6 @@
 """Which decision `--undo` takes back."""
 
-from minne_grader.classroom.ledger.events import Moved, OfWork
+from minne_grader.classroom.ledger.events import Identified, Moved, OfWork
 from minne_grader.classroom.settings import TERM
 from minne_grader.classroom.standing.facts import Facts
 from minne_grader.classroom.standing.model import Standing
@@ -9,6 +9,8 @@ from minne_grader.classroom.standing.model import Standing
 def latest_decision(facts: Facts, assignment: str, standing: Standing) -> int | None:
     """The latest about this person, or about their team's work."""
     for event in reversed(facts.decided):
+        if isinstance(event, Identified) and standing.person in (*event.people, event.owner):
+            return event.decision
         is_move_here = isinstance(event, Moved) and assignment not in (TERM, *event.spares)
         if event.assignment != assignment and not is_move_here:
             continue

@@ -20,6 +20,7 @@ from minne_grader.classroom.ledger.events import (
     VerdictGiven,
 )
 from minne_grader.classroom.settings import Assignment, Settings
+from minne_grader.classroom.standing import owners
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.facts import Facts, last
 from minne_grader.classroom.standing.model import Flag, Standing, Work
@@ -38,6 +39,7 @@ def standings(
     teams = Teams(facts, assignment.name)
     assessor = Assessor(facts, settings, assignment, basis)
     proposed = _proposed_teams(facts, assignment)
+    unsure = owners.unanswered(facts, teams)
     works: dict[tuple[int, ...], Work] = {}
     found = []
     for person in only or facts.people:
@@ -45,8 +47,19 @@ def standings(
             works[team] = assessor.work_of(team)
         oral = _oral(facts, assignment, person, assessor.rubrics[ORAL], settings.oral)
         own = standing_on(facts, assignment.name, person, works[team], oral)
+        own = _with_open_names(facts, own, unsure)
         found.append(replace(own, proposed_team=proposed[person]) if person in proposed else own)
     return sorted(found, key=lambda standing: standing.student.id)
+
+
+def _with_open_names(facts: Facts, own: Standing, unsure: dict[int, list[int]]) -> Standing:
+    """The name waits for an answer, and so does anyone who would otherwise have no work."""
+    if own.person in unsure:
+        return replace(own, doubts=[owners.about_name(facts, unsure[own.person]), *own.doubts])
+    names = [entry for entry, likely in unsure.items() if own.person in likely]
+    if names and not own.work.attempts and own.given_total is None:
+        return replace(own, may_be=tuple(facts.people[entry].student for entry in names))
+    return own
 
 
 def _proposed_teams(facts: Facts, assignment: Assignment) -> dict[int, str]:
@@ -96,6 +109,7 @@ def standing_on(facts: Facts, assignment: str, person: int, work: Work, oral: Or
         oral_points=oral[1],
         oral_worth=oral[2],
         has_row=_has_row(facts, assignment, person, work),
+        may_be=(),
     )
 
 
@@ -110,6 +124,8 @@ def _after_decision(unseen: Sequence[Attempt], work: Work) -> list[Flag]:
 
 def _has_row(facts: Facts, assignment: str, person: int, work: Work) -> bool:
     """A group has its members' rows. One who has left the roster without a trace has none."""
+    if person in facts.owners:
+        return False
     if facts.people[person].is_group:
         return all(facts.people[member].is_group for member in work.members)
     if person in facts.roster or work.attempts or work.withdrawn or len(work.members) > 1:

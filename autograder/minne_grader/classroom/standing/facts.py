@@ -2,18 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from minne_grader.classroom.ledger.events import (
     Enrolled,
     Event,
+    Exported,
     Founded,
     Graded,
+    Identified,
+    Moved,
+    Noted,
     Numbered,
+    OfWork,
     Options,
     OptionsSet,
     RosterGiven,
+    Stood,
+    TeamAnswered,
     Undone,
     Uploaded,
 )
@@ -27,6 +35,9 @@ class Facts:
     def __init__(self, events: Sequence[Event]) -> None:
         undone = {event.taken_back for event in events if isinstance(event, Undone)}
         self.events = [event for event in events if event.decision not in undone]
+        self.owners = _owners(self.events)
+        if self.owners:
+            self.events = [_given_to_owners(event, self.owners) for event in self.events]
         # Its zip is kept, so that taking back a mend loses no work.
         self.withdrawn = [e for e in events if e.decision in undone and isinstance(e, Uploaded)]
         self.decided = [event for event in self.events if event.decision]
@@ -93,7 +104,38 @@ class Facts:
         for event in self.all(Enrolled):
             ids = [event.student.id, *(id for _, id in event.student.ids)]
             found |= dict.fromkeys(ids, event.people[0])
-        return found | {event.student.id: person for person, event in self.people.items()}
+        found |= {event.student.id: person for person, event in self.people.items()}
+        return {id: self.owners.get(person, person) for id, person in found.items()}
+
+    def other_names_of(self, person: int) -> list[int]:
+        return [entry for entry, owner in self.owners.items() if owner == person]
+
+
+def _owners(events: Sequence[Event]) -> dict[int, int]:
+    """Whose work each name's is, by `--is`. A name that the roster has is always a person's own."""
+    said = {one.people[0]: one.owner for one in events if isinstance(one, Identified)}
+    roster = last([event for event in events if isinstance(event, RosterGiven)]) if said else None
+    listed = roster.rows if roster else {}
+    owners = {entry: owner for entry, owner in said.items() if owner and entry not in listed}
+    return {entry: owner for entry, owner in owners.items() if owner not in owners}
+
+
+def _given_to_owners(event: Event, owners: dict[int, int]) -> Event:
+    """The event as if the owner's own name had been on the work. A name keeps only its history."""
+
+    def owned(people: Sequence[int]) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(owners.get(person, person) for person in people))
+
+    if isinstance(event, Moved) and event.partner in owners:
+        event = replace(event, partner=owners[event.partner])
+    is_history = isinstance(event, Enrolled | Identified | Stood | Exported | Noted)
+    if is_history or owners.keys().isdisjoint(event.people):
+        return event
+    if isinstance(event, OfWork) and event.people[0] in owners:
+        event = replace(event, came_as=event.people[0])
+    if isinstance(event, TeamAnswered):
+        event = replace(event, proposed=owned(event.proposed))
+    return replace(event, people=owned(event.people))
 
 
 def last(items: Sequence[T]) -> T | None:

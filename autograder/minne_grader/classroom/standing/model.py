@@ -111,6 +111,7 @@ class Standing:
     oral_points: float  # what that gives. It is personal, and never late.
     oral_worth: float
     has_row: bool  # in the tables and the report
+    may_be: tuple[Student, ...]  # names like theirs that have work, where they have none
 
     @property
     def sum(self) -> float | None:
@@ -151,4 +152,5 @@ class Standing:
     @property
     def is_settled(self) -> bool:
         """Only then does the mark leave the class."""
-        return not (self.work.outdated or self.doubts or self.awaits_marking or self.awaits_team)
+        awaits_answer = self.awaits_team or self.may_be
+        return not (self.work.outdated or self.doubts or self.awaits_marking or awaits_answer)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from minne_grader.classroom import handout
 from minne_grader.classroom.folder import ClassFolder
+from minne_grader.classroom.ledger.events import Identified
 from minne_grader.classroom.standing.lateness import class_due
 from minne_grader.classroom.views.wording import minute_of
 from minne_grader.lms.matching import label
@@ -40,10 +41,12 @@ def _of_assignment(folder: ClassFolder) -> Iterator[str]:
 
 def _strangers(folder: ClassFolder) -> Iterator[str]:
     roster = folder.facts.roster
-    outside = [one for one in folder.standings() if one.has_row and one.person not in roster]
+    answered = {event.people[0] for event in folder.facts.all(Identified)}
+    known = roster.keys() | answered
+    outside = [one for one in folder.standings() if one.has_row and one.person not in known]
     if roster and outside:
         yield (
             f"Not surely in the roster: {', '.join(label(one.student) for one in outside)}. "
-            "They keep their work and their marks. If one of them is in it, give their work to "
-            "that row with `minne review ID --with OTHER`."
+            "They keep their work and their marks. If one of them is in it, say who with "
+            "`minne review CLASS ID --is PERSON`."
         )

@@ -163,6 +163,8 @@ class Describer:
         work = standing.work
         if partners := self._partners(standing):
             yield f"in a team with {', '.join(map(self._label, partners))}"
+        for entry in self.facts.other_names_of(standing.person):
+            yield f"also hands in as {self._label(entry)}, as you said"
         if self.facts.roster and standing.person not in self.facts.roster:
             yield "not in the roster"
         if not work.attempts:
@@ -195,6 +197,11 @@ class Describer:
 
     def _choices(self, standing: Standing) -> Iterator[tuple[str, str, str]]:
         work, has_mark = standing.work, standing.total is not None
+        if asked := next((flag for flag in standing.doubts if flag.code == "whose"), None):
+            for student in asked.details["likely"]:
+                yield "is", student.id, f"it is the work of {label(student)}"
+            yield "is", "nobody", "it is somebody else's"
+            return
         if standing.doubts:
             yield "accept", "", "keep it as it is" if has_mark else "leave it without a mark"
         if work.offer:
@@ -234,6 +241,8 @@ def _why_not_graded(work: Work) -> str:
 def _waits_for(standing: Standing, doubts: list[str]) -> Iterator[str]:
     if standing.awaits_team:
         yield f"--teams yes or no ({standing.proposed_team or 'alone, and no longer in a team'})"
+    for student in standing.may_be:
+        yield f"your review of {label(student)}, which may be their work"
     if outdated := standing.work.outdated:
         yield f"minne grade ({' and '.join(OUTDATED[code] for code in outdated)})"
     if doubts:

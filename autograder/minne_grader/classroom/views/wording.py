@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.model import Flag
+from minne_grader.lms.matching import label
 from minne_grader.questions import ORAL
 from minne_grader.reports.wording import in_words
 from minne_lab.steps import WRITTEN
@@ -52,6 +53,9 @@ def flag_text(flag: Flag) -> str:
         return _held(flag)
     if flag.code == "stale":
         return _stale(**flag.details)
+    if flag.code == "whose":
+        likely = " or ".join(map(label, flag.details["likely"]))
+        return f"the name only resembles that of {likely}: say whose work it is"
     if flag.code == "different":
         return _different(flag.details["attempts"])
     return FLAGS[flag.code].format(**flag.details)
@@ -96,6 +100,6 @@ def _stale(task: str, score: float | None, worth: float, mark: float) -> str:
 def _different(attempts: Sequence[Attempt]) -> str:
     each = [f"attempt {one.number} ({', '.join(one.first.names)})" for one in attempts]
     return (
-        f"the members handed in different work, and nothing says which is the newest: "
+        f"different work was handed in, and nothing says which is the newest: "
         f"{' and '.join(each)}. --attempt chooses"
     )

@@ -62,6 +62,7 @@ def current_person(visit: Visit) -> int:
 def decide(visit: Visit) -> Answer:
     person = current_person(visit)
     reviewing.decide(visit.folder, person, _answer(visit))
+    person = visit.folder.facts.owners.get(person, person)
     if visit.screen.name == "review":
         return visit.go("review", "Your decision is recorded.")
     return visit.go("student", "Your decision is recorded.", person=person)
@@ -82,7 +83,7 @@ def _answer(visit: Visit) -> reviewing.Answer:
         return reviewing.Answer(total="none" if value == "none" else visit.number("value"))
     if option == "passed":
         return reviewing.Answer(passed=value == "yes")
-    fields = {"version": "version", "comment": "comment", "with": "partner"}
+    fields = {"version": "version", "comment": "comment", "with": "partner", "is": "owner"}
     if option not in fields:
         raise UserError("That is no decision that Minne knows.")
     given: dict[str, Any] = {fields[option]: value}

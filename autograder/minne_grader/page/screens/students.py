@@ -34,12 +34,28 @@ def show(visit: Visit) -> Answer:
         "history": list(history_lines(folder, person)),
         "until": f"{until.astimezone(folder.settings.zone):%Y-%m-%dT%H:%M}" if until else "",
         "others": [(one.student.id, label(one.student)) for one in others],
+        "owners": _possible_owners(visit, person),
+        "other_names": [
+            (entry, visit.board.described[entry], review.stamp_of(visit.board.described[entry]))
+            for entry in folder.facts.other_names_of(person)
+        ],
         "can_undo": latest_decision(folder.facts, folder.assignment.name, standing) is not None,
         "copies": [] if row.parts else _copies(visit, standing.work.lead),
         "questions": [] if row.parts or row.result.scores is None else questions_of(folder),
         "lead": standing.work.lead,
     }
     return View("student-screen.html", values)
+
+
+def _possible_owners(visit: Visit, person: int) -> list[tuple[str, str]]:
+    """For someone whom the roster lacks: the people whose other name this may be."""
+    roster = visit.folder.facts.roster
+    if person in roster:
+        return []
+    others = (one for one in visit.board.listed if one.person != person)
+    return [
+        (one.student.id, label(one.student)) for one in others if one.person in roster or not roster
+    ]
 
 
 def _copies(visit: Visit, lead: int | None) -> list[tuple[str, str]]:
