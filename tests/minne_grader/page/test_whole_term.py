@@ -126,3 +126,14 @@ def test_the_sample_class(teacher):
     teacher.sees("have handed in")
     teacher.follow("Review")
     teacher.sees("Give the total")
+
+
+def test_a_near_name_is_settled_by_one_button(teacher, root):
+    teacher.visit("hand-ins")
+    teacher.grade({"ada-sample-dev": answered("It mixes up two people."), "bo": answered("No.")})
+    teacher.follow("Review")
+    teacher.press("It is the work of Ada Sample (ada)")
+    assert "ada-sample-dev" not in results(root) and results(root)["ada"]["attempts"] == 2
+    teacher.visit(f"student?person={number_of(root, 'ada')}")
+    teacher.press("ada-sample-dev is somebody else")
+    assert [results(root)[id]["attempts"] for id in ("ada", "ada-sample-dev")] == [1, 1]
