@@ -18,7 +18,7 @@ from minne_lab.steps import TASKS
 
 
 def pasted(lines, files, step):
-    """What a new cell in the lesson's notebook shows: its last value and its output, or its error."""
+    """What a new cell in the notebook shows: its last value and its output, or its error."""
     program, names = program_of(read_work(files)), {}
     printed = io.StringIO()
     for number in chain(program, step):
@@ -49,7 +49,11 @@ def expect_examples(files, right, step):
     assert own
     for check in own:
         lines = found[check.name]
-        text, shown, rightly = "\n".join(lines), pasted(lines, files, step), pasted(lines, right, step)
+        text, shown, rightly = (
+            "\n".join(lines),
+            pasted(lines, files, step),
+            pasted(lines, right, step),
+        )
         assert shown != rightly, text
         if shown.startswith("raised"):
             assert f"this code {shown}" in text, text
