@@ -61,10 +61,22 @@ def prompts(values: Values) -> Iterator[Call]:
         yield function("memory_prompt", facts, said, budget, Given(lesson.count_lines))
 
 
+def tight_prompts(values: Values) -> Iterator[Call]:
+    """Any line may be the one that does not fit, a fact's too."""
+    for _ in range(8):
+        sizes = values.some([0, 1, 2, 5], 6, 6)
+        keys = enumerate(["name", "city", "job"][: values.rng.randint(0, 3)])
+        facts = {key: lesson.fact("z" * sizes[id], id + 1, replaces=[id]) for id, key in keys}
+        said = [lesson.episode(id, "z" * sizes[id]) for id in values.rng.sample(range(6), 4)]
+        budget = values.rng.randint(0, sum(sizes))
+        yield function("memory_prompt", facts, said, budget, Given(lesson.count_zs))
+
+
 @generated("8.1", "the prompt is right for any facts, episodes and budget")
 def test_many_prompts(student: Trial) -> None:
     """A text may be empty, have line breaks or come twice, and an id may be 0."""
     compare(student, PromptReferee, prompts, runs=6)
+    compare(student, PromptReferee, tight_prompts, runs=4)
 
 
 def vetting(episodes: list[dict[str, Any]], replies: dict[str, Any]) -> Call:

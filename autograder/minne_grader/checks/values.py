@@ -19,15 +19,17 @@ JOINERS = "-‐‑'’"
 
 
 def _is_mark(char: str) -> bool:
-    """Punctuation since Unicode 3.2, so that every Python and every SQLite knows it."""
+    """Punctuation since Unicode 3.2, so that every Python and every SQLite knows it.
+
+    Connectors such as "_" are left out: Unicode's own rule for `\\w` takes them for letters.
+    """
     kinds = unicodedata.ucd_3_2_0.category(char), unicodedata.category(char)
-    return kinds[0].startswith("P") and kinds[0] == kinds[1]
+    return kinds[0].startswith("P") and kinds[0] == kinds[1] != "Pc"
 
 
-# "_" is left out, as `\w` takes it for a letter and `isalnum` does not.
-MARKS = [char for char in map(chr, range(0x3040)) if _is_mark(char) and char not in f"_{JOINERS}"]
+MARKS = [char for char in map(chr, range(0x3040)) if _is_mark(char) and char not in JOINERS]
 ASCII_MARKS = "".join(mark for mark in MARKS if mark.isascii())
-TYPED_MARKS = "–—…“”„‘«»‹›¿¡•。、‿"  # what keyboards and word processors put into real text
+TYPED_MARKS = "–—…“”„‘«»‹›¿¡•。、"  # what keyboards and word processors put into real text
 MARKS_BY_CLASS: dict[str, list[str]] = defaultdict(list)
 for _mark in MARKS:
     MARKS_BY_CLASS[unicodedata.category(_mark)].append(_mark)

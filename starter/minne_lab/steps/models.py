@@ -39,6 +39,11 @@ def count_lines(text: str) -> int:
     return text.count("\n") + 1
 
 
+def count_zs(text: str) -> int:
+    """Lines differ in cost, and the same for every right way to write them."""
+    return text.count("z")
+
+
 def prompt_for(
     trial: Trial, facts: Any, said: Any, budget: int = ROOMY, count: Callable[[str], int] = len
 ) -> Any:

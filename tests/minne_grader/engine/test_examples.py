@@ -73,7 +73,7 @@ def test_the_example_of_a_known_mistake_runs_in_its_notebook_and_shows_it(name):
 RARE = {
     "a key is cut": (1, 3, 'record["key"] == key', 'record["key"][:99] == key[:99]'),
     "a dash joins words": (3, 3, r'r"\w+", unicodedata', r'r"[\w—]+", unicodedata'),
-    "a value loses its stops": (4, 4, 'statement.strip(" .!")', 'statement.replace(".", "").strip(" !")'),
+    "a value loses its stops": (4, 4, 'strip(" .!")\n', 'replace(".", "").strip(" !")\n'),
     "only 20 words are searched": (7, 3, "words = tokenize(text)", "words = tokenize(text)[:20]"),
     "a repeated text is skipped": (
         8, 1, "for said in episodes:\n        reply",
