@@ -1,11 +1,14 @@
 """Do subtly wrong programs lose points, and right ones in unusual styles keep them?
 
-    python benchmarks/blind.py
+    python benchmarks/blind.py [--seeds 20]
 
 Two models wrote the programs in blind_trial/, each from the starter's notebooks alone.
+A wrong program is graded on its own lesson, and a right one on all the lessons that it has.
 """
 
 import json
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,54 +17,75 @@ import tomli
 
 from minne_grader import kit
 from minne_grader.engine.grading import grade
-from minne_grader.engine.model import Files, Rules
+from minne_grader.engine.model import Files, Result, Rules
 from minne_grader.engine.planting import edited
-from minne_lab.steps import CORE, STEPS
+from minne_lab.steps import STEPS
 
 TRIAL = Path(__file__).with_name("blind_trial")
+Lessons = dict[str, dict[str, str]]  # by lesson, the source of each answer cell
 
 
+@cache
 def table(name: str) -> dict[str, Any]:
     return tomli.loads((TRIAL / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def wrong(program: dict[str, Any]) -> Files:
-    given = (kit.SOLUTION / "swedish.py").read_text(encoding="utf-8")
-    base = (TRIAL / "wrong_base.py").read_text(encoding="utf-8")
-    (source,) = edited([base], program.get("edits", []))
-    return {"memory.py": source.replace("\n# GIVEN\n", f"\n{given}\n").encode()}
-
-
-def right(program: dict[str, Any]) -> Files:
-    files = {name: text.encode() for name, text in program.get("files", {}).items()}
-    for step in CORE:
-        name, cells = f"{STEPS[step].notebook}.ipynb", []
-        own = table("right_base").get(str(step), {}) | program.get("cells", {}).get(str(step), {})
+def notebooks(lessons: Lessons) -> Files:
+    files = {}
+    for step, own in lessons.items():
+        name = f"{STEPS[int(step)].notebook}.ipynb"
         notebook = json.loads((kit.STARTER / name).read_bytes())
         for cell in notebook["cells"]:
-            before, after = (
-                [{"cell_type": "code", "metadata": {}, "source": own[key]}] if key in own else []
-                for key in (f"before {cell['id']}", f"after {cell['id']}")
-            )
-            cells += [*before, cell | {"source": own.get(cell["id"], cell["source"])}, *after]
-        files[name] = json.dumps(notebook | {"cells": cells}).encode()
+            cell["source"] = own.get(cell["id"], cell["source"])
+        files[name] = json.dumps(notebook).encode()
     return files
 
 
+def wrong(program: dict[str, Any]) -> Files:
+    base, step = table("wrong_base"), str(program["lesson"])
+    sources = edited(list(base[step].values()), program["edits"])
+    return notebooks(base | {step: dict(zip(base[step], sources, strict=True))})
+
+
+def right(program: dict[str, Any]) -> Files:
+    base, own = table("right_base"), program.get("cells", {})
+    return notebooks({step: cells | own.get(step, {}) for step, cells in base.items()})
+
+
+def graded(files: Files, seed: str, steps: Iterable[int | str]) -> Result:
+    result = grade(files, Rules(seed, tuple(map(int, steps))))
+    if result.scores is None:
+        raise click.ClickException(f"A program was not graded: {result.doubts}")
+    return result
+
+
+def tell(name: str, seed: str, result: Result) -> None:
+    failed = [check.name for check in result.failures[:4]]
+    print(f"  {name}, on seed {seed}: {result.score:g}", *failed, *result.doubts, flush=True)
+
+
 @click.command(help=__doc__)
-@click.option("--seed", default="blind")
-def main(seed: str) -> None:
+@click.option("--seeds", default=1, help="How many seeds to try each program on.")
+@click.option("--only", type=click.Choice(["wrong", "right"]), help="One kind of program.")
+def main(seeds: int, only: str | None) -> None:
     for kind, make in {"wrong": wrong, "right": right}.items():
-        programs, losing, flagged = table(kind), 0, 0
-        print(f"The {kind} programs' base, which is right: {grade(make({}), Rules(seed)).score}")
-        for name, program in programs.items():
-            result = grade(make(program), Rules(seed))
-            losing, flagged = losing + (result.score != 100), flagged + bool(result.doubts)
-            if (result.score == 100) == (kind == "wrong") or result.doubts:
-                print(f"  {name}: {result.score}", *[c.name for c in result.failures[:3]])
-                print(*(f"    {doubt}\n" for doubt in result.doubts), end="")
+        if only not in (None, kind):
+            continue
+        base, programs = table(f"{kind}_base"), table(kind)
+        tell(f"the {kind} programs' base", "blind 0", graded(notebooks(base), "blind 0", base))
+        losses = dict.fromkeys(programs, 0)
+        for seed in (f"blind {number}" for number in range(seeds)):
+            for name, program in programs.items():
+                steps = [program["lesson"]] if kind == "wrong" else base
+                result = graded(make(program), seed, steps)
+                losses[name] += bool(result.failures)
+                if bool(result.failures) == (kind == "right") or result.doubts:
+                    tell(name, seed, result)
+        always = sum(count == seeds for count in losses.values())
+        sometimes = sum(0 < count < seeds for count in losses.values())
         print(
-            f"Of {len(programs)} {kind} programs, {losing} lose points and {flagged} are flagged."
+            f"Of {len(programs)} {kind} programs, {always} lose points on every seed, "
+            f"and {sometimes} on only some."
         )
 
 

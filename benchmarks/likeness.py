@@ -15,7 +15,7 @@ from minne_lab.steps import CORE, STEPS
 
 HERE = Path(__file__).parent
 EARLIER = [*kit.ROOT.glob("tests/solutions/*.py"), *kit.ROOT.glob("tests/solutions/part_two/*.py")]
-EARLIER.append(HERE / "blind_trial" / "wrong_base.py")
+EARLIER.append(HERE / "independent" / "earlier" / "s00.py")
 LATER = sorted(HERE.glob("independent/*.py"))
 CONTRACT = {part for step in STEPS.values() for mark in step.marks for part in mark.split(".")}
 

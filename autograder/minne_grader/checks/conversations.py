@@ -104,16 +104,16 @@ class Conversation:
             return call(method, values.again("query", query), 50)
         return read(method)
 
-    def calls(self, count: int, **weights: float) -> Iterator[Call]:
+    def calls(self, count: int, watch: str = "", **weights: float) -> Iterator[Call]:
         """The methods in any order. "swap" forgets a session, and hears as much as that held."""
         probes = [name for name in weights if name in ("answer", "recall", "search", "facts")]
-        for method in self.values.methods(count, **weights):
+        for method in self.values.methods(count, watch, **weights):
             if method == "remember":
                 yield self.hear()
             elif method == "consolidate":
                 yield call(method)
             elif method == "forget":
-                self.heard.pop(session := self.values.session(), 0)
+                self.heard.pop(session := self.values.any_session(), 0)
                 yield call(method, session)
             elif method == "swap":
                 yield from self._swap(self.probe(self.values.pick(probes)))

@@ -41,7 +41,7 @@ def store_calls(values: Values, count: int, **weights: float) -> Iterator[Call]:
     slots = [(user, key) for user in values.names for key in values.names]
     # The lesson does not say which of two equal versions wins.
     unused = {slot: values.rng.sample(VERSIONS, len(VERSIONS)) for slot in slots}
-    for method in values.methods(count, **weights):
+    for method in values.methods(count, "recall", **weights):
         slot = values.again("slot", values.pick(slots))
         if method == "add" and unused[slot]:
             yield call("add", *slot, values.stored(), unused[slot].pop(), values.pick(TIMES))

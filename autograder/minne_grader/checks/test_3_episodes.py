@@ -1,17 +1,21 @@
 """Lesson 3's hidden checks."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from time import sleep
 from typing import Literal
 
 from minne_grader.checks.generating import generated
 from minne_grader.checks.referees import EpisodeReferee
 from minne_grader.checks.runs import Call, call, compare, read
 from minne_grader.checks.values import ASCII_MARKS, JOINERS, MARKS, TYPED_MARKS, Values
+from minne_lab.checking.memory_spy import MemorySpy
 from minne_lab.checking.trial import Trial
 
 ALL = 1000  # as k
+PAUSE, MOST_PAUSES = 0.05, 30  # seconds, and how often to wait that long for a clock
 
 
 def remember(values: Values, text: str) -> Call:
@@ -32,11 +36,31 @@ def a_long_life(values: Values) -> Iterator[Call]:
     yield read("episodes")
 
 
+def expect_the_clock_to_move(memory: MemorySpy) -> None:
+    """The notebook's check does not wait for a time in whole seconds. Only such code waits here."""
+    trial = memory.trial
+    memory.remember(1, "")
+    first = memory.kept("time")[-1]
+    if not re.search(r"\d\d:\d\d:\d\d(?![.,]\d)", str(first)):
+        return
+    for _ in range(MOST_PAUSES):
+        with trial.summed_up():
+            sleep(PAUSE)
+            memory.remember(1, "")
+            if memory.kept("time")[-1] != first:
+                return
+    trial.write(f"import time; time.sleep({PAUSE * MOST_PAUSES:g})")
+    memory.remember(1, "")
+    last = memory.kept("time")[-1]
+    trial.require(last != first, False, "True", '{}[0]["time"] != {}[-1]["time"]')
+
+
 @generated("3.1", "any number of episodes are kept as they were given")
 def test_many_episodes(student: Trial) -> None:
-    """A text may be empty, long, or said before. Nothing of it is tidied."""
+    """A text may be empty, long or said before. Nothing of it is tidied, and the clock moves."""
     compare(student, EpisodeReferee, any_episodes, runs=3)
     compare(student, EpisodeReferee, a_long_life)
+    expect_the_clock_to_move(MemorySpy(student))
 
 
 def near_misses(values: Values) -> Iterator[Call]:

@@ -22,7 +22,7 @@ REQUIRED = "3.1 3.2 4.1 4.2"
 def with_forgetting(values: Values) -> Iterator[Call]:
     talk = Conversation(values)
     changes = {"remember": 7, "consolidate": 2, "forget": 2, "swap": 0.7}
-    yield from talk.calls(40, **changes, answer=2, recall=1, facts=3, episodes=1.5)
+    yield from talk.calls(40, "facts", **changes, answer=2, recall=1, facts=3, episodes=1.5)
     yield from [read("episodes"), call("consolidate"), read("facts")]
 
 

@@ -10,10 +10,10 @@ from minne_grader.checks.generating import generated
 from minne_grader.checks.ranking import Episode, Ranking
 from minne_grader.checks.referees import EpisodeReferee, MemoryReferee, order_judge, which_of
 from minne_grader.checks.runs import Call, Demand, Seen, action, call, compare, read
-from minne_grader.checks.test_3_episodes import ALL, remember
+from minne_grader.checks.test_3_episodes import ALL, expect_the_clock_to_move, remember
 from minne_grader.checks.test_5_forget import TraceReferee, none_left
 from minne_grader.checks.values import ASCII_MARKS, TYPED_MARKS, Values
-from minne_lab.checking.memory_spy import bytes_of, column
+from minne_lab.checking.memory_spy import DiskSpy, bytes_of, column
 from minne_lab.checking.transcript import Mismatch, shown_briefly
 from minne_lab.checking.trial import Remote, Trial
 
@@ -111,6 +111,7 @@ def test_many_episodes_on_disk(student: Trial) -> None:
     """A text may be empty, long, or said before, and a session's number may be 0."""
     compare(student, SearchReferee, episodes_and_restarts, runs=2)
     compare(student, SearchReferee, a_long_file)
+    expect_the_clock_to_move(DiskSpy(student))
 
 
 def searches(values: Values) -> Iterator[Call]:
@@ -146,7 +147,7 @@ def far_ends(values: Values) -> Iterator[Call]:
 @generated("7.2", "search finds every match, and nothing else", after="3.2 7.1")
 def test_many_searches(student: Trial) -> None:
     """Each word of the query can find an episode, whatever stands around it."""
-    compare(student, SearchReferee, searches, runs=4)
+    compare(student, SearchReferee, searches, runs=6)
     compare(student, SearchReferee, far_ends)
 
 
@@ -154,8 +155,10 @@ def forgetting_and_restarts(values: Values) -> Iterator[Call]:
     talk = Conversation(values)
     changes = {"remember": 7, "consolidate": 2, "forget": 2, "swap": 0.7}
     for restart in (reopen, crash if values.number == 0 else reopen, reopen):
-        yield from talk.calls(16, **changes, answer=1, recall=1, search=2, facts=2, episodes=2)
-        yield from [read("episodes"), call("forget", values.session()), action(restart)]
+        yield from talk.calls(
+            16, "search", **changes, answer=1, recall=1, search=2, facts=2, episodes=2
+        )
+        yield from [read("episodes"), call("forget", values.any_session()), action(restart)]
         yield from [talk.hear(), read("episodes"), call("consolidate"), read("facts")]
 
 
@@ -179,7 +182,7 @@ def secrets(values: Values) -> Iterator[Call]:
 @generated("7.3", "forget is right across several crashes", after="3.1 3.2 4.1 4.2 5.1 7.1 7.2")
 def test_many_sessions_forgotten_on_disk(student: Trial) -> None:
     """Any call may come between any two others, and a forgotten session may be heard again."""
-    compare(student, DiskReferee, forgetting_and_restarts, runs=4)
+    compare(student, DiskReferee, forgetting_and_restarts, runs=6)
     compare(student, BytesReferee, secrets, runs=2)
 
 
@@ -195,7 +198,9 @@ class NeighbourReferee(DiskReferee):
 
 def neighbours(values: Values) -> Iterator[Call]:
     said: list[str] = []
-    for method in values.methods(45, remember=4, search=3, reopen=0.1):
+    for step, method in enumerate(values.methods(45, remember=4, search=3, reopen=0.1)):
+        if step == 15:
+            yield from [call("remember", 99, "", values.moment())] * values.gap()
         if method == "remember" or not said:
             said.append(values.pick(said) if said and values.chance(0.2) else values.new_word())
             yield call("remember", values.session(), said[-1], values.moment())
@@ -204,6 +209,7 @@ def neighbours(values: Values) -> Iterator[Call]:
             yield call("search", query, values.pick([1, 2, ALL, ALL]))
         else:
             yield action(reopen)
+    yield from (call("search", text, ALL) for text in dict.fromkeys(said))
 
 
 @generated("7.4", "each match brings its neighbours, from its own session", after="7.1 7.2")

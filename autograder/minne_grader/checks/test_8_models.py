@@ -64,11 +64,13 @@ def prompts(values: Values) -> Iterator[Call]:
 def tight_prompts(values: Values) -> Iterator[Call]:
     """Any line may be the one that does not fit, a fact's too."""
     for _ in range(8):
-        sizes = values.some([0, 1, 2, 5], 6, 6)
-        keys = enumerate(["name", "city", "job"][: values.rng.randint(0, 3)])
-        facts = {key: lesson.fact("z" * sizes[id], id + 1, replaces=[id]) for id, key in keys}
-        said = [lesson.episode(id, "z" * sizes[id]) for id in values.rng.sample(range(6), 4)]
-        budget = values.rng.randint(0, sum(sizes))
+        texts, ids = ["z" * size for size in (0, 1, 2, 5, 9)], values.rng.sample(range(6), 4)
+        facts = {
+            key: lesson.fact(values.pick(texts), values.pick(ids), replaces=values.some(ids, 0, 2))
+            for key in values.some(["name", "city", "job"], 0, 3)
+        }
+        said = [lesson.episode(id, values.pick(texts)) for id in ids]
+        budget = values.rng.randint(0, 12)
         yield function("memory_prompt", facts, said, budget, Given(lesson.count_zs))
 
 
@@ -76,7 +78,7 @@ def tight_prompts(values: Values) -> Iterator[Call]:
 def test_many_prompts(student: Trial) -> None:
     """A text may be empty, have line breaks or come twice, and an id may be 0."""
     compare(student, PromptReferee, prompts, runs=6)
-    compare(student, PromptReferee, tight_prompts, runs=4)
+    compare(student, PromptReferee, tight_prompts, runs=10)
 
 
 def vetting(episodes: list[dict[str, Any]], replies: dict[str, Any]) -> Call:
@@ -163,23 +165,23 @@ def proposals(values: Values) -> Iterator[Call]:
 @generated("8.2", "the facts are right for any run of proposals")
 def test_many_proposals(student: Trial) -> None:
     """Each proposal is judged by itself, against its own episode, even one with an old text."""
-    compare(student, VettingReferee, proposals, runs=6)
+    compare(student, VettingReferee, proposals, runs=12)
 
 
 def any_tool_call(values: Values) -> Any:
     tool, name = values.pick([("search", "query"), ("remember", "text")])
-    word = values.word()
+    word = values.words[0]
     good = {"tool": tool, name: values.pick([word, word, f" {word.title()}!", "", f"{word} å"])}
     kinds = [good] * 4 + [good | {"session": 9, "k": 0}, fenced(good)]
     kinds += [good | {name: values.pick([None, 7, [word], True])}, {"tool": tool}]
     kinds += [good | {"tool": values.pick([tool.title(), "", "forget", "recall", None, 0])}]
-    return values.again("call", values.pick(kinds))
+    return values.pick(kinds)
 
 
 @generated("8.3", "the loop is right for any run of replies", after="3.1 3.2 8.1")
 def test_many_tool_calls(student: Trial) -> None:
     """Every reply takes one turn, even one that came before. Only a good call changes anything."""
-    for number, count in enumerate([0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 7, 12] * 2):
+    for number, count in enumerate([0, 1, 2, 3, 3, 4, 5, 7, 7, 12, 12] * 4):
         values = Values(student.rng, number)
         last = values.pick([values.word(), f" {values.word()}\n", "", "{}", '[{"tool": "search"}]'])
         turns, session = values.pick([0, 1, count, count + 1, count + 1, 20]), values.session()
@@ -187,7 +189,11 @@ def test_many_tool_calls(student: Trial) -> None:
         def play(calls: list[Any], rest: Any = (last, turns, session)) -> None:
             _expect_loop(student, calls, *rest)
 
-        expect_run(student, [any_tool_call(values) for _ in range(count)], play)
+        # They come from a few, so that a call is often made again after another one.
+        word = values.words[0]
+        few = [{"tool": "search", "query": word}, {"tool": "remember", "text": word}]
+        few += [any_tool_call(values) for _ in range(values.in_turn([1, 3, 12]))]
+        expect_run(student, values.some(few, count, count), play)
 
 
 def _expect_loop(trial: Trial, calls: list[Any], last: str, turns: int, session: int) -> None:

@@ -109,16 +109,19 @@ def test_many_sources(student: Trial) -> None:
 
 
 def windows(values: Values) -> Iterator[Call]:
-    changes = {"hear": 7, "compact": 2, "forget": 1.2}
-    for method in values.methods(70, **changes, window=4, summaries=1, episodes=1, trusted=0.5):
+    changes = {"hear": 7, "compact": values.in_turn([2, 5]), "forget": 1.2}
+    probes = {"window": 4, "summaries": 1, "episodes": 1, "trusted": 0.5}
+    for step, method in enumerate(values.methods(70, "summaries", **changes, **probes)):
+        if step == 40 and values.number < 4:
+            yield from [hear(values, values.word())] * values.gap()
         if method == "hear":
             text = values.sentence(values.some(values.words, 0, 4))
             yield hear(values, values.again("text", text), trusted=0.7)
         elif method == "compact":
             summarise = Given(values.pick([lesson.joined, lesson.joined, lesson.counted]))
-            yield call(method, values.pick([0, 1, 2, 5, 50]), summarise)
+            yield call(method, values.pick([0, 0, 1, 1, 2, 5, 50]), summarise)
         elif method == "forget":
-            yield call(method, values.session())
+            yield call(method, values.any_session())
         elif method == "window":
             yield call(method, values.again("budget", values.pick([0, 1, 3, 6, 9, 20, 999, 999])))
         else:
@@ -128,7 +131,7 @@ def windows(values: Values) -> Iterator[Call]:
 @generated("9.2", "the window is right through a long run of calls", after="3.1 5.1 9.1")
 def test_many_windows(student: Trial) -> None:
     """After forget, a summary's other episodes are in no summary, and can be summed up again."""
-    compare(student, WindowReferee, windows, runs=10)
+    compare(student, WindowReferee, windows, runs=24)
 
 
 def claims(values: Values) -> Iterator[Call]:
@@ -136,7 +139,10 @@ def claims(values: Values) -> Iterator[Call]:
     said = values.in_turn([[one, other, third], [one, other, one.lower(), f"{one}s"]])
     months = values.rng.sample(MONTHS, 3)
     days = [f"2027-{MONTHS.index(month) + 1:02}-{day}" for month in months for day in ("01", "02")]
-    for method in values.methods(70, hear=5, compact=0.3, forget=0.5, fact_at=5):
+    weights = {"hear": 5, "compact": 0.3, "forget": 0.5, "fact_at": 5}
+    for step, method in enumerate(values.methods(70, "fact_at", **weights)):
+        if step == 40 and values.number < 4:
+            yield from [hear(values, values.word())] * values.gap()
         if method == "hear":
             (new, old), when = values.rng.sample(said, 2), values.pick(months)
             changes = [
@@ -149,7 +155,7 @@ def claims(values: Values) -> Iterator[Call]:
         elif method == "compact":
             yield call(method, 0, lesson.JOINED)
         elif method == "forget":
-            yield call(method, values.session())
+            yield call(method, values.any_session())
         else:
             asked = values.pick(["city", "city", "job"]), values.pick([*days, "2028-01-01"])
             yield call(method, *values.again("asked", asked))
@@ -158,7 +164,7 @@ def claims(values: Values) -> Iterator[Call]:
 @generated("9.3", "the facts are right for any run of changes and corrections", "3.1 5.1 9.1 9.2")
 def test_many_claims(student: Trial) -> None:
     """A value may come back, be corrected twice, or be held under two keys."""
-    compare(student, WindowReferee, claims, runs=10)
+    compare(student, WindowReferee, claims, runs=18)
 
 
 @generated("9.4", "half of the questions count in another conversation too", after="9.1 9.3")

@@ -79,10 +79,17 @@ class Values:
     def some(self, choices: Sequence[T], least: int, most: int) -> list[T]:
         return self.rng.choices(choices, k=self.rng.randint(least, most))
 
-    def methods(self, count: int, **weights: float) -> Iterator[str]:
-        """Names in any order. Each run leans another way, so that rare orders come up too."""
+    def methods(self, count: int, watch: str = "", **weights: float) -> Iterator[str]:
+        """Names in any order. Each run leans another way, so that rare orders come up too.
+
+        In every third run, `watch` follows each of the others, before a later call can hide a
+        fault. The other runs go without, since looking can mend a stale cache.
+        """
         leaning = [weight * self.pick([0.4, 1, 1, 2]) for weight in weights.values()]
-        yield from self.rng.choices(list(weights), leaning, k=count)
+        for name in self.rng.choices(list(weights), leaning, k=count):
+            yield name
+            if watch and name != watch and self.number % 3 == 2:
+                yield watch
 
     def again(self, kind: str, new: T) -> T:
         """Half of the time the last value of this kind, which is what shows a stale cache."""
@@ -109,7 +116,16 @@ class Values:
         return self.in_turn(families)
 
     def session(self) -> int:
+        """In every other run a session tends to go on for a while, as real ones do."""
+        new = self.pick(self.sessions)
+        return self.again("session", new) if self.number % 2 else new
+
+    def any_session(self) -> int:
         return self.pick(self.sessions)
+
+    def gap(self) -> int:
+        """How many idle calls to put between two that belong together."""
+        return self.in_turn([12, 60, 25, 130])
 
     def moment(self) -> str:
         """A time in ISO 8601. They come in no order."""
