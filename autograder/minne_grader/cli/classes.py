@@ -100,6 +100,7 @@ def init(
 @click.option("--with", "partner", metavar="OTHER|none", help="Let this student's work count.")
 @click.option("--is", "owner", metavar="PERSON|nobody", help="Say whose work the name ID is.")
 @click.option("--undo", is_flag=True, help="Take back the latest decision.")
+@click.option("--undo-download", is_flag=True, help="Take back the latest download, for everyone.")
 @team_options
 @assignment_option
 def review(
@@ -108,6 +109,7 @@ def review(
     assignment: str | None,
     teams: bool | None,
     team_names: tuple[str, ...],
+    undo_download: bool,
     **given: Any,
 ) -> None:
     """List what needs your decision, or record one about the student ID."""
@@ -121,6 +123,8 @@ def review(
         raise UserError("Give --team together with --teams yes or --teams no.")
     if teams is not None and (id or answer != no_answer):
         raise UserError("Give --teams by itself. For one student, there is --with.")
+    if undo_download and (id or answer != no_answer or teams is not None):
+        raise UserError("Give --undo-download by itself. For one student, there is --attempt.")
     if id is None and answer not in (no_answer, reviewing.Answer(take_new=True)):
         raise UserError(f"Say whom that is about: minne review {folder} ID, and then the option.")
     with open_class(folder, assignment=assignment) as opened:
@@ -130,6 +134,8 @@ def review(
             opened.require_one("that is about, or term for the sum")
         if teams is not None:
             board = reviewing.decide_teams(opened, {teams: team_names or None})
+        elif undo_download:
+            board = reviewing.undo_download(opened)
         elif answer == no_answer:
             board = publish(opened)
         elif person is None:

@@ -37,9 +37,7 @@ if TYPE_CHECKING:
 @team_options
 @click.option("--workers", type=click.IntRange(min=1), help="Processes; one a core by default.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask cluster.")
-@click.option(
-    "--unconfined", is_flag=True, help="Where need be, give student code all your rights."
-)
+@click.option("--unconfined", is_flag=True, help="Without Landlock, give student code your rights.")
 @click.option("--require-sandbox", is_flag=True, help="Take back --unconfined; never run that way.")
 @click.option("--dry-run", is_flag=True, help="Show which marks would change, and store nothing.")
 @click.option("--again", is_flag=True, help="Also grade the hand-ins that are unchanged.")

@@ -38,16 +38,22 @@ def choose(attempts: Sequence[Files | Refused], steps: set[int], add_up: bool = 
             refusals.append(refusal)
     if not readable:
         raise refusals[0]
-    best = max(readable, key=lambda choice: len(choice.work.answers.keys() & steps))
+    begun = {step for one in readable for step in one.work.begun}
+
+    def steps_in(one: Choice) -> set[int]:
+        """An untouched notebook does not hold a lesson that another attempt has begun."""
+        return steps & (one.work.begun | (one.work.answers.keys() - begun))
+
+    best = max(readable, key=lambda choice: len(steps_in(choice)))
     # For a student who uploaded one notebook at a time: each attempt that adds a step.
     files: Files = {}
     found: set[int] = set()
     for one in readable:
-        if new := (one.work.answers.keys() & steps) - found:
-            own = _without(one, found)
+        if new := steps_in(one) - found:
+            own = _without(one, steps - new)
             files |= {f"attempt {len(attempts) - one.index}/{n}": d for n, d in own.items()}
             found |= new
-    if found - (readable[0] if add_up else best).work.answers.keys():
+    if found - steps_in(readable[0] if add_up else best):
         return Choice(readable[0].index, files, read(files), (READ_TOGETHER,))
     why = refusals[0] if readable[0].index else "it lacks a lesson"
     doubt = f"an earlier attempt was graded, not the newest: {why}"
@@ -55,7 +61,7 @@ def choose(attempts: Sequence[Files | Refused], steps: set[int], add_up: bool = 
 
 
 def _without(one: Choice, replaced: set[int]) -> Files:
-    """Its files, but for those that hold only steps that a newer attempt has."""
+    """Its files, but for those that hold only steps that are taken from another attempt."""
     homes = {step: answer.code.document.name for step, answer in one.work.answers.items()}
     stale = {*homes.values()} - {name for step, name in homes.items() if step not in replaced}
     return {name: data for name, data in unpack(one.files)[0].items() if name not in stale}

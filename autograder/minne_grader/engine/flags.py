@@ -35,6 +35,7 @@ def doubts_about(
     threads = (f"{e.place}: {e.line}" for e in errors if is_portable and "thread" in e.private)
     ended = (e.cause for e in errors if is_portable and e.cause.endswith("Python process"))
     overfull = (e.cause for e in errors if e.cause.endswith(OVERFULL))
+    too_large = (f"{e.place}: {e.line}" for e in errors if "File too large" in e.private)
     lacking = (f"{c.place}: {c.message}" for c in failures if c.failure == "lacking")
     refused = (f"{e.place}: {e.line}" for e in errors if e.kind in ("PermissionError", "OSError"))
     needed = {p.statement.source for answer in work.answers.values() for p in answer.essentials}
@@ -43,6 +44,7 @@ def doubts_about(
     signs = {
         "it uses a package or file that the grader lacks": lacking,
         "a file is not in UTF-8, so its å, ä and ö may have been misread": guessed,
+        "a file that it writes has reached the sandbox's limit": too_large,
         "the sandbox refused something that it does": refused,
         "it was stopped at the limit on its files": overfull,
         "a statement that its code may need was stopped": stopped,

@@ -13,6 +13,11 @@ from minne_grader.page.job import Job
 MAX_UPLOAD = 500 * MB
 
 
+def plain_name(name: str) -> str:
+    """The last part of an upload's name, which leads out of no folder."""
+    return PureWindowsPath(name.replace("\0", "")).name.strip(". ")[-120:] or "file"
+
+
 class Desk:
     def __init__(self, home: Path, root: Path | None) -> None:
         self.home = home.resolve()  # the folder that JupyterLab shows
@@ -29,16 +34,22 @@ class Desk:
         return self.job is not None and self.job.is_running
 
     def new_file(self, name: str) -> tuple[str, Path]:
-        """A token, and where to write the file. Only the last part of the name is used."""
-        token, own = secrets.token_hex(8), PureWindowsPath(name.replace("\0", "")).name
+        """A token, and where to write the file."""
+        token = secrets.token_hex(8)
         (folder := Path(self._shelf.name, token)).mkdir()
-        self.files[token] = folder / (own.strip(". ")[-120:] or "file")
+        self.files[token] = folder / plain_name(name)
         return token, self.files[token]
 
     def file(self, token: str) -> Path:
         if token not in self.files:
             raise UserError("The page no longer has that file. Choose it again.")
         return self.files[token]
+
+    def without_shelf(self, text: str) -> str:
+        """An upload is known to the instructor by its name alone."""
+        for path in self.files.values():
+            text = text.replace(str(path), path.name)
+        return text
 
     def start_job(self, arguments: list[str], since: int) -> None:
         self.job = Job(arguments, self.new_file("output.txt")[1], since)

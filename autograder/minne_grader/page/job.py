@@ -16,6 +16,8 @@ class Job:
         """`since` is the class's last event before it."""
         self.log, self.since, self.was_stopped = log, since, False
         self.is_dry_run = "--dry-run" in arguments
+        following = dict(zip(arguments, arguments[1:], strict=False))
+        self.assignment = following.get("--assignment")
         variables = {"TQDM_MININTERVAL": "0.3", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1"}
         with log.open("wb") as output:
             self.process = subprocess.Popen(

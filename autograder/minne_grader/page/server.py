@@ -53,6 +53,7 @@ def serve(folder: Path | None, port: int, base_url: str, open_browser: bool) -> 
         os.chdir(folder)  # formgrader reads nbgrader_config.py from here
     elif folder and not folder.is_relative_to(Path.cwd()) and folder.parent.is_dir():
         os.chdir(folder.parent)  # so that JupyterLab can open its notebooks
+    print("Starting the page ...", flush=True)
     os.environ["PATH"] = kit.path_with_scripts()
     options = {
         "ServerApp.ip": "127.0.0.1",

@@ -112,7 +112,8 @@ def _act(visit: Visit) -> Answer:
     except Busy:
         raise
     except (UserError, GraderFault, OSError) as error:
-        visit.errors["page" if isinstance(error, OutOfDate) else name] = words_for(error)
+        cause = visit.desk.without_shelf(words_for(error))
+        visit.errors["page" if isinstance(error, OutOfDate) else name] = cause
     if visit.screen.needs_class:
         visit.boards = describe(visit.folder)
     return visit.screen.show(visit)

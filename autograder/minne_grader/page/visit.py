@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.views.publishing import Board
-from minne_grader.disk import digest
+from minne_grader.disk import digest, zipped
 from minne_grader.errors import UserError
 from minne_grader.page.desk import Desk
 
@@ -94,7 +94,9 @@ class Visit:
     def number(self, name: str) -> float | None:
         text = self.text(name)
         try:
-            number = float(text.replace(",", ".").replace("−", "-")) if text else None
+            number = (
+                float(text.removesuffix("%").replace(",", ".").replace("−", "-")) if text else None
+            )
         except ValueError:
             number = math.nan
         if number is not None and not math.isfinite(number):
@@ -115,7 +117,10 @@ class Visit:
 
     def upload(self, name: str) -> Path | None:
         """It is kept, so that a question or a preview does not ask for it again."""
-        for file_name, data in self.files.pop(name, [])[:1]:
+        chosen = self.files.pop(name, [])
+        if len(chosen) > 1:
+            chosen = [("files.zip", zipped(dict(chosen)))]
+        for file_name, data in chosen:
             token, path = self.desk.new_file(file_name)
             path.write_bytes(data)
             self.fields[f"kept_{name}"] = [token]

@@ -53,8 +53,9 @@ def _is_not_started(check: CheckResult) -> bool:
     """What the task asks for is missing. Any other missing name is a mistake in what is there."""
     missing = re.search(r"(\w+) (?:was not found|is not defined)", check.message)
     asked_for = re.findall(r"\w+", TASKS[check.task].names)
+    lacks_notebook = check.blocked_by and check.blocked_by.split()[0] not in TASKS
     is_absent = check.failure == "undefined" and (
-        check.blocked_by or not missing or missing[1] in asked_for
+        lacks_notebook or not missing or missing[1] in asked_for
     )
     return check.not_started or bool(is_absent)
 

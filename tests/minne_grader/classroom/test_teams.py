@@ -214,7 +214,7 @@ def test_a_roster_that_changes_a_team_asks_first(pair):
 
 def test_work_by_hand_that_is_taken_back_gives_no_mark(pair):
     pair.by_hand("cia", RIGHT)
-    assert "taken back with --undo: originals/cia/" in pair("review", "cia", "--undo")
+    assert "taken back: originals/cia/" in pair("review", "cia", "--undo")
     assert pair.export(code=1)[1]["cia"] is None
     with gradebook(pair.root) as book:
         assert book.students == []

@@ -5,7 +5,7 @@ import pytest
 from minne_grader.classroom.opening import open_class
 from minne_grader.disk import zipped
 from tests.minne_grader.page.conftest import number_of
-from tests.support import Notebooks, minne, results, results_stored
+from tests.support import NAMES, Notebooks, minne, results, results_stored
 
 pytestmark = pytest.mark.slow
 
@@ -97,3 +97,45 @@ def test_a_new_weight_is_previewed_and_an_erasure_is_confirmed(teacher, root):
     assert "bo" in results(root)
     teacher.press("Erase for good")
     assert "bo" not in results(root)
+
+
+def test_a_choice_that_is_changed_after_the_preview_is_previewed_again(teacher, root):
+    minne("review", root, "ada", "--total", 55)
+    teacher.visit("return")
+    book = b"Username,Minne Points Grade,End-of-Line Indicator\n#ada,,#\n"
+    teacher.give("Gradebook", "grades.csv", book)
+    teacher.press("See what will change")
+    teacher.fill("The column's maximum", "10")
+    teacher.press("Write the files")
+    teacher.sees("nothing was written")
+    teacher.press("Write the files")
+    assert b"#ada,5.00," in teacher.save("Download grades-filled.csv")
+
+
+def test_a_reload_keeps_the_ticks_and_another_form_asks_before_it_drops_typing(teacher, root):
+    teacher.visit(f"mark?person={number_of(root, 'ada')}")
+    teacher.page.keyboard.press("2")
+    teacher.page.reload()
+    assert teacher.page.locator("[name=item]:checked").count() == 1
+    teacher.page.get_by_text("Change the rubric").click()
+    teacher.fill("Points of item 2", "5")
+    teacher.page.once("dialog", lambda dialog: dialog.dismiss())
+    teacher.page.get_by_role("button", name="Change", exact=True).first.click()
+    assert "is not saved" in teacher.complaints.pop()
+    assert teacher.page.get_by_label("Points of item 2").input_value() == "5"
+
+
+def test_mailed_notebooks_add_to_a_hand_in_and_a_download_can_be_taken_back(teacher, root):
+    teacher.visit(f"student?person={number_of(root, 'cy')}")
+    right = Notebooks().files()
+    files = [
+        {"name": NAMES[n], "mimeType": "text/plain", "buffer": right[NAMES[n]]} for n in (2, 3)
+    ]
+    teacher.page.get_by_label("Work sent to you").set_input_files(files)
+    teacher.page.get_by_label("Add to their hand-in").check()
+    teacher.press("Grade it as theirs")
+    teacher.sees("Grading is done")
+    assert results(root)["cy"]["total"] == 45
+    teacher.press("Take back the latest download")
+    teacher.press("Take it back")
+    assert results(root)["ada"]["total"] is None

@@ -8,7 +8,7 @@ from minne_grader.classroom.standing.model import Standing
 from minne_grader.engine.grading import grade_attempts
 from minne_grader.errors import UserError
 from minne_grader.lms.matching import label
-from minne_grader.reports.wording import failure_lines
+from minne_grader.reports.wording import failure_lines, sandbox_lines
 from minne_grader.sandbox.launcher import launcher
 from minne_lab.steps import TASKS
 
@@ -25,6 +25,7 @@ def explain(folder: ClassFolder, standing: Standing, task: str | None) -> Iterat
     result, work = grade_attempts([folder.originals.of(one) for one in stored.candidates], rules)
     if work is None or result.scores is None:
         raise UserError(f"{who} is not graded: {result.doubts[0]}.")
+    yield from sandbox_lines(result.unconfined)
     if result.scores != stored.result.scores:
         yield f"Run now, the checks give {result.score:g}. The stored result is another, and stays."
     failures = [check for check in result.failures if task in (None, check.task)]

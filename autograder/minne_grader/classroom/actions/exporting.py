@@ -12,6 +12,7 @@ from minne_grader.classroom.ledger.events import Exported, Numbered, Promised, U
 from minne_grader.classroom.standing.facts import last
 from minne_grader.classroom.standing.model import Standing
 from minne_grader.classroom.standing.term import TermStanding
+from minne_grader.classroom.views.history import returned_mark
 from minne_grader.classroom.views.publishing import Board
 from minne_grader.disk import write_file
 from minne_grader.errors import UserError
@@ -58,10 +59,14 @@ def export_marks(
         for standing, row in zip(board.listed, board.rows, strict=True)
     ]
     filled = fill_in(gradebook, marks, column=column, **choices)
+    ready = sum(mark.total is not None and mark.is_settled for mark in marks)
+    if 0 < filled.written < ready:
+        yield f"Marks that are ready and cannot be written: {ready - filled.written}. See below."
+    listed = board.listed
+    yield from _lowered(folder, board, [listed[at] for at in filled.owners])
     yield from filled.notes
     if not filled.written:
         raise UserError("No mark could be written, so no file was. The lines above say why.")
-    listed = board.listed
     for standing in (listed[at] for at in filled.owners if listed[at].given_verdict is False):
         who = board.described[standing.person].label
         yield f"{who} is not passed, as you decided. A column of points does not show that."
@@ -157,6 +162,15 @@ def _uploads_to_answer(folder: ClassFolder, standing: Standing) -> list[Uploaded
     others = [member for member in standing.work.members if member not in groups]
     whose = [standing.person, *groups] if others[:1] == [standing.person] else [standing.person]
     return folder.facts.about(Uploaded, whose, folder.selected[-1])  # a term's goes with the last
+
+
+def _lowered(folder: ClassFolder, board: Board, written: Sequence[Standing]) -> Iterator[str]:
+    """The gradebook that is given may not hold the earlier mark."""
+    for standing in written:
+        then = returned_mark(folder.facts, folder.assignment.name, standing.person)
+        if then and then.total and standing.total is not None and standing.total < then.total:
+            who = board.described[standing.person].label
+            yield f"{who} was given {then.total:g} before, and now gets {standing.total:g}."
 
 
 def note_exports(folder: ClassFolder, standings: Sequence[Standing], where: str) -> None:

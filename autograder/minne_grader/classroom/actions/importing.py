@@ -230,4 +230,5 @@ def _add_time(folder: ClassFolder, who: str, uploads: list[Uploaded], times: Tim
             f"{who} handed in again, at {times.handed_in:%Y-%m-%d %H:%M}. Grade a new download."
         )
     else:
-        folder.add(replace(latest, time=time, people=(latest.sender, *latest.people[1:])))
+        senders = latest.sender, *latest.people[1:]
+        folder.add(replace(latest, time=time, people=senders, came_as=0))

@@ -12,7 +12,7 @@ from minne_grader.classroom.actions.teaming import answer_teams, spared_for
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger import events
 from minne_grader.classroom.standing.attempts import Attempt
-from minne_grader.classroom.standing.decisions import latest_decision
+from minne_grader.classroom.standing.decisions import latest_decision, latest_download
 from minne_grader.classroom.standing.flags import ABOUT_ATTEMPTS
 from minne_grader.classroom.standing.model import Standing, Work
 from minne_grader.classroom.views.publishing import Board, publish
@@ -58,6 +58,18 @@ def decide_teams(
             for shares, names in answers.items():
                 if names is None or names:
                     answer_teams(folder, shares, names or ())
+        return publish(folder)
+
+
+def undo_download(folder: ClassFolder) -> Board:
+    """Take back what the assignment's latest download added. Its files stay in originals/."""
+    folder.require_one("that download was for")
+    if (batch := latest_download(folder.facts, folder.assignment.name)) is None:
+        raise UserError("There is no download to take back.")
+    with folder.ledger.transaction():
+        with _grading_what_changes(folder, is_undo=True):
+            folder.add(events.DownloadUndone(batch=batch))
+        folder.news.append("The latest download is taken back. Grading it again brings it back.")
         return publish(folder)
 
 

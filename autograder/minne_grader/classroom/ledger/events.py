@@ -107,6 +107,11 @@ class Undone(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class DownloadUndone(Event):
+    batch: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Told(Event):
     """Every change of a mark before this event has been printed."""
 
@@ -163,8 +168,7 @@ class Identified(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class OfWork(Event):
-    # Never stored. `Facts` puts the name here, when it gives the event to that name's owner.
-    came_as: Annotated[int, Field(exclude=True)] = 0
+    came_as: int = 0  # `Facts` puts the name here, when it gives the event to that name's owner
 
     @property
     def sender(self) -> int:

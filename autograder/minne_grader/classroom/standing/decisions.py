@@ -1,6 +1,6 @@
-"""Which decision `--undo` takes back."""
+"""Which decision `--undo` takes back, and which download `--undo-download` does."""
 
-from minne_grader.classroom.ledger.events import Identified, Moved, OfWork
+from minne_grader.classroom.ledger.events import Identified, Moved, OfWork, Uploaded
 from minne_grader.classroom.settings import TERM
 from minne_grader.classroom.standing.facts import Facts
 from minne_grader.classroom.standing.model import Standing
@@ -18,3 +18,8 @@ def latest_decision(facts: Facts, assignment: str, standing: Standing) -> int | 
         if any(person in concerned for person in event.people):
             return event.decision
     return None
+
+
+def latest_download(facts: Facts, assignment: str) -> int | None:
+    uploads = (upload for upload in facts.all(Uploaded) if upload.assignment == assignment)
+    return max((upload.batch for upload in uploads if upload.origin == "download"), default=None)

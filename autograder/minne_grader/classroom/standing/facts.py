@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from minne_grader.classroom.ledger.events import (
+    DownloadUndone,
     Enrolled,
     Event,
     Exported,
@@ -34,12 +35,19 @@ T = TypeVar("T")
 class Facts:
     def __init__(self, events: Sequence[Event]) -> None:
         undone = {event.taken_back for event in events if isinstance(event, Undone)}
-        self.events = [event for event in events if event.decision not in undone]
+        downloads = {(e.assignment, e.batch) for e in events if isinstance(e, DownloadUndone)}
+
+        def is_undone(event: Event) -> bool:
+            if isinstance(event, Uploaded) and event.origin == "download":
+                return event.decision in undone or (event.assignment, event.batch) in downloads
+            return event.decision in undone
+
+        self.events = [event for event in events if not is_undone(event)]
+        # Its zip is kept, so that taking back a mend or a download loses no work.
+        self.withdrawn = [e for e in events if isinstance(e, Uploaded) and is_undone(e)]
         self.owners = _owners(self.events)
         if self.owners:
             self.events = [_given_to_owners(event, self.owners) for event in self.events]
-        # Its zip is kept, so that taking back a mend loses no work.
-        self.withdrawn = [e for e in events if e.decision in undone and isinstance(e, Uploaded)]
         self.decided = [event for event in self.events if event.decision]
         self._by_kind: dict[type[Event], list[Any]] = defaultdict(list)
         self._by_person: dict[tuple[type[Event], str, int], list[Any]] = defaultdict(list)

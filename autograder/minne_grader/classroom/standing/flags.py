@@ -54,6 +54,20 @@ def about_attempt(attempt: Attempt, attempts: Sequence[Attempt], result: Result)
         yield Flag("partial", attempt.key, {"number": attempt.mends})
 
 
+def about_loss(graded: Graded, stored: Sequence[Graded]) -> Iterator[Flag]:
+    """Without times a later download replaces the work, so the grader never saw the earlier."""
+    replaced = [one for one in stored if one.id < graded.id]
+    replaced = [one for one in replaced if one.attempt not in graded.candidates]
+    if replaced and graded.result.scores is not None:
+        lost = _steps_with_points(replaced[-1].result) - _steps_with_points(graded.result)
+        for step in sorted(lost & set(graded.basis.steps))[:1]:
+            yield Flag("lost", graded.attempt, {"step": step})
+
+
+def _steps_with_points(result: Result) -> set[int]:
+    return {int(task.partition(".")[0]) for task, score in (result.scores or {}).items() if score}
+
+
 def about_result(attempt: Attempt, result: Result) -> Iterator[Flag]:
     """The grader's own doubts stay accepted while the same work fails the same checks."""
     if result.doubts:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from minne_grader.classroom.ledger.events import (
     Accepted,
@@ -87,6 +87,7 @@ class Assessor:
         if graded:
             found += flags.about_attempt(team.attempts[graded.attempt], attempts, result)
             found += flags.about_result(team.attempts[graded.attempt], result)
+            found += flags.about_loss(graded, stored) if chosen is None else ()
             found += self._flags_of_term(team, outcome, stored)
         elif fault := last(self._events(Faulted, members) if attempts else []):
             found.append(Flag("fault", str(fault.id), {"text": fault.cause}))
@@ -157,7 +158,8 @@ class Assessor:
             return
         attempt = team.attempts[graded.attempt]
         handed_in = team.attempts.get(attempt.first.base, attempt)  # a mend hides nothing
-        yield from releases.about_release(self.facts, assignment, self.due, graded, handed_in)
+        due = self.due and self.due + timedelta(minutes=self.settings.late.grace_minutes)
+        yield from releases.about_release(self.facts, assignment, due, graded, handed_in)
         if exported := last(self._promised(team, stored)):
             old = self._added_up(team, exported, graded).tally
             yield from releases.about_plan(exported, old, graded, outcome.tally)

@@ -67,16 +67,19 @@ def note_changes(folder: ClassFolder, standings: Sequence[Standing]) -> None:
                 folder.add(Stood(people=(standing.person,), parts=parts))
 
 
+def returned_mark(facts: Facts, assignment: str, person: int) -> Parts | None:
+    """Where they stood at their latest export."""
+    export = last(facts.about(Exported, [person], assignment))
+    if export is None:
+        return None
+    before = [one for one in facts.about(Stood, [person], assignment) if one.id < export.id]
+    return before[-1].parts if before else Parts()
+
+
 def is_returned(facts: Facts, assignment: str, standing: Standing) -> bool:
     """Whether the mark that was exported last is the one that they have now."""
-    export = last(facts.about(Exported, [standing.person], assignment))
-    if export is None:
-        return False
-    before = [
-        one for one in facts.about(Stood, [standing.person], assignment) if one.id < export.id
-    ]
-    then = before[-1].parts if before else Parts()
-    return (then.total, then.passed) == (standing.total, standing.passed)
+    then = returned_mark(facts, assignment, standing.person)
+    return then is not None and (then.total, then.passed) == (standing.total, standing.passed)
 
 
 def history_lines(folder: ClassFolder, person: int) -> Iterator[str]:
@@ -228,6 +231,8 @@ def _of_the_work(facts: Facts, old: Parts, new: Parts) -> Iterator[str]:
     if not old.attempt or not (is_other_result or old.max_total != new.max_total):
         return
     text = f"the checks give {_points(new.score)}, and gave {_points(old.score)}"
+    if not is_other_result:
+        text = f"the maximum is {new.max_total:g}, and was {old.max_total:g}"
     then, now = facts.results.get(old.graded), facts.results.get(new.graded)
     if then and now and (changes := then.basis.differences(now.basis)):
         text += f", after a change of {changes_text(changes)}"

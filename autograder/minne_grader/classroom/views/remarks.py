@@ -14,6 +14,8 @@ from minne_lab.steps import CORE
 def remarks(folder: ClassFolder) -> Iterator[str]:
     if folder.options.checks:
         yield f"With the private checks in {folder.options.checks} (--checks none drops them)."
+    if folder.rules().may_be_unconfined:
+        yield "This class may run hand-ins unconfined (--require-sandbox takes that back)."
     for name in folder.selected:
         with folder.at(name):
             start = f"{name}: " if folder.has_several else ""

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 
 from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import Marked, OralMarked, Uploaded
@@ -16,7 +17,6 @@ from minne_grader.classroom.views.wording import (
     ORIGINS,
     OUTDATED,
     flag_text,
-    minute_of,
     name_of,
 )
 from minne_grader.engine.model import Rules
@@ -69,7 +69,7 @@ class Describer:
             oral_worth=standing.oral_worth,
             days_late=tally.days_late,
             late_penalty=tally.late_penalty,
-            due=f"{work.due.astimezone(self.zone):%Y-%m-%d %H:%M}" if work.due else "",
+            due=self._in_zone(work.due) if work.due else "",
             given_total=given,
             given_verdict=standing.given_verdict,
             adjustment=0 if given is None else round(given - (standing.sum or 0), 2),
@@ -110,6 +110,9 @@ class Describer:
             return [], 0
         items = items_of(mark, self.rubrics[question])
         return [(item.text, item.points) for item in items], mark.points or 0
+
+    def _in_zone(self, moment: datetime) -> str:
+        return f"{moment.astimezone(self.zone):%Y-%m-%d %H:%M}"
 
     def _label(self, person: int) -> str:
         return label(self.people[person].student)
@@ -152,7 +155,7 @@ class Describer:
         if attempt and len(work.attempts) > 1:
             theirs = [one.number for one in work.attempts if not one.mends]
             number = theirs.index(attempt.mends or attempt.number) + 1
-            when = f", of {minute_of(attempt.time)}" if attempt.time else ""
+            when = f", of {self._in_zone(attempt.moment)}" if attempt.moment else ""
             how = ", as your instructor chose" if work.chosen else ""
             if attempt.mends:
                 how = ", with a change by your instructor"
@@ -174,15 +177,15 @@ class Describer:
             is_inherited = any(upload.is_inherited for upload in attempt.uploads)
             if (len(work.members) > 1 or is_inherited) and not attempt.mends:
                 facts[0] += f" for the team by {' and '.join(self._uploaders(attempt))}"
-            if attempt.time:
-                facts.append(minute_of(attempt.time))
+            if attempt.moment:
+                facts.append(self._in_zone(attempt.moment))
             if attempt.first.flagged_late:
                 facts.append("marked late")
             counts = " (counts)" if attempt is work.attempt else ""
             facts.append(self._files(attempt.first))
             yield f"attempt {attempt.number}{counts}: {', '.join(facts)}"
         for upload in work.withdrawn:
-            yield f"taken back with --undo: {self._files(upload)}"
+            yield f"taken back: {self._files(upload)}"
 
     def _uploaders(self, attempt: Attempt) -> list[str]:
         names = (

@@ -26,7 +26,9 @@ FLAGS = {
     "result": "{text}",
     "upload": "{text}",
     "fault": "{text}",
-    "unseen": "attempt {number} came after your decision, which stands until you change it",
+    "unseen": "attempt {number} came after your decision. A total, a verdict or an attempt that "
+    "you chose stands until you change it",
+    "lost": "lesson {step} earns nothing in this attempt, and had points in the one before",
     "out of": "you gave a total out of {then:g}, and now it is {now:g}",
     "again": "the files of attempt {number} were handed in again after the newest attempt: "
     "--attempt {number} grades them",
@@ -38,8 +40,8 @@ FLAGS = {
     "partial": "your mend was made in a copy that lacked some of the student's cells: "
     "choose attempt {number}, and mend its new copy",
     "lower": "it is lower than the exported result, and both the work and the checks have changed",
-    "released": "it came late, and lesson {step} is nearly the solution that {by} releases: "
-    "--attempt or --total gives it what it has earned",
+    "released": "it came after the class's due date, and lesson {step} is nearly the solution that "
+    "{by} releases: keep it, or give the total that it has earned",
     "replanned": "the plan has changed since {total:g} of {max_total:g} was exported, and this "
     "is lower",
     "unread": 'it is late, but the LMS may give it longer: "{text}" cannot be read. '

@@ -2,9 +2,11 @@
 
 import json
 
-from minne_grader.classroom.actions import numbering
+from minne_grader.classroom.actions import numbering, reviewing
 from minne_grader.classroom.actions.downloads import Download, opened_download
 from minne_grader.classroom.actions.importing import worksheet_in
+from minne_grader.classroom.actions.trying import tried
+from minne_grader.classroom.standing.decisions import latest_download
 from minne_grader.classroom.views.history import changes_since
 from minne_grader.classroom.views.tables import unassigned_in
 from minne_grader.errors import UserError
@@ -16,6 +18,8 @@ def show(visit: Visit) -> Answer:
     folder, job = visit.folder, visit.desk.job
     if folder.is_at_term:
         folder.select(folder.latest_in_use)
+    if job and job.assignment not in (None, folder.assignment.name):
+        job = None
     outdated = {
         code
         for board in visit.boards.values()
@@ -25,6 +29,7 @@ def show(visit: Visit) -> Answer:
     values = {
         "job": job,
         "changes": changes_since(folder, job.since, with_first=False) if job else [],
+        "latest_download": latest_download(folder.facts, folder.assignment.name),
         "is_outdated": bool(outdated),
         # New rules may change many marks, and new work only its own.
         "needs_preview": bool(outdated - {"new", "work"}) and not (job and job.is_dry_run),
@@ -56,6 +61,17 @@ def upload(visit: Visit) -> Answer:
     return grade(visit, [*arguments, *(f"--students={pattern}" for pattern in patterns)])
 
 
+def undo_download(visit: Visit) -> Answer:
+    folder = visit.folder
+    visit.require_current(str(latest_download(folder.facts, folder.assignment.name)))
+    _, changes = tried(folder, lambda: reviewing.undo_download(folder))
+    folder.news.clear()
+    visit.confirm("Take back the latest download?", "Take it back", changes)
+    reviewing.undo_download(folder)
+    visit.desk.job = None
+    return visit.go("hand-ins")
+
+
 def grade_changed(visit: Visit) -> Answer:
     return grade(visit, [str(visit.folder.root)])
 
@@ -85,4 +101,4 @@ def stop(visit: Visit) -> Answer:
     return Redirect(visit.url("hand-ins", a=visit.text("a") or None))
 
 
-ACTIONS = {"upload": upload, "grade": grade_changed, "dry-run": dry_run}
+ACTIONS = {"upload": upload, "grade": grade_changed, "dry-run": dry_run, "undo": undo_download}

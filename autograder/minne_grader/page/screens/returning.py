@@ -72,7 +72,9 @@ def _export(visit: Visit, gradebook: Path | None, sheet: Sheet | None, is_final:
             raise UserError(*outcome.notes, *error.args) from None
         outcome.files[token], outcome.cells = out.name, _changed_cells(sheet, out)
     if visit.text("feedback"):
-        token, out = visit.desk.new_file("feedback.zip")
+        token, out = visit.desk.new_file(
+            f"feedback-{folder.assignment.name}.zip" if folder.has_several else "feedback.zip"
+        )
         try:
             for line in export_feedback(folder, board, sheet, out, provisional):
                 outcome.notes.append(line.replace(str(out), out.name))

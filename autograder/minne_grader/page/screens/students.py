@@ -11,7 +11,9 @@ from minne_grader.classroom.standing.decisions import latest_decision
 from minne_grader.classroom.standing.lateness import extensions_in_settings
 from minne_grader.classroom.views.history import history_lines
 from minne_grader.classroom.views.publishing import publish
+from minne_grader.disk import write_file
 from minne_grader.lms.matching import label
+from minne_grader.page.desk import plain_name
 from minne_grader.page.screens import hand_ins, review
 from minne_grader.page.visit import Answer, View, Visit
 
@@ -88,8 +90,15 @@ def grant_extension(visit: Visit) -> Answer:
 
 
 def add_work(visit: Visit) -> Answer:
-    folder, path = visit.folder, visit.required_upload("work")
-    id = folder.facts.people[review.current_person(visit)].student.id
+    """As `--student` does, or as saving the files in the student's copy in submitted/ does."""
+    folder, person = visit.folder, review.current_person(visit)
+    lead = folder.standing_of(person).work.lead
+    if visit.text("how") == "add" and lead is not None and visit.files.get("work"):
+        copy = folder.part_of("submitted", folder.facts.people[lead].slug)
+        for name, data in visit.files.pop("work"):
+            write_file(copy / plain_name(name), data)
+        return hand_ins.grade_changed(visit)
+    path, id = visit.required_upload("work"), folder.facts.people[person].student.id
     with opened_download(Download(path, id), folder):
         given = [f"--student={id}", "--assignment", folder.assignment.name]
         return hand_ins.grade(visit, [str(path), "--out", str(folder.root), *given])

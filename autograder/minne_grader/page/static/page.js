@@ -49,8 +49,14 @@ function stayOpen(details) {
 
 async function followProgress(card) {
   await new Promise((done) => setTimeout(done, 700));
-  const reply = await fetch(card.dataset.progress, { headers: { "X-XSRFToken": card.dataset.xsrf } });
-  const { running, done, total } = await reply.json();
+  const state = await fetch(card.dataset.progress, { headers: { "X-XSRFToken": card.dataset.xsrf } })
+    .then((reply) => reply.json())
+    .catch(() => null);
+  if (!state) {
+    card.textContent = "Minne has stopped. What was graded is kept: start it again, and open the class.";
+    return;
+  }
+  const { running, done, total } = state;
   if (running && total && card.querySelector("progress")) {
     Object.assign(card.querySelector("progress"), { max: total, value: done });
     card.querySelector("[role=status]").textContent =
@@ -58,6 +64,21 @@ async function followProgress(card) {
   }
   if (running) followProgress(card);
   else if ("reload" in card.dataset) location.reload();
+}
+
+// Sending one form loads the page anew, which would drop what was typed in another.
+function guardOtherForms() {
+  const edited = new Set();
+  document.addEventListener("input", ({ target }) => {
+    const isTyped = target.matches("textarea, input:not([type=file], [type=checkbox], [type=radio])");
+    if (isTyped && target.form?.matches("[method=post]:not(.marking)")) edited.add(target.form);
+  });
+  document.addEventListener("submit", (event) => {
+    const isLosing = [...edited].some((form) => form !== event.target);
+    if (isLosing && !confirm("What you typed elsewhere on this page is not saved. Go on without it?")) {
+      event.preventDefault();
+    }
+  }, true);
 }
 
 // What was chosen for an answer outlives a reload, or a change of the rubric.
@@ -72,7 +93,8 @@ function keepDraft(form) {
     const now = fields.map((field) => [key(field), field[part(field)]]);
     sessionStorage.setItem(name, JSON.stringify(Object.fromEntries(now)));
   });
-  form.addEventListener("submit", () => sessionStorage.removeItem(name));
+  form.addEventListener("submit", (event) => event.defaultPrevented || sessionStorage.removeItem(name));
+  form.autocomplete = "off"; // or the browser would put back its own idea of the ticks
 }
 
 function showSum(form) {
@@ -108,6 +130,8 @@ function listenForKeys(form) {
   });
 }
 
+guardOtherForms();
+all(".error")[0]?.scrollIntoView({ block: "center" });
 all("[data-tick]").forEach(tickAll);
 all("[data-own-zone]").forEach(useOwnZone);
 all("input[data-most]").forEach(refuseLargeFiles);
