@@ -50,7 +50,7 @@ class Question(UserError):
         lines = ["Nobody was graded, since the download can be read in more than one way."]
         for reading, patterns in choices:
             lines += [f"  As {reading}", f"    add {as_options(patterns)}"]
-        super().__init__(*lines, "Or give --roster FILE, or a --students PATTERN of your own.")
+        super().__init__(*lines, "Or give a --roster that has them, or your own --students.")
         self.choices = choices
 
 

@@ -54,7 +54,8 @@ def test_what_is_sent_while_a_command_runs_can_be_sent_again(teacher, root):
 
 def test_a_run_can_be_stopped_and_goes_on_from_there(teacher, root):
     works = {f"s{n}": Notebooks().insert(1, f"own = {n}").files() for n in range(16)}
-    files = {f"{id}/{name}": data for id, own in works.items() for name, data in own.items()}
+    named = "Minne_{}_attempt_2027-03-01-12-00-00_{}".format
+    files = {named(id, name): data for id, own in works.items() for name, data in own.items()}
     teacher.visit("hand-ins")
     teacher.give("Drop the download", "download.zip", zipped(files))
     teacher.press("Grade the download")
@@ -105,7 +106,7 @@ def test_a_choice_that_is_changed_after_the_preview_is_previewed_again(teacher, 
     book = b"Username,Minne Points Grade,End-of-Line Indicator\n#ada,,#\n"
     teacher.give("Gradebook", "grades.csv", book)
     teacher.press("See what will change")
-    teacher.fill("The column's maximum", "10")
+    teacher.page.get_by_label("The column's maximum", exact=True).fill("10")
     teacher.press("Write the files")
     teacher.sees("nothing was written")
     teacher.press("Write the files")
