@@ -11,7 +11,7 @@ from minne_grader.engine.similarity import code_prints
 from minne_grader.reports import likeness
 from minne_lab.notebooks.statements import BUILTINS
 from minne_lab.notebooks.work import read_work
-from minne_lab.steps import CORE, STEPS
+from minne_lab.steps import CORE, STEPS, WRITTEN
 
 HERE = Path(__file__).parent
 EARLIER = [*kit.ROOT.glob("tests/solutions/*.py"), *kit.ROOT.glob("tests/solutions/part_two/*.py")]
@@ -27,7 +27,9 @@ def source_of(path: Path) -> str:
 
 def parts(source: str, written: str = "") -> likeness.Parts:
     prints = code_prints(read_work({"memory.py": source.encode()}))
-    return likeness.parts_of({n: own for n, own in prints.items() if int(n) in CORE}, written)
+    return likeness.parts_of(
+        {n: own for n, own in prints.items() if int(n) in CORE}, {WRITTEN.id: written}
+    )
 
 
 def renamed(source: str) -> str:
@@ -108,7 +110,9 @@ def main() -> None:
         print(f"lesson {step} alone: {found} of {len(lessons)} copies are listed")
     for every in (1000, 20, 10, 5):
         texts = [(text, reworded(text, every)) for text in answers.values()]
-        found = sum(is_listed(*(likeness.parts_of({}, one) for one in pair)) for pair in texts)
+        found = sum(
+            is_listed(*(likeness.parts_of({}, {WRITTEN.id: one}) for one in pair)) for pair in texts
+        )
         print(f"an answer with every {every}th word changed: {found} of {len(texts)} are listed")
 
 

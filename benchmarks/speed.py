@@ -27,7 +27,7 @@ from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.planting import notebooks_with
 from minne_grader.engine.similarity import code_prints
 from minne_grader.filling import filled_files
-from minne_grader.reports.likeness import closest, parts_of
+from minne_grader.reports.likeness import closest, parts_in
 from minne_grader.sandbox.portable.preparing import runtime
 from minne_lab.notebooks.work import read_work
 from minne_lab.steps import CORE
@@ -151,7 +151,7 @@ def comparing(root: Path) -> float:
     started = time.process_time()
     for number in range(len(results)):
         code_prints(works[number % len(works)])
-    closest({id: parts_of(result.prints, result.written) for id, result in results.items()})
+    closest({id: parts_in(result) for id, result in results.items()})
     return time.process_time() - started
 
 

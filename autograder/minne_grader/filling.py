@@ -13,11 +13,13 @@ from minne_lab.display.language import in_markdown
 from minne_lab.notebooks.documents import NOTEBOOK_FORMAT
 from minne_lab.notebooks.statements import Statement, statements_in
 from minne_lab.notebooks.work import Work, read_work
-from minne_lab.steps import ALL_TASKS, CORE, STEPS, WRITTEN, Step, tasks_of
+from minne_lab.notebooks.written import QUESTION_OF_CELL
+from minne_lab.steps import ALL_TASKS, CORE, QUESTIONS, STEPS, Step, tasks_of
 from minne_lab.tasks import CourseError
 
 Notebook = dict[str, Any]
 Points = Mapping[str, float]  # by task
+TASK_HEADING = re.compile(r"(?m)^#+ Task (\d+\.\w+).*")
 USUAL_POINTS = {id: task.points for id, task in ALL_TASKS.items()}
 
 
@@ -41,6 +43,7 @@ def filled_notebook(
     notebook: Notebook = json.loads((kit.COURSE / f"{step.notebook}.ipynb").read_bytes())
     notebook["metadata"]["minne"] = {"format": NOTEBOOK_FORMAT, "step": step.number}
     cells = notebook["cells"]
+    heading = ""
     for cell in cells:
         cell["source"] = "".join(cell["source"])
         # Jupyter cannot edit a cell's id, so a cell that a teacher added gets its own here.
@@ -48,6 +51,10 @@ def filled_notebook(
             cell["id"] = f"task-{found[1]}-{found[2]}"
         elif "answer" in _tags(cell):
             cell["id"] = f"answer-{_imported(cell)[1][0].lower()}"
+        elif "written" in _tags(cell):
+            cell["id"] = f"task-{heading.replace('.', '-')}"
+        elif cell["cell_type"] == "markdown" and (ids := TASK_HEADING.findall(cell["source"])):
+            heading = ids[-1]
     answers = [_imported(cell)[1] for cell in cells if "answer" in _tags(cell)]
     placed = {name for names in answers for name in names}
     if for_starter:  # the reference needs a stretch task's helper early, and the learner does not
@@ -65,7 +72,7 @@ def filled_notebook(
             )
         elif cell["cell_type"] == "markdown":
             cell["source"] = _with_points(cell["source"], points)
-            if cell["id"] != WRITTEN.cell_id:
+            if cell["id"] not in QUESTION_OF_CELL:
                 cell["source"] = in_markdown(cell["source"])
         else:
             cell["source"] = _with_imports(cell["source"])
@@ -90,7 +97,7 @@ def worth(step: Step, points: Points) -> str:
     """As in "18 points, and 2 for a stretch task"."""
     tasks = tasks_of(step.number)
     parts = [f"{sum(points[task.id] for task in tasks if not task.stretch):g} points"]
-    extra = [task for task in (*tasks, WRITTEN) if task.step == step.number and points[task.id]]
+    extra = [t for t in (*tasks, *QUESTIONS.values()) if t.step == step.number and points[t.id]]
     parts += [f"{points[task.id]:g} for a stretch task" for task in extra if task.stretch]
     parts += [f"{points[task.id]:g} for a written answer" for task in extra if task.by_hand]
     return ", and ".join(parts)
@@ -111,15 +118,15 @@ def _with_points(prose: str, points: Points) -> str:
         line = f"{most:g} point{'s' * (most != 1)}" if most else "Not graded in this class"
         return f"{heading[0]}\n\n*{line}*"
 
-    return re.sub(r"(?m)^#+ Task (\d+\.\w+).*", with_line, prose)
+    return TASK_HEADING.sub(with_line, prose)
 
 
 def nbgrader_metadata(cell_id: str, points: float | None = None) -> dict[str, Any] | None:
-    """What nbgrader needs to know of an answer cell, a task's check cell or the written answer."""
+    """What nbgrader needs to know of an answer cell, a task's check cell or a written answer."""
     task = next((t for t in ALL_TASKS.values() if t.cell_id == cell_id), None)
     if task is None and not cell_id.startswith("answer-"):
         return None
-    solution = task in (None, WRITTEN)
+    solution = task is None or task.by_hand
     metadata = {"grade_id": cell_id, "schema_version": 3, "task": False}
     metadata |= {"grade": task is not None, "solution": solution, "locked": not solution}
     if task:

@@ -58,7 +58,7 @@ class Task:
     # What only a stretch task needs of the reference. A learner begins with the first.
     helpers: tuple[str, ...] = ()
     wraps: str = ""  # for a test: the tasks whose code its variants run in the notebook
-    by_hand: bool = False  # the written answer
+    by_hand: bool = False  # a written question
     decides_pass: bool = False  # its checks measure the pass mark
     checks: list[Check] = field(default_factory=list, compare=False, repr=False)
 

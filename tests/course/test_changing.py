@@ -62,7 +62,7 @@ def test_a_new_task_and_a_new_step_reach_students_and_formgrader(copy, tmp_path)
     minne("grade", write_class(tmp_path / "in", {"early": notebooks_with()}), "--out", folder)
     mark_written(folder, "early", 7)
 
-    assert len(follow_the_page(copy)) == 8
+    assert len(follow_the_page(copy)) == 10
     lesson = copy / "course/06_evaluation.ipynb"
     lesson.write_text(lesson.read_text().replace("You have built a memory.", "It is built."))
     minne("build", **using(copy))
@@ -77,15 +77,20 @@ def test_a_new_task_and_a_new_step_reach_students_and_formgrader(copy, tmp_path)
         starter.extractall(tmp_path)
     work = tmp_path / "minne"
     assert "| a count of episodes | 10 | 5 points |" in (work / "README.md").read_text()
-    assert "15 minutes · 14 points" in (work / "02_guard.ipynb").read_text()
+    assert "15 minutes · 14 points, and 3 for a written" in (work / "02_guard.ipynb").read_text()
+    assert "parcel" not in (work / "02_guard.ipynb").read_text()
+    assert "# A guessed address" in minne("solution", "2", **using(copy))
 
     def as_student(code):
         program = f"from minne_lab import *; {code}"
         return subprocess.check_output([sys.executable, "-c", program], cwd=work, text=True)
 
     assert as_student("check('2.3'); check('10.1'); hint('10.1')").count("not run") == 2
+    said = as_student("check('2.4'); hand_in()")
+    assert "your instructor marks it" in said and "2.3, 2.4, 3.1" in said
     write_files(work, {p.name: p.read_bytes() for p in folder.glob("source/minne/*.ipynb")})
-    assert "15 of 15" in as_student("hand_in()")
+    said = as_student("hand_in(); export()")
+    assert "15 of 15" in said and "will read for task 2.4: A guessed address" in said
     said = minne(
         "grade", work / "minne-hand-in.zip", "--student", "new", "--out", folder, **using(copy)
     )
@@ -100,9 +105,32 @@ def test_a_new_task_and_a_new_step_reach_students_and_formgrader(copy, tmp_path)
             assert (grade.score, grade.max_score) == (points, 5)
         assert [book.find_submission("minne", id).score for id in ("new", "early")] == [109, 107]
 
+    mark_the_new_question(copy, folder, work)
+
     said = minne("grade", folder)  # and back to the course as it was
     assert "are gone, and whose manual marks no longer count: 2.3, 10.1" in said
-    assert [row["total"] for row in results(folder).values()] == [107, 100]
+    assert [row["total"] for row in results(folder).values()] == [107, 106, 100]
+
+
+def mark_the_new_question(copy, folder, work):
+    """It is found in the notebooks and in their export, and its mark reaches the total."""
+    minne("grade", work / "memory.py", "--student", "script", "--out", folder, **using(copy))
+    for student in ("new", "script"):
+        for lesson, own, other in [
+            ("02_guard", "parcel", "kaffe"),
+            ("06_evaluation", "kaffe", "parcel"),
+        ]:
+            path = folder / f"autograded/{student}/minne/{lesson}.ipynb"
+            shown = json.loads(path.read_bytes())["cells"][0]["source"]
+            assert own in shown and other not in shown
+    with gradebook(folder) as book:
+        book.find_grade("task-2-4", "02_guard", "minne", "new").manual_score = 2
+        book.db.commit()
+    mark_written(folder, "new", 6)
+    minne("grade", folder, **using(copy))
+    row = results(folder)["new"]
+    assert [row[key] for key in ("written", "total", "max_total")] == [8, 117, 122]
+    assert "parcel" in (folder / "feedback/new.html").read_text()
 
 
 def edit(copy, name, old, new):

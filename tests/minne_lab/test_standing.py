@@ -11,8 +11,7 @@ from minne_grader.authoring.learning import solution_of
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from minne_lab import check, hand_in, progress
-from minne_lab.notebooks import handin
-from minne_lab.notebooks import progress as standing
+from minne_lab.notebooks import handin, scope
 from minne_lab.steps import CORE
 from minne_lab.tasks import PASS_RULE
 from tests.support import NAMES, Notebooks, run, starter
@@ -78,7 +77,7 @@ def test_going_on_from_the_reference_is_no_pass(told):
 
 def test_a_class_has_its_own_points(told, tmp_path, monkeypatch):
     (points := tmp_path / ".points").write_text('{"format": 1, "1.1": 17, "1.3": 0}')
-    monkeypatch.setattr(standing, "CLASS_POINTS", points)
+    monkeypatch.setattr(scope, "CLASS_POINTS", points)
     said = told(progress, done_up_to(1))
     assert "20 of 105 points" in said and "1.3" not in said
 

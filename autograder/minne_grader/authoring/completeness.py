@@ -36,7 +36,9 @@ def _gaps_in(step: Step, weighted: set[str]) -> Iterator[str]:
     for id in {id for id in ids if id.startswith("task-")} - {task.cell_id for task in tasks}:
         yield f"{lesson}: cell {id} checks a task that {module} lacks. Add it, or drop the cell."
     for task in tasks:
-        cell = f"has the id {task.cell_id}" if task.by_hand else f'reads check("{task.id}")'
+        cell = f'reads check("{task.id}")'
+        if task.by_hand:
+            cell = f'has the tag `written`, just under the one with "## Task {task.id} · "'
         lacks = {
             f"{module}: add hints to task {task.id}.": not task.hints,
             f"{lesson}: have one cell that {cell}.": ids.count(task.cell_id) != 1,

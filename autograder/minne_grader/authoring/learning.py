@@ -16,7 +16,8 @@ from minne_lab.notebooks.documents import Document
 from minne_lab.notebooks.files import BACKUPS
 from minne_lab.notebooks.saved import saved_files
 from minne_lab.notebooks.work import read_work
-from minne_lab.steps import STEPS, WRITTEN, Step
+from minne_lab.notebooks.written import QUESTION_OF_CELL
+from minne_lab.steps import STEPS, Step
 
 DEFAULT_FOLDER = Path("minne-course")
 
@@ -65,9 +66,9 @@ def open_jupyterlab(folder: Path) -> int:
 def solution_of(step: int) -> str:
     cells = filled_notebook(STEPS[step])["cells"]
     source = "\n\n\n".join(cell["source"] for cell in cells if cell["id"].startswith("answer-"))
-    for text in (cell["source"] for cell in cells if cell["id"] == WRITTEN.cell_id):
-        comment = textwrap.indent(textwrap.fill(text, 86), "# ")
-        source += f"\n\n\n# A model answer to task {WRITTEN.id}:\n{comment}"
+    for cell in (cell for cell in cells if cell["id"] in QUESTION_OF_CELL):
+        comment = textwrap.indent(textwrap.fill(cell["source"], 86), "# ")
+        source += f"\n\n\n# A model answer to task {QUESTION_OF_CELL[cell['id']]}:\n{comment}"
     return "\n".join(line for line in source.split("\n") if not line.endswith(" SOLUTION"))
 
 

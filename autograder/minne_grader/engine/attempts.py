@@ -8,6 +8,7 @@ from minne_grader.engine.unread import unread
 from minne_grader.errors import Refused
 from minne_grader.submissions.unpacking import unpack
 from minne_lab.notebooks.documents import TooLarge
+from minne_lab.notebooks.files import is_notice
 from minne_lab.notebooks.work import Work, read_work
 
 MAX_NAMED = 10
@@ -63,6 +64,7 @@ def _without(one: Choice, replaced: set[int]) -> Files:
 
 def read(attempt: Files) -> Work:
     files, remarks = unpack(attempt)
+    files = {name: data for name, data in files.items() if not is_notice(name)}
     try:
         work = read_work(files)
     except TooLarge as reason:

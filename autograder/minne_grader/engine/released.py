@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from minne_grader.engine.model import Result, Rules
-from minne_lab.steps import TASKS, built_on, tasks_of
+from minne_lab.steps import TASKS, to_earn_first
 from minne_lab.tasks import at_zero_points
 
 NOT_EARNED = (
@@ -14,11 +14,10 @@ NOT_EARNED = (
 
 def without_unearned(result: Result, rules: Rules) -> Result:
     """The task that measures the memory has no code of its own, and the reference would pass it."""
-    for task in (task for task in TASKS.values() if task.decides_pass):
+    for task in TASKS.values():
         scores = result.scores or {}
-        own = [one.id for one in tasks_of(task.step) if one is not task and rules.worth(one.id)]
-        is_on_released = not set(rules.released).isdisjoint(built_on(task.step))
-        if is_on_released and scores.get(task.id) and own and not any(map(scores.get, own)):
+        own = to_earn_first(task, rules.released, rules.points)
+        if own and scores.get(task.id) and not any(scores.get(one.id) for one in own):
             result = replace(
                 result,
                 scores=scores | {task.id: 0.0},

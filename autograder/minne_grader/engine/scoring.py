@@ -16,7 +16,7 @@ from minne_lab.notebooks.lessons import is_lesson_line
 from minne_lab.notebooks.loader import Program, chain, program_of
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, written_answer
-from minne_lab.steps import CORE, PASS_MARK, STEPS, TASKS, WRITTEN, built_on
+from minne_lab.steps import CORE, PASS_MARK, QUESTIONS, STEPS, TASKS, WRITTEN, built_on
 from minne_lab.tasks import shortfalls
 
 Runs = Mapping[str, Run]  # the run that counts, by task
@@ -35,13 +35,14 @@ def result_of(
 ) -> Result:
     program, is_portable = program_of(work), isinstance(starter, PortableLauncher)
     needed = {number for id in runs for number in chain(program, TASKS[id].step)}
-    needed |= {WRITTEN.step} if rules.worth(WRITTEN.id) else set()
+    questions = [task for task in QUESTIONS.values() if rules.worth(task.id)]
+    needed |= {task.step for task in questions}
     missing = needed - work.answers.keys()
     own = (c for id, run in runs.items() if rules.worth(id) for c in run.checks if c.task == id)
     failures = tuple(_blame_missing(check, program, missing) for check in own if not check.passed)
     _refuse_faulty_checks(failures, runs, rules, starter)
     remarks = [remark for remark in work.remarks if remark.step in {None, *needed}]
-    has_lost = failures or (rules.worth(WRITTEN.id) and not in_its_place(work))
+    has_lost = failures or not all(in_its_place(work, task) for task in questions)
     doubts = [str(r) for r in remarks if r.needs_review or (r.may_cost and has_lost)]
     notes = [str(remark) for remark in remarks if str(remark) not in doubts]
     load_errors = [  # one in the lesson's own cells only echoes a failed check
@@ -72,6 +73,7 @@ def result_of(
         causes=likely_causes(failures),
         rates=rates,
         written=written_answer(work),
+        answers={id: written_answer(work, q) for id, q in QUESTIONS.items() if q is not WRITTEN},
         prints={n: own for n, own in code_prints(work).items() if int(n) in rules.steps},
         shortfalls=_shortfalls(rates, scores, rules) if rates else (),
         unconfined=starter.unconfined,

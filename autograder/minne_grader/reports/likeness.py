@@ -7,20 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from minne_grader import kit
 from minne_grader.engine.model import Result
 from minne_grader.engine.similarity import code_prints, own_prints, prose_prints, unpacked
 from minne_grader.filling import reference_work, without_markers
+from minne_grader.questions import sample_answers
 from minne_grader.reports.model import Row, one_of_each_team
 from minne_lab.notebooks.statements import PARSE_ERRORS, nested, statements_in
-from minne_lab.notebooks.written import written_answer
+from minne_lab.notebooks.written import prose_of, written_answer
+from minne_lab.steps import QUESTIONS
 
-ALL, WRITTEN = "all", "written"
+ALL = "all"
 REFERENCE = "the kit's solution"
 # For each kind of part: the fewest fingerprints that say anything, and the share that is listed.
-BARS = {ALL: (80, 0.75), WRITTEN: (12, 0.35), "a lesson": (45, 0.9)}
+BARS = {ALL: (80, 0.75), "an answer": (12, 0.35), "a lesson": (45, 0.9)}
 NEARLY = 0.8  # for work that may be a released solution, where a miss gives points
-Parts = dict[str, set[int]]  # by a lesson's number, or ALL or WRITTEN
+Parts = dict[str, set[int]]  # by a lesson's number, a written question's id, or ALL
 
 
 @dataclass(frozen=True)
@@ -33,22 +34,27 @@ class Likeness:
 
     @property
     def what(self) -> str:
-        return {ALL: "the code", WRITTEN: "the written answer"}.get(
-            self.part, f"lesson {self.part}"
-        )
+        if self.part in QUESTIONS:
+            return "the written answer" if len(QUESTIONS) == 1 else f"the answer to {self.part}"
+        return "the code" if self.part == ALL else f"lesson {self.part}"
 
 
-def parts_of(prints: Mapping[str, str], written: str = "") -> Parts:
+def parts_of(prints: Mapping[str, str], answers: Mapping[str, str] = {}) -> Parts:
     lessons = {number: unpacked(stored) for number, stored in prints.items()}
-    return {ALL: set().union(*lessons.values()), **lessons, WRITTEN: prose_prints(written)}
+    prose = {id: prose_prints(prose_of(answer)) for id, answer in answers.items()}
+    return {ALL: set().union(*lessons.values()), **lessons, **prose}
+
+
+def parts_in(result: Result) -> Parts:
+    return parts_of(result.prints, {id: result.answer_to(id) for id in QUESTIONS})
 
 
 @cache
-def kits_answers() -> dict[str, str]:
-    text = (kit.COURSE / "sample-answers.md").read_text(encoding="utf-8")
+def kits_answers(question: str) -> dict[str, str]:
+    text = sample_answers(question)
     samples = re.findall(r"## Sample (\w+).*\n\n((?:> .*\n)+)", text)
     found = {f"sample answer {name}": re.sub(r"\n?> ", " ", answer) for name, answer in samples}
-    return {REFERENCE: written_answer(reference_work())} | found
+    return {REFERENCE: written_answer(reference_work(), QUESTIONS[question])} | found
 
 
 def kits_code(steps: Sequence[int]) -> str:
@@ -75,21 +81,23 @@ def _reference_prints() -> Parts:
 def likenesses(rows: list[Row]) -> list[Likeness]:
     """A team has one piece of work, so its members are not compared."""
     works = one_of_each_team(rows)
-    return closest({row.id: parts_of(row.result.prints, row.result.written) for row in works})
+    return closest({row.id: parts_in(row.result) for row in works})
 
 
 def closest(students: Mapping[str, Parts]) -> list[Likeness]:
     """For each student's code, and for their answer, the nearest that passes its bar."""
-    kits = {name: parts_of({}, text) for name, text in kits_answers().items()}
-    kits[REFERENCE] = parts_of(code_prints(reference_work()), kits_answers()[REFERENCE])
+    kits = {REFERENCE: dict(_reference_prints())}
+    for id in QUESTIONS:
+        for name, text in kits_answers(id).items():
+            kits.setdefault(name, {})[id] = prose_prints(text)
     names, everyone = [*kits, *students], [*kits.values(), *students.values()]
     found: dict[tuple[str, bool], Likeness] = {}
     for part in dict.fromkeys(part for parts in students.values() for part in parts):
-        fewest, bar = BARS.get(part, BARS["a lesson"])
+        fewest, bar = BARS["an answer"] if part in QUESTIONS else BARS.get(part, BARS["a lesson"])
         for at, other, share in nearest([one.get(part, set()) for one in everyone], fewest):
             if at >= len(kits) and share >= bar:
                 likeness = Likeness(names[at], names[other], part, share, other < len(kits))
-                found.setdefault((names[at], part == WRITTEN), likeness)
+                found.setdefault((names[at], part in QUESTIONS), likeness)
     pairs = {(frozenset((x.id, x.other)), x.part): x for x in reversed(found.values())}
     return sorted(pairs.values(), key=lambda one: (-one.share, one.id))
 

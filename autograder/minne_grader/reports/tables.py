@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from minne_grader.engine.model import Rules
 from minne_grader.reports.model import Row
 from minne_grader.reports.wording import printable
+from minne_lab.steps import WRITTEN
 
 if TYPE_CHECKING:
     from minne_grader.reports.likeness import Likeness
@@ -39,13 +40,19 @@ def results_json(
         "equal_answers": [
             {
                 "ids": [same.id] + [same.other] * (not same.is_kits),
-                "steps": list(map(str, rules.steps)) if same.part == "all" else [same.part],
+                "steps": _parts(same, rules),
                 "reference": same.is_kits,
                 "share": same.share,
             }
             for same in alike
         ],
     }
+
+
+def _parts(same: Likeness, rules: Rules) -> list[str]:
+    if same.part == "all":
+        return list(map(str, rules.steps))
+    return ["written" if same.part == WRITTEN.id else same.part]
 
 
 def unconfined(rows: list[Row]) -> list[str]:

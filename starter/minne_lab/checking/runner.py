@@ -66,7 +66,7 @@ def check(task_id: str) -> None:
     """Check a task against the notebook's code as it was last run, and show the outcome."""
     task_id, namespace = str(task_id), sys._getframe(1).f_globals
     nbgrader = os.environ.get("NBGRADER_EXECUTION")
-    if task_id == steps.WRITTEN.id:
+    if task_id in steps.QUESTIONS:
         print(f"Task {task_id} has no check: your instructor marks it.")
         return
     if task_id not in steps.TASKS:

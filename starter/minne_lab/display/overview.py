@@ -3,9 +3,10 @@
 from html import escape
 from textwrap import shorten
 
+from minne_lab.assignments import ENDING
 from minne_lab.display import cards
 from minne_lab.notebooks.progress import Detour, Lesson, Progress, TaskState
-from minne_lab.steps import ALL_TASKS, STEPS
+from minne_lab.steps import ALL_TASKS, QUESTIONS, STEPS
 from minne_lab.tasks import at_zero_points, pass_advice, shortfalls
 
 PASSED = "You have passed the project."
@@ -23,7 +24,8 @@ def as_text(standing: Progress) -> str:
         lines += ["", f"{_lessons([lesson.step.number for lesson in standing.counted])}:"]
     else:
         lines.append("")
-    lines += [_tally(standing), f"{_points(standing.counted)} so far."]
+    lines += [*_what_is_due(standing), _tally(standing)]
+    lines.append(f"{_points(standing.counted)} {_so_far(standing)}.")
     if _has_passed(standing):
         lines.append(PASSED)
     return "\n".join(lines + _advice(standing))
@@ -33,17 +35,45 @@ def as_card(standing: Progress, is_folded: bool = False) -> str:
     """The verdict comes first. Only the lesson that needs work next is open."""
     has_passed = _has_passed(standing)
     parts = [cards.row(cards.badge("passed"), cards.bold(PASSED))] if has_passed else []
-    points = f'<b style="font-size:18px">{_points(standing.counted)}</b> so far'
+    points = (
+        f'<b style="font-size:18px">{_points(standing.counted)}</b> {escape(_so_far(standing))}'
+    )
     current = 0 if is_folded or not standing.lacking else standing.lacking[0].task.step
-    parts += [cards.headline(points), cards.prose(_tally(standing), *_advice(standing))]
+    parts.append(cards.headline(points))
+    parts.append(cards.prose(*_what_is_due(standing), _tally(standing), *_advice(standing)))
     parts += [_details(lesson, lesson.step.number == current) for lesson in standing.counted]
     if standing.others:
         parts.append(cards.prose(_heading_of_others(standing)))
         parts += [_details(lesson, False) for lesson in standing.others]
-    return cards.card(cards.GREEN if has_passed else cards.BLUE, *parts)
+    is_green = _is_done(standing) if standing.scope.assignment else has_passed
+    return cards.card(cards.GREEN if is_green else cards.BLUE, *parts)
+
+
+def _is_done(standing: Progress) -> bool:
+    return not standing.unsaved and all(m.done for one in standing.counted for m in one.marks)
+
+
+def _so_far(standing: Progress) -> str:
+    if (assignment := standing.scope.assignment) is None:
+        return "so far"
+    if _is_done(standing):
+        return f"in {assignment.name}, which is done"
+    return f"in {assignment.name} so far"
+
+
+def _what_is_due(standing: Progress) -> list[str]:
+    if (assignment := standing.scope.assignment) is None:
+        return []
+    line = f"Assignment {assignment.name} is {_lessons(list(assignment.lessons)).lower()}."
+    return [f"{line} Due: {assignment.due}." if assignment.due else line]
 
 
 def _heading_of_others(standing: Progress) -> str:
+    if assignment := standing.scope.assignment:
+        return (
+            f"Not part of {assignment.name}: {_points(standing.others)}. If your instructor has "
+            f"given you a `{ENDING}` file for this, put it beside the notebooks."
+        )
     if all(lesson.step.optional for lesson in standing.others):
         return f"Part two, which is optional: {_points(standing.others)}"
     return f"The other lessons: {_points(standing.others)}"
@@ -69,9 +99,9 @@ def _tally(standing: Progress) -> str:
         [mark.done for mark in _checked(standing.counted) if mark.task.stretch == kind]
         for kind in (False, True)
     )
+    tally = f"As last saved, {sum(required)} of {len(required)} tasks pass"
     return (
-        f"As last saved, {sum(required)} of {len(required)} tasks pass, "
-        f"and {sum(stretch)} of {len(stretch)} stretch tasks."
+        f"{tally}, and {sum(stretch)} of {len(stretch)} stretch tasks." if stretch else f"{tally}."
     )
 
 
@@ -102,7 +132,13 @@ def _untried_tests(standing: Progress) -> list[TaskState]:
 
 
 def _has_passed(standing: Progress) -> bool:
-    return _shortfalls(standing) == []
+    return _shortfalls(standing) == [] and not _graded_elsewhere(standing)
+
+
+def _graded_elsewhere(standing: Progress) -> list[int]:
+    """The required lessons of other assignments. Only the class knows what they earned."""
+    steps = (step for one in standing.scope.others for step in one.lessons)
+    return sorted(step for step in steps if not STEPS[step].optional)
 
 
 def _advice(standing: Progress) -> list[str]:
@@ -116,20 +152,45 @@ def _advice(standing: Progress) -> list[str]:
             f"tests fails. The grader can try it, and may give up to {mark.worth:g} for it."
         )
     if standing.detour:
-        lines.append(_on_the_reference(standing.detour))
+        lines.append(_on_the_reference(standing.detour, standing.scope.assignment is not None))
     if missing := _shortfalls(standing):
         lines.append(pass_advice(missing))
-    if standing.written:
-        lines.append(f"The marker will read: {shorten(standing.written, 100, placeholder=' …')}")
+    elif missing is not None and (elsewhere := _graded_elsewhere(standing)):
+        lines.append(
+            "Your memory reaches the pass mark. To pass the project, your hand-ins must also have "
+            f"earned points in {_lessons(elsewhere).lower()}."
+        )
+    if standing.scope.assignment:
+        lines += _further_points(standing)
+    for id, text in standing.written.items():
+        which = f" for task {id}" if len(QUESTIONS) > 1 else ""
+        lines.append(f"The marker will read{which}: {shorten(text, 100, placeholder=' …')}")
     lines.append(f"Next: {_next(standing)}")
-    if _has_passed(standing):
+    if _has_passed(standing) and not standing.scope.assignment:
         lines.append(SOLUTIONS)
     return lines
 
 
-def _on_the_reference(detour: Detour) -> str:
+def _further_points(standing: Progress) -> list[str]:
+    lines = []
+    for mark in (mark for lesson in standing.counted for mark in lesson.marks):
+        if mark.task.by_hand:
+            lines.append(
+                f"Your instructor marks task {mark.task.id}, for up to {mark.worth:g} more."
+            )
+        elif mark.task.stretch and not mark.done and not standing.lacking:
+            left = round(mark.worth * (1 - mark.share), 1)
+            lines.append(f"Stretch task {mark.task.id} counts too, and can give {left:g} more.")
+    return lines
+
+
+def _on_the_reference(detour: Detour, has_plan: bool) -> str:
     later, step = _lessons(detour.later).lower(), detour.step
     own, on_reference = f"{round(detour.on_own, 1):g}", f"{round(detour.on_reference, 1):g}"
+    if detour.is_released and has_plan:  # a lesson is then graded only once
+        return (
+            f"Your work in {later} does best on the released lesson {step}, and is graded on that."
+        )
     if detour.is_released:
         return (
             f"Your work in {later} earns {on_reference} points on the released lesson {step}, "
@@ -147,10 +208,9 @@ def _next(standing: Progress) -> str:
         return f"save this notebook and run this again. The saved file lacks your work on {ids}."
     if not standing.lacking:
         return "hand in your work. All that is required is done."
-    lessons = {lesson.step.number: lesson for lesson in [*standing.counted, *standing.others]}
     first = standing.lacking[0]
     task = ALL_TASKS[first.cause] if first.cause else first.task
-    lesson = lessons.get(task.step)
+    lesson = standing.lessons.get(task.step)
     if lesson is None or not lesson.file:
         return f"put {STEPS[task.step].notebook}.ipynb in this folder."
     advice = f"task {task.id} ({task.title}), in {lesson.file}."

@@ -19,7 +19,7 @@ MAX_TEXT = 1_000_000  # characters of source in one file; outputs do not count
 # `export()` writes these lines, so that its file is read as the notebooks were.
 EXPORT_HEADER = '"""My Minne answers. Made by export(), format 1."""'
 STEP_MARKER = "# %% Minne step "
-WRITTEN_MARKER = "# %% Minne written answer"
+WRITTEN_MARKER = "# %% Minne written answer"  # a further question's id follows it
 
 GRADED_NAME = "|".join(name for step in STEPS.values() for name in step.names)
 CONFLICT = re.compile(r"(?m)^<{7} ")  # where git could not merge two versions
@@ -119,9 +119,11 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
         raise Unreadable("is a marimo notebook, which `marimo export ipynb` makes readable")
     if text.startswith("# Databricks notebook source"):
         return [Document(name, tuple(_databricks_cells(text)), False, None, repairs)]
-    text, _, written = with_colabs_magics(text).partition(WRITTEN_MARKER + "\n")
-    answer = re.sub(r"(?m)^# ?", "", written)
-    prose = (Cell(0, "markdown", answer, WRITTEN.cell_id),) if written else ()
+    text, *written = re.split(rf"{WRITTEN_MARKER}(?: (\d+\.\w+))?\n", with_colabs_magics(text))
+    prose = []
+    for id, answer in zip(written[::2], written[1::2], strict=True):
+        cell_id = "task-" + (id or WRITTEN.id).replace(".", "-")
+        prose.append(Cell(0, "markdown", re.sub(r"(?m)^# ?", "", answer), cell_id))
     marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b", text))
     if not marks or len({mark[1] for mark in marks}) < len(marks):
         return [Document(name, (Cell(0, "code", text), *prose), True, None, repairs)]

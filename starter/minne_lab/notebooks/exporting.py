@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from minne_lab.assignments import latest_notice
 from minne_lab.notebooks.documents import is_export
 from minne_lab.notebooks.module_text import packages_for
 from minne_lab.notebooks.problems import problems_in
@@ -20,7 +21,7 @@ def export(path: str = "memory.py") -> None:
     if Path(path).is_dir() or (Path(path).exists() and not is_export(Path(path).read_bytes())):
         print(f'{path} is a file of your own, so it was left alone. Try export("my_memory.py").')
         return
-    reference, reader = released(), Reader()
+    reference, reader = released(latest_notice()), Reader()
     skipped = max(answer.on_reference for answer in work.answers.values())
     work = work.based_on(reference, [step for step in reference.answers if step <= skipped])
     with reader.apart(work.beside.files):

@@ -5,6 +5,9 @@ from pathlib import PurePosixPath
 
 HAND_IN_ZIP = "minne-hand-in.zip"
 BACKUPS = "minne-backups"
+NOTICE_ENDING = ".minne"
+# A browser or a mail program may add to a file's name.
+NOTICE = re.compile(rf"(?i).+\{NOTICE_ENDING}( ?\(\d+\))?(\.txt|\.json)?")
 DATA = (".txt", ".json", ".jsonl", ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".dat")
 TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 BINARY_DATA = (".pkl", ".pickle", ".joblib", ".npy", ".npz")
@@ -31,6 +34,11 @@ def with_tmp_at(folder: str, source: str) -> str:
         return source
     quotable = folder.replace("'", "\\'")
     return re.sub(r"""(?<=["'])/tmp(?=(/[^/"']*)?["'])""", lambda _: quotable, source)
+
+
+def is_notice(name: str) -> bool:
+    """The instructor's file for a later assignment. It is no part of the student's work."""
+    return NOTICE.fullmatch(name) is not None
 
 
 def is_data(name: str) -> bool:

@@ -11,7 +11,7 @@ from minne_lab.notebooks.loader import program_of
 from minne_lab.notebooks.statements import Function, Statement, statements_in
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
-from minne_lab.steps import STEPS, base_of
+from minne_lab.steps import QUESTIONS, STEPS, WRITTEN, base_of
 
 
 def as_module(
@@ -29,8 +29,10 @@ def as_module(
         blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
         blocks += _kept_apart(statements, later, bound, f"_step{number}")
         bound |= _bound(statements)
-    if written := shown(in_its_place(work)):
-        blocks.append("\n# ".join([WRITTEN_MARKER, *written.split("\n")]))
+    for question in QUESTIONS.values():
+        if written := shown(in_its_place(work, question)):
+            marker = WRITTEN_MARKER if question is WRITTEN else f"{WRITTEN_MARKER} {question.id}"
+            blocks.append("\n# ".join([marker, *written.split("\n")]))
     # Blank lines set off the longer blocks. Each step keeps its imports, so that it reads alone.
     gaps = ["\n\n\n" if "\n" in a + b or b[0] == "#" else "\n" for a, b in pairwise(blocks)]
     return "".join(block + gap for block, gap in zip(blocks, [*gaps, "\n"], strict=True))

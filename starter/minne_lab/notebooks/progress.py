@@ -1,26 +1,19 @@
 """How far the saved notebooks have come: each task's state, the points, and what to do next."""
 
-import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from minne_lab.checking.runner import Verdict, word_for
 from minne_lab.notebooks.problems import Problem, problems_in
 from minne_lab.notebooks.reader import Loaded, Names, Reader
-from minne_lab.notebooks.reference import on_reference, released
+from minne_lab.notebooks.reference import on_reference
+from minne_lab.notebooks.scope import Scope
 from minne_lab.notebooks.unsaved import unsaved_tasks
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
-from minne_lab.steps import ALL_TASKS, CORE, STEPS, TASKS, Step, Task, built_on
+from minne_lab.steps import ALL_TASKS, QUESTIONS, STEPS, TASKS, Step, Task, built_on, to_earn_first
 
-CLASS_POINTS = Path(__file__).parents[1] / "points.json"  # in a class that has points of its own
 DONE = ("passed", "written")
-
-
-def lessons_that_count() -> list[int]:
-    """The required ones. A class has gone on past those that it has released."""
-    handed_out = max(released().answers, default=0)
-    return [step for step in CORE if step > handed_out]
 
 
 @dataclass(frozen=True)
@@ -62,50 +55,64 @@ class Detour:
 
 @dataclass(frozen=True)
 class Progress:
-    counted: list[Lesson]
-    others: list[Lesson]  # those that are in the folder
+    scope: Scope
+    lessons: dict[int, Lesson]  # those that count, and those that are in the folder
+    others: list[Lesson]  # those that do not count, and are shown all the same
     detour: Detour | None
     unsaved: list[str]  # tasks
-    written: str  # what the marker will see after the question
+    written: dict[str, str]  # by question, what the marker will see after it
+
+    @property
+    def counted(self) -> list[Lesson]:
+        return [lesson for step, lesson in self.lessons.items() if step in self.scope.lessons]
 
     @property
     def lacking(self) -> list[TaskState]:
-        """The required tasks that are not done, and the written answer if it is not."""
+        """The required tasks that are not done, and the written answers that are not."""
         marks = (mark for lesson in self.counted for mark in lesson.marks)
         return [mark for mark in marks if not mark.done and not mark.task.stretch]
 
 
-def progress_of(work: Work) -> Progress:
-    counted = lessons_that_count()
-    steps = [step for step in STEPS if step in counted or step in work.answers]
-    written, reader = shown(in_its_place(work)), Reader()
-    lessons = _checked(reader, work, steps, {}, bool(written))
-    lessons, detour = _with_the_reference(reader, work, lessons, bool(written))
-    return Progress(
-        [lessons[step] for step in steps if step in counted],
-        [lessons[step] for step in steps if step not in counted],
-        detour,
-        unsaved_tasks(work),
-        written,
-    )
+def progress_of(work: Work, scope: Scope) -> Progress:
+    steps = [step for step in STEPS if step in scope.lessons or step in work.answers]
+    others = [step for step in steps if step not in scope.lessons]
+    if scope.assignment:  # only where they work ahead of the term
+        known = {*scope.released.answers, *(n for one in scope.others for n in one.lessons)}
+        others = [step for step in others if step in work.begun - known]
+    asked = (task for task in QUESTIONS.values() if task.step in (*scope.lessons, *others))
+    written = {task.id: text for task in asked if (text := shown(in_its_place(work, task)))}
+    reader = Reader()
+    lessons = _checked(reader, work, steps, {}, scope, written)
+    lessons, detour = _with_the_reference(reader, work, lessons, scope, written)
+    shown_too = [lessons[step] for step in others]
+    return Progress(scope, lessons, shown_too, detour, unsaved_tasks(work), written)
 
 
 def _with_the_reference(
-    reader: Reader, work: Work, own: dict[int, Lesson], is_written: bool
+    reader: Reader, work: Work, own: dict[int, Lesson], scope: Scope, written: Collection[str]
 ) -> tuple[dict[int, Lesson], Detour | None]:
     """The grader takes a released lesson where that scores higher, and no other reference."""
-    lessons, detour, handed_out = own, None, released().answers
+    lessons, detour, handed_out = own, None, scope.released.answers
     asked_for = {answer.on_reference for answer in work.answers.values()} - {0}
     for skipped in [*sorted(handed_out), *sorted(asked_for - handed_out.keys())]:
         later = [step for step in own if skipped in built_on(step) and step not in handed_out]
+        if scope.assignment:
+            later = [step for step in later if step in scope.lessons]
         marks = [m for step in work.begun.intersection(later) for m in lessons[step].marks]
         if all(m.done or m.task.by_hand for m in marks):
             continue
-        if (reference := on_reference(work, skipped)) is None:
+        if (reference := on_reference(work, skipped, scope.released)) is None:
             continue
-        tried = _checked(reader, reference[0], later, reference[1], is_written)
+        tried = _checked(reader, reference[0], later, reference[1], scope, written)
         gaining = [step for step in later if tried[step].points > lessons[step].points]
-        if not gaining or _points(tried, later) <= _points(lessons, later):
+        gain = _points(tried, later) - _points(lessons, later)
+        if (
+            gain == 0
+            and skipped in handed_out
+            and _blocked(tried, later) < _blocked(lessons, later)
+        ):
+            lessons = lessons | tried  # so that the next step is no lesson that they may skip
+        if not gaining or gain <= 0:
             continue
         own = own | {step: _with_its_tests(own[step], tried[step]) for step in later}
         if skipped in handed_out:
@@ -122,6 +129,12 @@ def _points(lessons: dict[int, Lesson], steps: list[int]) -> float:
     return sum(lessons[step].points for step in steps)
 
 
+def _blocked(lessons: dict[int, Lesson], steps: list[int]) -> int:
+    """How many tasks wait for another lesson."""
+    marks = (mark for step in steps for mark in lessons[step].marks if mark.state == "blocked")
+    return sum(not mark.cause or TASKS[mark.cause].step not in steps for mark in marks)
+
+
 def _with_its_tests(own: Lesson, on_reference: Lesson) -> Lesson:
     """The grader tries a learner's test on its own classes, so a broken base costs that nothing."""
     pairs = zip(own.marks, on_reference.marks, strict=True)
@@ -130,9 +143,13 @@ def _with_its_tests(own: Lesson, on_reference: Lesson) -> Lesson:
 
 
 def _checked(
-    reader: Reader, work: Work, steps: list[int], given: dict[int, Names], is_written: bool
+    reader: Reader,
+    work: Work,
+    steps: list[int],
+    given: dict[int, Names],
+    scope: Scope,
+    written: Collection[str],
 ) -> dict[int, Lesson]:
-    points = json.loads(CLASS_POINTS.read_bytes()) if CLASS_POINTS.exists() else {}
     with reader.apart(work.beside.files):
         work, checked = reader.check(work, steps, given)
     problems = {step: problems_in(work, step, loaded) for step, loaded in checked.items()}
@@ -141,16 +158,25 @@ def _checked(
         is_broken = any(p.is_fatal for n in (*built_on(step), step) for p in problems.get(n, []))
         marks = []
         for task in (task for task in ALL_TASKS.values() if task.step == step):
-            worth = points.get(task.id, task.points)
+            worth = scope.points[task.id]
             if worth and task.by_hand:
-                marks.append(TaskState(task, "written" if is_written else "not started", worth))
+                state = "written" if task.id in written else "not started"
+                marks.append(TaskState(task, state, worth))
             elif worth:
                 marks.append(_state(task, worth, loaded.verdicts[task.id], work, is_broken))
+        marks = [_if_earned(mark, marks, scope) for mark in marks]
         is_whole = all(mark.done or mark.task.by_hand for mark in marks)
         told = [problem for problem in problems[step] if problem.is_fatal or not is_whole]
         file = work.answers[step].code.document.name if step in work.answers else ""
         lessons[step] = Lesson(STEPS[step], file, marks, told, _rates(loaded))
     return lessons
+
+
+def _if_earned(mark: TaskState, marks: list[TaskState], scope: Scope) -> TaskState:
+    own = to_earn_first(mark.task, scope.released.answers, scope.points)
+    if own and mark.share and not any(other.share for other in marks if other.task in own):
+        return replace(mark, state="blocked", share=0, cause=own[0].id)
+    return mark
 
 
 def _rates(loaded: Loaded) -> tuple[float, float] | None:

@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 
+from minne_lab.assignments import Notice
 from minne_lab.notebooks.reader import Names
 from minne_lab.notebooks.work import Work, read_work
 from minne_lab.steps import STEPS, built_on
@@ -10,13 +11,13 @@ from minne_lab.steps import STEPS, built_on
 RELEASED = Path(__file__).parents[1] / "released"  # finished lessons, from the instructor
 
 
-def released() -> Work:
-    return read_work({path.name: path.read_bytes() for path in RELEASED.glob("*.ipynb")})
+def released(notice: Notice) -> Work:
+    in_starter = {path.name: path.read_bytes() for path in RELEASED.glob("*.ipynb")}
+    return read_work(in_starter | notice.released)
 
 
-def on_reference(work: Work, step: int) -> tuple[Work, dict[int, Names]] | None:
+def on_reference(work: Work, step: int, reference: Work) -> tuple[Work, dict[int, Names]] | None:
     """The work with the reference for this lesson, as `Reader` takes it. None: there is none."""
-    reference = released()
     if step in reference.answers:
         return work.based_on(reference, [n for n in reference.answers if n <= step]), {}
     names: Names = {}

@@ -7,8 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NoReturn
 
+from minne_lab.assignments import latest_notice
 from minne_lab.notebooks.documents import MAX_TEXT, TooLarge, is_script
-from minne_lab.notebooks.files import BINARY_DATA, is_clutter, is_data
+from minne_lab.notebooks.files import BINARY_DATA, is_clutter, is_data, is_notice
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import bring, chain, program_of
 from minne_lab.notebooks.problems import problems_in
@@ -44,7 +45,7 @@ def saved_files(folder: Path) -> dict[str, bytes]:
     return {
         name: path.read_bytes()
         for name, path in named.items()
-        if not is_clutter(name)
+        if not (is_clutter(name) or is_notice(name))
         and (
             ".ipynb" in name.lower()
             or is_script(name)
@@ -78,21 +79,23 @@ def build_on(step: int, reference: bool = False) -> Any:
     except TooLarge as problem:
         print(f"Cannot read your notebooks: {problem}.")
         return Missing
-    namespace = _reference(work, step) if reference else _saved(work, step)
+    handed_out = released(latest_notice())
+    namespace = _reference(work, step, handed_out) if reference else _saved(work, step, handed_out)
     bring(namespace, sys._getframe(1).f_globals, name)
     return namespace.get(name, Missing)
 
 
-def _reference(work: Work, step: int) -> Names:
-    if (found := on_reference(work, step)) is None:
+def _reference(work: Work, step: int, handed_out: Work) -> Names:
+    if (found := on_reference(work, step, handed_out)) is None:
         print(
             f"There is no reference for lesson {step} here: it is not released, and the Minne kit "
-            f"is not installed.\nMend your own lesson {step}, and go on with build_on({step})."
+            f"is not installed.\nMend your own lesson {step}, and go on with build_on({step}). "
+            "If your instructor has given you a .minne file, put it beside the notebooks."
         )
         return {}
     work, given = found
     if not given:
-        print(f"Going on from lesson {step} as your instructor released it, in minne_lab/released.")
+        print(f"Going on from lesson {step} as your instructor released it.")
         return _run(work, step, given)[1].lessons[step]
     print(
         f"Going on from the reference for lesson {step}. The checks here will use it, but marks "
@@ -101,10 +104,11 @@ def _reference(work: Work, step: int) -> Names:
     return given[step]
 
 
-def _saved(work: Work, step: int) -> Names:
+def _saved(work: Work, step: int, handed_out: Work) -> Names:
     own = chain(program_of(work), step)
     skipped = max((work.answers[n].on_reference for n in own if n in work.answers), default=0)
-    based, given = (on_reference(work, skipped) if 0 < skipped < step else None) or (work, {})
+    found = on_reference(work, skipped, handed_out) if 0 < skipped < step else None
+    based, given = found or (work, {})
     if based is not work or given:
         print(f"Lesson {skipped}: the reference stands in for it, as a set-up cell asks.")
         own = [number for number in own if number > skipped]
@@ -114,7 +118,7 @@ def _saved(work: Work, step: int) -> Names:
     for remark in work.remarks:
         if remark.needs_review and (remark.step or step) <= step and remark.step in work.answers:
             print(f"Look at {remark}.")
-    if step in released().answers:
+    if step in handed_out.answers:
         print(f"Lesson {step} is released: build_on({step}, reference=True) goes on from that.")
     if work.answers.keys() >= set(own):
         print("After a change there, save it and run this notebook again.")

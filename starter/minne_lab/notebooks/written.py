@@ -1,10 +1,10 @@
-"""Gather all that may be the written answer. Which part is the answer is the marker's to see."""
+"""Gather all that may be a written answer. Which part is the answer is the marker's to see."""
 
 import html
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import dropwhile, groupby
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Literal, get_args
 
@@ -12,7 +12,7 @@ import minne_lab
 from minne_lab.notebooks.documents import Cell, Document
 from minne_lab.notebooks.lessons import is_lesson_line
 from minne_lab.notebooks.work import Work
-from minne_lab.steps import WRITTEN
+from minne_lab.steps import QUESTIONS, TASKS, WRITTEN, Task
 
 # After the question; in a file that is no lesson; before the question or in another lesson.
 Where = Literal["in place", "apart", "elsewhere"]
@@ -21,7 +21,15 @@ BLANK = "YOUR ANSWER HERE"
 MOST_SHOWN = 100_000  # characters
 CUT_OFF = "[Cut off here. The rest is in the hand-in.]"
 SENTENCE = 6  # words; a shorter comment or string is taken for a part of the code
-QUESTION = re.compile(rf"Task {re.escape(WRITTEN.id)} · ")
+QUESTION_OF_CELL = {task.cell_id: id for id, task in QUESTIONS.items()}
+HEADING = re.compile(r"(?P<marks>#+ )?Task (?P<id>\d+\.\w+) · ")  # of a task, in a lesson
+# How a student says which question a text answers: "Task 6.3", "## 6.3" or "6.3:" begins a line.
+LABEL = re.compile(
+    r"(?im)^[#*_ ]*(?:(?:task|question|answer to) +|(?<=# )|(?=\d+\.\d+ *(?:[:.)*]|$)))"
+    r"(\d+\.\d+)\b"
+)
+PLACE = re.compile(r"(?m)^\*\*\[(In|In the code of|Elsewhere in) `.*`\]\*\*$")
+FENCED = re.compile(r"(?ms)^~~~~~$(.*?)^~~~~~$")
 # How nbconvert and jupytext write a notebook's prose and cells in a Python file.
 COMMENT = re.compile(r"[ \t]*# ?")
 CELL_MARK = re.compile(
@@ -44,85 +52,141 @@ class Passage:
     text: str  # Markdown, unless it is code
     where: Where
     is_code: bool = False
+    question: str = ""  # the task that it answers; empty if that cannot be told
+    is_from_code: bool = False  # comments and strings, which were picked out of a program
 
     @property
     def is_prose(self) -> bool:
-        return not self.is_code or bool(_prose_in(self.text)) or "%%markdown" in self.text
+        return not self.is_code or any(_picked_out(self.text)) or "%%markdown" in self.text
 
 
-def written_answer(work: Work) -> str:
+def written_answer(work: Work, question: Task = WRITTEN) -> str:
     """Notes in other places are shown only where there is no prose in the answer's place."""
-    found = _passages(work)
+    found = _passages(work, question)
     has_answer = any(p.where == "in place" and not p.is_code for p in found)
     return shown(p for p in found if p.where != "elsewhere" or not has_answer)
 
 
-def in_its_place(work: Work) -> list[Passage]:
+def in_its_place(work: Work, question: Task) -> list[Passage]:
     """What a learner has written after the question. An export beside the notebook may be old."""
-    home = _home(work)
+    home = _home(work, question)
     own = {d.name for d in work.documents if not d.is_script or d is home}
-    return [p for p in _passages(work) if p.where == "in place" and p.file in own and p.is_prose]
+    found = _passages(work, question)
+    return [p for p in found if p.where == "in place" and p.file in own and p.is_prose]
 
 
 def shown(found: Iterable[Passage]) -> str:
     """As one text, which names each place but the answer's own."""
     parts: list[str] = []
-    for (file, where), own in groupby(found, lambda passage: (passage.file, passage.where)):
+    for (file, where, is_from_code), own in groupby(found, _place_of):
         if parts or where != "in place":
             place = "Elsewhere in" if where == "elsewhere" else "In"
+            place = "In the code of" if is_from_code else place
             parts.append(f"**[{place} `{PurePosixPath(file).name}`]**")
         parts += [f"~~~~~\n{p.text}\n~~~~~" if p.is_code else p.text for p in own]
     text = "\n\n".join(parts)
     return text if len(text) <= MOST_SHOWN else f"{text[:MOST_SHOWN]}\n\n{CUT_OFF}"
 
 
-def _home(work: Work) -> Document | None:
-    return answer.code.document if (answer := work.answers.get(WRITTEN.step)) else None
+def prose_of(answer: str) -> str:
+    """The sentences in what `shown` gave. Those in code count only if there are no others."""
+    first, *rest = PLACE.split(answer)
+    parts = [("In", first), *zip(rest[::2], rest[1::2], strict=True)]
+    prose = "\n".join(text for place, text in parts if place != "In the code of")
+    if without_code := FENCED.sub("", prose).strip():
+        return without_code
+    everything = "\n".join(text for _, text in parts)
+    return FENCED.sub(
+        lambda code: "\n".join(filter(_is_sentence, code[1].split("\n\n"))), everything
+    )
 
 
-def _passages(work: Work) -> list[Passage]:
+def _place_of(passage: Passage) -> tuple[str, Where, bool]:
+    return passage.file, passage.where, passage.is_from_code
+
+
+def _home(work: Work, question: Task) -> Document | None:
+    return answer.code.document if (answer := work.answers.get(question.step)) else None
+
+
+def _passages(work: Work, question: Task) -> list[Passage]:
     """Those of the graded file first. A passage that another file repeats comes once."""
-    home, found = _home(work), list[Passage]()
+    home, found = _home(work, question), list[Passage]()
     for document in sorted(work.documents, key=lambda document: document is not home):
         is_graded = any(document is answer.code.document for answer in work.answers.values())
         where: Where = "elsewhere" if is_graded or document.step else "apart"
-        found += _in_document(document, "in place" if document is home else where)
+        found += _in_document(document, question, "in place" if document is home else where)
     found += [Passage(name, _own_text(text), "apart") for name, text in work.texts.items()]
+    parts = (part for passage in found for part in _by_question(passage))
     distinct: dict[str, Passage] = {}
-    for passage in sorted(found, key=lambda passage: get_args(Where).index(passage.where)):
+    for passage in sorted((p for p in parts if p.question in ("", question.id)), key=_turn):
         distinct.setdefault(" ".join(passage.text.split()), passage)
     return [passage for words, passage in distinct.items() if words]
 
 
-def _in_document(document: Document, where: Where) -> Iterator[Passage]:
+def _turn(passage: Passage) -> tuple[bool, bool, int]:
+    """What was written as prose comes before what was picked out of a program."""
+    return passage.where == "elsewhere", passage.is_from_code, get_args(Where).index(passage.where)
+
+
+def _by_question(passage: Passage) -> Iterator[Passage]:
+    """A text outside the lessons may name its question, in the file's name or before each part."""
+    if passage.question or len(QUESTIONS) == 1:
+        yield passage
+        return
+    numbers = re.findall(r"(?<![\d.])(\d+)[._-](\d+)(?!\d)", PurePosixPath(passage.file).name)
+    named = {f"{step}.{task}" for step, task in numbers} & QUESTIONS.keys()
+    question, start = named.pop() if len(named) == 1 else "", 0
+    for label in (label for label in LABEL.finditer(passage.text) if label[1] in QUESTIONS):
+        yield replace(passage, text=passage.text[start : label.start()].strip(), question=question)
+        question, start = label[1], label.start()
+    yield replace(passage, text=passage.text[start:].strip("\n"), question=question)
+
+
+def _in_document(document: Document, question: Task, where: Where) -> Iterator[Passage]:
     """`where` is the document's place if it does not hold the question."""
-    cells = list(_split_at_question(document))
-    after = list(dropwhile(lambda cell: not _is_question(cell), cells))
-    yield from (_passage(document.name, cell) for cell in after)
+    sections = list(_sections(document))
+    after = [cell for id, cell in sections if id == question.id]
+    yield from (replace(_passage(document.name, cell), question=question.id) for cell in after)
     where = "elsewhere" if after else where
-    for cell in cells[: len(cells) - len(after)]:
+    for cell in (cell for id, cell in sections if not id):
         if cell.kind != "code":
             yield Passage(document.name, _own_text(cell.source), where)
         elif document.is_script or where != "elsewhere":
-            yield Passage(document.name, _prose_in(cell.source), where)
+            for text, is_code in zip(_picked_out(cell.source), (False, True), strict=True):
+                yield Passage(document.name, text, where, is_code, is_from_code=True)
 
 
-def _split_at_question(document: Document) -> Iterator[Cell]:
-    """A Python file is one cell."""
+def _sections(document: Document) -> Iterator[tuple[str, Cell]]:
+    """Each cell, with the question that it follows. The next task of its lesson ends a question."""
+    current = ""
     for cell in document.cells:
-        if document.is_script and not cell.id and (found := QUESTION.search(cell.source)):
-            at = cell.source.rfind("\n", 0, found.start()) + 1
-            yield from (Cell(0, "code", part) for part in (cell.source[:at], cell.source[at:]))
-        else:
-            yield cell
+        if cell.id in QUESTION_OF_CELL:
+            current = QUESTION_OF_CELL[cell.id]
+            yield current, cell
+            continue
+        start = 0
+        for heading in HEADING.finditer(cell.source):
+            following = _question_after(heading, current)
+            if following != current and document.is_script:  # a Python file is one cell
+                end = cell.source.rfind("\n", 0, heading.start()) + 1
+                yield current, replace(cell, source=cell.source[start:end])
+                start = end
+            current = following
+        yield current, replace(cell, source=cell.source[start:]) if start else cell
 
 
-def _is_question(cell: Cell) -> bool:
-    return cell.id == WRITTEN.cell_id or QUESTION.search(cell.source) is not None
+def _question_after(heading: re.Match[str], current: str) -> str:
+    id = heading["id"]
+    if id in QUESTIONS and (heading["marks"] or not current):
+        return id
+    if current and heading["marks"] and id in TASKS and TASKS[id].step == QUESTIONS[current].step:
+        return ""
+    return current
 
 
 def _passage(file: str, cell: Cell) -> Passage:
-    if cell.id == WRITTEN.cell_id:
+    if cell.id in QUESTION_OF_CELL:
         return Passage(file, unwrapped(cell.source), "in place")
     if cell.kind != "code":
         return Passage(file, _own_text(cell.source), "in place")
@@ -151,19 +215,33 @@ def _is_given(line: str) -> bool:
     return bool(bare and (is_lessons or is_ours))
 
 
-def _prose_in(code: str) -> str:
-    """The comments at the margin, and any other comment or string that is a sentence long."""
+def _picked_out(code: str) -> tuple[str, str]:
+    """The comments at the margin, and any other comment or string that is a sentence long.
+
+    First those that read as prose, and then the strings that do not, such as lists of words.
+    """
     own = [not _is_given(line) for line in code.split("\n")]
-    blocks, number, counted = [], 0, 0
+    blocks, strings, number, counted = [], [], 0, 0
     for found in COMMENTS_OR_STRING.finditer(code):
         number, counted = number + code.count("\n", counted, found.start()), found.start()
         lines = (found["comments"] or found["lines"] or found["line"] or "").split("\n")
         lines = [line for at, line in enumerate(lines, number) if own[at]]
         text = _tidy(map(_uncommented, lines) if found["comments"] else lines).replace(BLANK, "")
         is_at_margin = found[0][0] == "#" and code[counted - 1 : counted] in ("", "\n")
-        blocks += [text] if is_at_margin or len(text.split()) >= SENTENCE else []
+        if not is_at_margin and len(text.split()) < SENTENCE:
+            continue
+        if found["comments"] or _is_sentence(text):
+            blocks.append(text)
+        else:
+            strings.append(text)
     prose = "\n\n".join(filter(None, blocks))
-    return prose if len(prose.split()) >= SENTENCE else ""
+    return prose if len(prose.split()) >= SENTENCE else "", "\n\n".join(strings)
+
+
+def _is_sentence(text: str) -> bool:
+    """A list of words has no full stop, and a pattern has signs that prose has not."""
+    has_stop = re.search(r"""[\w)"'][.!?]["')]*(\s|$)""", text) is not None
+    return has_stop and not re.search(r"\w\|\w|\\[bdsw]|\(\?|\.[+*]", text)
 
 
 def _uncommented(line: str) -> str:

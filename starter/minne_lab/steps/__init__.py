@@ -1,6 +1,7 @@
 """The course, as the modules of this package define it. Every table of tasks comes from here."""
 
 import pkgutil
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from importlib import import_module
 
@@ -55,6 +56,13 @@ def built_on(step: int) -> list[int]:
     """The steps that this one builds on, earliest first."""
     earlier = STEPS[step].builds_on
     return [*built_on(earlier), earlier] if earlier else []
+
+
+def to_earn_first(task: Task, released: Collection[int], points: Mapping[str, float]) -> list[Task]:
+    """Released lessons would pass the task that measures them. Then it needs one of these."""
+    if not task.decides_pass or set(released).isdisjoint(built_on(task.step)):
+        return []
+    return [one for one in tasks_of(task.step) if one is not task and points[one.id]]
 
 
 def base_of(step: int) -> str:

@@ -18,7 +18,7 @@ from minne_grader.reports import likeness
 from minne_grader.reports.likeness import Likeness
 from minne_grader.reports.model import Row
 from minne_grader.reports.tables import grades_csv, results_json
-from minne_lab.steps import STEPS
+from minne_lab.steps import QUESTIONS, STEPS
 
 SIDE_BY_SIDE = 10  # pairs
 Shown = tuple[Standing, Row, str]  # with the row's stamp
@@ -118,10 +118,10 @@ def _sides(
     folder: ClassFolder, same: Likeness, by_id: dict[str, Standing]
 ) -> list[list[tuple[str, bool]]]:
     both = [by_id[same.id]] if same.is_kits else [by_id[same.id], by_id[same.other]]
-    if same.part == likeness.WRITTEN:
-        texts = [standing.work.result.written for standing in both]
+    if same.part in QUESTIONS:
+        texts = [standing.work.result.answer_to(same.part) for standing in both]
         if same.is_kits:
-            texts.append(likeness.kits_answers()[same.other])
+            texts.append(likeness.kits_answers(same.part)[same.other])
         return [[(line, False) for line in text.split("\n")] for text in texts]
     steps = folder.assignment.steps if same.part == likeness.ALL else (int(same.part),)
     codes = [code_of(folder, standing) for standing in both]

@@ -291,6 +291,32 @@ def test_a_slow_browser_saves_what_is_on_the_screen_and_python_reads_that(host, 
         assert TEXT in archive.read(NAMES[6]).decode()
 
 
+def test_a_later_assignment_is_uploaded_and_the_work_stays(host, page, tmp_path):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=PATIENCE_MS)
+    minne("init", tmp_path, "--plan", "three-weeks")
+    (welcome := host.new_profile(page.context.browser).new_page()).goto(
+        f"{host.address}/courses/minne/"
+    )
+    first = Lesson(follow(welcome, "Start lesson 1"))
+    first.run(STORE, Notebooks().cell(1, STORE)["source"])
+    files = follow(welcome, "your files")
+    with files.expect_file_chooser() as chooser:
+        files.get_by_text("Upload", exact=True).first.click()
+    chooser.value.set_files(tmp_path / "assignments/week3/week3.minne")
+    expect(files.locator(".jp-DirListing-content")).to_contain_text("week3.minne")
+    first.page.bring_to_front()
+    expect(first.run("progress")).to_contain_text("0 of 15 points in week3")
+    expect(first.run("hand-in", 'hand_in("week1")')).to_contain_text("10 of 45 points in week1")
+    trial = """from minne_lab import build_on
+memory = build_on(5, reference=True)()
+memory.remember(1, "Min favoritfärg är blå.")
+memory.consolidate()
+print(memory.answer("Vad är min favoritfärg?"))"""
+    expect(first.run("hint-1-1", trial)).to_contain_text(re.compile("released it.*blå", re.DOTALL))
+
+
 def test_the_page_says_why_python_cannot_run_and_follows_the_dark_theme(host, page):
     from playwright.sync_api import expect
 
