@@ -135,6 +135,14 @@ def test_a_draft_costs_nothing_anywhere(step, draft, after, folder, told):
     assert mark_of_the_export(folder, *RULES.steps) == 100
 
 
+@pytest.mark.parametrize("use", ["pass", "max + sum"])
+def test_a_name_of_pythons_that_one_lesson_takes_is_left_to_the_others(use, folder, told):
+    work = Notebooks().insert(5, "max = sum = 3", "tools").start_with(5, "forget", use)
+    assert "does worse" not in told(export, work)
+    assert mark_of_the_export(folder, *RULES.steps) == 100
+    assert ("= 3\n" in (folder / "memory.py").read_text(encoding="utf-8")) == (use != "pass")
+
+
 def test_a_failed_try_at_a_stretch_task_does_not_spoil_the_later_lessons(folder, told):
     attempt = "class Memory(Base):\n    def consolidate(self):\n        return 1 / 0"
     work = Notebooks().insert(4, attempt, "stretch-4-3")

@@ -8,10 +8,13 @@ from itertools import pairwise
 
 from minne_lab.notebooks.documents import EXPORT_HEADER, STEP_MARKER, WRITTEN_MARKER
 from minne_lab.notebooks.loader import program_of
-from minne_lab.notebooks.statements import Function, Statement, statements_in
+from minne_lab.notebooks.statements import BUILTINS, Function, Statement, statements_in
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
 from minne_lab.steps import QUESTIONS, STEPS, WRITTEN, base_of
+
+# Without what IPython adds, since the module runs outside it.
+PYTHONS_OWN = {name for name in BUILTINS if name[0] != "_"} - {"display", "get_ipython"}
 
 
 def as_module(
@@ -19,7 +22,7 @@ def as_module(
 ) -> str:
     program = program_of(work)
     steps = {n: _with_base(own, n) if program[n].builds_on else own for n, own in chosen.items()}
-    blocks, bound = [EXPORT_HEADER], set[str]()
+    blocks, bound = [EXPORT_HEADER], set(PYTHONS_OWN)
     if lazy_annotations:
         blocks.append("from __future__ import annotations")
     if any("display" in statement.uses for own in steps.values() for statement in own):
@@ -81,7 +84,9 @@ def _kept_apart(
     rebound = _bound(s for s in later if s.shape not in same)
     clashes = {name for s in statements for name in s.reads_later} & rebound
     clashes &= bound | _bound(statements)
-    clashes -= {"*"}
+    # After `sum = 3`, the other lessons still have Python's own, as in their notebooks.
+    kept_here = _bound(s for s in statements if not s.is_definition) & PYTHONS_OWN
+    clashes = (clashes | kept_here) - {"*"}
     blocks = [f"{name}{suffix} = {name}" for name in sorted(clashes & bound)]
     for statement in statements:
         if clashes & (statement.binds | statement.uses):
@@ -89,7 +94,7 @@ def _kept_apart(
             blocks.append(ast.unparse(renamed))
         else:
             blocks.append(statement.source)
-    return blocks + [f"{name} = {name}{suffix}" for name in sorted(clashes)]
+    return blocks + [f"{name} = {name}{suffix}" for name in sorted(clashes - kept_here)]
 
 
 class _Rename(ast.NodeTransformer):

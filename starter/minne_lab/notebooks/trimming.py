@@ -17,6 +17,7 @@ from minne_lab.notebooks.module_text import as_module
 from minne_lab.notebooks.reader import Names, Reader, with_own_tmp
 from minne_lab.notebooks.rewriting import for_a_module, passed_over_if_it_fails
 from minne_lab.notebooks.scratch import scratch
+from minne_lab.notebooks.statements import BUILTINS
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import CHECKS, STEPS, base_of, built_on
 
@@ -111,6 +112,10 @@ def _never_left_out(work: Work, pool: _Pool) -> set[Placed]:
         names, answer = STEPS[step].names, work.answers[step]
         later = (p for n, own in pool.steps.items() if step in built_on(n) for p in own)
         wanted = {name for placed in later if placed in staying for name in placed.statement.uses}
+        defined = {
+            n for p in pool.steps[step] if p.statement.is_definition for n in p.statement.binds
+        }
+        wanted -= BUILTINS - defined  # a later lesson that calls `sum` has no use for `sum = 3`
         homes = {placed.cell.number for placed in answer.definitions}
         sound = [
             placed
