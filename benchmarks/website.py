@@ -31,6 +31,7 @@ class Host(ThreadingHTTPServer):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(("127.0.0.1", 0), partial(Handler, directory=str(folder)))
+        self.folder = folder
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.sent: list[Path] = []
         self.refused: list[str] = []

@@ -127,6 +127,14 @@ def test_a_typo_that_is_saved_and_was_never_run_is_what_is_next(told):
     assert "Next: task 6.1" in said and "save this" not in said
 
 
+def test_a_cell_that_the_kernel_refused_is_no_unsaved_work(told):
+    def check_and_look():
+        checked_in_a_kernel(Notebooks().insert(6, ">>> def evaluate(): pass"), "6.1")
+        progress()
+
+    assert "save this" not in told(check_and_look, done_up_to(6))
+
+
 def test_the_pass_rule_waits_for_the_lesson_that_measures_it(told):
     said = told(progress, done_up_to(1))
     assert "0 points" not in said.replace("100 points", "") and "Next: task 2.1" in said

@@ -188,9 +188,7 @@ def _on_the_reference(detour: Detour, has_plan: bool) -> str:
     later, step = _lessons(detour.later).lower(), detour.step
     own, on_reference = f"{round(detour.on_own, 1):g}", f"{round(detour.on_reference, 1):g}"
     if detour.is_released and has_plan:  # a lesson is then graded only once
-        return (
-            f"Your work in {later} does best on the released lesson {step}, and is graded on that."
-        )
+        return f"Your work in {later} does better on the released lessons, and is graded on those."
     if detour.is_released:
         return (
             f"Your work in {later} earns {on_reference} points on the released lesson {step}, "

@@ -43,6 +43,13 @@ async function waitForOtherTabs(path) {
   return release;
 }
 
+// A browser may keep last week's copy of these for a day, and they say which assignment is due.
+function renewTheLab() {
+  const renew = (name) =>
+    fetch(new URL(`static/pyodide/${name}`, SITE), { cache: "no-cache" }).then((got) => got.blob());
+  return Promise.allSettled(["pyodide-lock.json", "lab.zip"].map(renew));
+}
+
 async function started() {
   while (!window.jupyterapp) await pause(0.05);
   await jupyterapp.started;
@@ -289,6 +296,7 @@ export async function start(lessons, boot) {
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   navigator.storage?.persist?.();
   const release = path && (await waitForOtherTabs(path));
+  if (path) await renewTheLab();
   await boot();
   const app = await started();
   guardFiles(app.serviceManager.contents);

@@ -317,6 +317,20 @@ print(memory.answer("Vad är min favoritfärg?"))"""
     expect(first.run("hint-1-1", trial)).to_contain_text(re.compile("released it.*blå", re.DOTALL))
 
 
+def test_a_browser_that_was_here_last_week_gets_this_weeks_lab(host, page):
+    (lock,) = host.folder.rglob("pyodide-lock.json")
+    for path in (lock, lock.with_name("lab.zip")):
+        os.utime(path, (1e9, 1e9))  # so the browser takes its copy to be good for years
+    page = host.new_profile(page.context.browser).new_page()
+    for _ in range(2):
+        host.sent.clear()
+        page.goto(f"{host.address}/courses/minne/jupyter/notebooks/index.html?path={NAMES[1]}")
+        page.locator(".jp-CodeCell").first.wait_for()
+        assert {"pyodide-lock.json", "lab.zip"} <= {path.name for path in host.sent}
+        for path in (lock, lock.with_name("lab.zip")):
+            path.touch()
+
+
 def test_the_page_says_why_python_cannot_run_and_follows_the_dark_theme(host, page):
     from playwright.sync_api import expect
 
