@@ -143,6 +143,13 @@ def test_a_name_of_pythons_that_one_lesson_takes_is_left_to_the_others(use, fold
     assert ("= 3\n" in (folder / "memory.py").read_text(encoding="utf-8")) == (use != "pass")
 
 
+def test_a_star_import_in_one_lesson_is_left_to_that_lesson(folder, told):
+    work = Notebooks().insert(5, "from numpy import *", "tools")
+    work.start_with(5, "forget", "assert sum(zeros((2, 2)), axis=0).shape == (2,)")
+    assert "does worse" not in told(export, work)
+    assert mark_of_the_export(folder, *RULES.steps) == 100
+
+
 def test_a_failed_try_at_a_stretch_task_does_not_spoil_the_later_lessons(folder, told):
     attempt = "class Memory(Base):\n    def consolidate(self):\n        return 1 / 0"
     work = Notebooks().insert(4, attempt, "stretch-4-3")

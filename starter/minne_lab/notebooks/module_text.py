@@ -53,6 +53,26 @@ def _with_base(statements: list[Statement], step: int) -> list[Statement]:
     return kept
 
 
+def without_stars(statement: Statement, work: Work, step: int) -> tuple[Statement, ...]:
+    """`from numpy import *` would take `sum` from every lesson, so it names what is used of it."""
+    node = statement.node
+    if not isinstance(node, ast.ImportFrom) or "*" not in statement.binds:
+        return (statement,)
+    is_own = f"{node.module}.py" in work.beside.modules
+    if is_own or (module := sys.modules.get(node.module or "")) is None:
+        return (statement,)
+    offered = set(getattr(module, "__all__", None) or (n for n in vars(module) if n[0] != "_"))
+    if offered.isdisjoint(PYTHONS_OWN):
+        return (statement,)
+    used = set[str]()
+    for number, answer in work.answers.items():
+        names = {name for placed in answer.in_order for name in placed.statement.uses}
+        if number >= step:
+            used |= names if number == step else names - PYTHONS_OWN
+    lines = (f"from {node.module} import {name}" for name in sorted(offered & used))
+    return statements_in("\n".join(lines), False)
+
+
 def packages_for(module: str, work: Work) -> list[str]:
     """What the module imports that is neither Python's nor the student's own, by pip's names."""
     sources = [module, *work.beside.modules.values()]

@@ -13,7 +13,7 @@ from minne_lab.notebooks.cells import Placed
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import Snippet, program_of, run, snippet_of
 from minne_lab.notebooks.mentions import with_what_they_mention
-from minne_lab.notebooks.module_text import as_module
+from minne_lab.notebooks.module_text import as_module, without_stars
 from minne_lab.notebooks.reader import Names, Reader, with_own_tmp
 from minne_lab.notebooks.rewriting import for_a_module, passed_over_if_it_fails
 from minne_lab.notebooks.scratch import scratch
@@ -89,7 +89,8 @@ def _pool_of(work: Work, reader: Reader) -> _Pool:
             errors = reader.errors[snippet]
             if snippet in reader.stopped or not isinstance(errors[0], Exception | None):
                 continue
-            for statement in for_a_module(placed.statement, base, spellings):
+            rewritten = for_a_module(placed.statement, base, spellings)
+            for statement in (one for s in rewritten for one in without_stars(s, work, step)):
                 has_failed = errors[0] is not None or "get_ipython" in statement.reads
                 if has_failed and "*" in statement.binds:
                     continue
