@@ -8,10 +8,13 @@ from itertools import pairwise
 
 from minne_lab.notebooks.documents import EXPORT_HEADER, STEP_MARKER, WRITTEN_MARKER
 from minne_lab.notebooks.loader import program_of
-from minne_lab.notebooks.statements import Function, Statement, statements_in
+from minne_lab.notebooks.statements import BUILTINS, Function, Statement, statements_in
 from minne_lab.notebooks.work import Work
 from minne_lab.notebooks.written import in_its_place, shown
-from minne_lab.steps import STEPS, base_of
+from minne_lab.steps import QUESTIONS, STEPS, WRITTEN, base_of
+
+# Without what IPython adds, since the module runs outside it.
+PYTHONS_OWN = {name for name in BUILTINS if name[0] != "_"} - {"display", "get_ipython"}
 
 
 def as_module(
@@ -19,7 +22,7 @@ def as_module(
 ) -> str:
     program = program_of(work)
     steps = {n: _with_base(own, n) if program[n].builds_on else own for n, own in chosen.items()}
-    blocks, bound = [EXPORT_HEADER], set[str]()
+    blocks, bound = [EXPORT_HEADER], set(PYTHONS_OWN)
     if lazy_annotations:
         blocks.append("from __future__ import annotations")
     if any("display" in statement.uses for own in steps.values() for statement in own):
@@ -29,8 +32,10 @@ def as_module(
         blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
         blocks += _kept_apart(statements, later, bound, f"_step{number}")
         bound |= _bound(statements)
-    if written := shown(in_its_place(work)):
-        blocks.append("\n# ".join([WRITTEN_MARKER, *written.split("\n")]))
+    for question in QUESTIONS.values():
+        if written := shown(in_its_place(work, question)):
+            marker = WRITTEN_MARKER if question is WRITTEN else f"{WRITTEN_MARKER} {question.id}"
+            blocks.append("\n# ".join([marker, *written.split("\n")]))
     # Blank lines set off the longer blocks. Each step keeps its imports, so that it reads alone.
     gaps = ["\n\n\n" if "\n" in a + b or b[0] == "#" else "\n" for a, b in pairwise(blocks)]
     return "".join(block + gap for block, gap in zip(blocks, [*gaps, "\n"], strict=True))
@@ -46,6 +51,26 @@ def _with_base(statements: list[Statement], step: int) -> list[Statement]:
     if any("Base" in statement.uses for statement in kept):
         return [*statements_in(f"Base = {base}", False), *kept]
     return kept
+
+
+def without_stars(statement: Statement, work: Work, step: int) -> tuple[Statement, ...]:
+    """`from numpy import *` would take `sum` from every lesson, so it names what is used of it."""
+    node = statement.node
+    if not isinstance(node, ast.ImportFrom) or "*" not in statement.binds:
+        return (statement,)
+    is_own = f"{node.module}.py" in work.beside.modules
+    if is_own or (module := sys.modules.get(node.module or "")) is None:
+        return (statement,)
+    offered = set(getattr(module, "__all__", None) or (n for n in vars(module) if n[0] != "_"))
+    if offered.isdisjoint(PYTHONS_OWN):
+        return (statement,)
+    used = set[str]()
+    for number, answer in work.answers.items():
+        names = {name for placed in answer.in_order for name in placed.statement.uses}
+        if number >= step:
+            used |= names if number == step else names - PYTHONS_OWN
+    lines = (f"from {node.module} import {name}" for name in sorted(offered & used))
+    return statements_in("\n".join(lines), False)
 
 
 def packages_for(module: str, work: Work) -> list[str]:
@@ -79,7 +104,9 @@ def _kept_apart(
     rebound = _bound(s for s in later if s.shape not in same)
     clashes = {name for s in statements for name in s.reads_later} & rebound
     clashes &= bound | _bound(statements)
-    clashes -= {"*"}
+    # After `sum = 3`, the other lessons still have Python's own, as in their notebooks.
+    kept_here = _bound(s for s in statements if not s.is_definition) & PYTHONS_OWN
+    clashes = (clashes | kept_here) - {"*"}
     blocks = [f"{name}{suffix} = {name}" for name in sorted(clashes & bound)]
     for statement in statements:
         if clashes & (statement.binds | statement.uses):
@@ -87,7 +114,7 @@ def _kept_apart(
             blocks.append(ast.unparse(renamed))
         else:
             blocks.append(statement.source)
-    return blocks + [f"{name} = {name}{suffix}" for name in sorted(clashes)]
+    return blocks + [f"{name} = {name}{suffix}" for name in sorted(clashes - kept_here)]
 
 
 class _Rename(ast.NodeTransformer):
