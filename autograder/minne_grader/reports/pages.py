@@ -74,8 +74,8 @@ def class_report(
         bins[min(BINS - 1, int(BINS * score / (rules.max_score or 1)))] += 1
     mistakes = defaultdict(list)
     for row in rows:
-        for name in row.result.causes:
-            mistakes[name].append(row)
+        for cause in row.result.causes:
+            mistakes[cause].append(row)
     return _render(
         "report.html",
         rows=rows,

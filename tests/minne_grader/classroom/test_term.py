@@ -126,6 +126,10 @@ def test_three_weeks_with_a_missed_week_a_late_week_a_pair_and_a_pasted_release(
     report = (course.root / "report.html").read_text()
     assert "Sample stopped" in report.partition("Have stopped handing in")[2].partition("</p>")[0]
     assert "week1: 45 of 45" in course("review", "all")
+    assert (
+        "<h1>Class report: week1</h1>"
+        in (course.root / "assignments/week1/report.html").read_text()
+    )
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ A person is a number. Only `Enrolled` and `RosterGiven` say who that is.
 """
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -203,6 +204,11 @@ class Uploaded(OfWork):
         return f"mend {self.digest}" if self.origin == "mend" else self.digest
 
 
+@cache
+def _steps_of(tasks: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(sorted({int(task.partition(".")[0]) for task in tasks}))
+
+
 @dataclass(frozen=True)
 class Basis:
     """All that a result depends on, but for the work. The texts are digests."""
@@ -215,7 +221,7 @@ class Basis:
 
     @property
     def steps(self) -> tuple[int, ...]:
-        return tuple(sorted({int(task.partition(".")[0]) for task in self.points}))
+        return _steps_of(tuple(self.points))
 
     def differences(self, other: "Basis") -> list[str]:
         if self == other:
