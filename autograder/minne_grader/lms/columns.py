@@ -23,7 +23,7 @@ NAME_THE_WORDS = "give --pass-as and --fail-as, each with the value to write"
 
 
 def choose_column(sheet: Sheet, wanted: str | None) -> Column:
-    columns, header = sheet.columns, sheet.header
+    columns, header = sheet.nameable, sheet.header
     where = f'The sheet "{sheet.title}"' if sheet.title else "The gradebook"
     if not columns:
         raise UserError(
@@ -31,8 +31,10 @@ def choose_column(sheet: Sheet, wanted: str | None) -> Column:
             "assignment that is graded in points, or a column with Minne in its title."
         )
     if wanted is None:
-        fits = [c for c in columns if len(columns) == 1 or OURS.search(c.title)]
+        fits = [c for c in sheet.columns if len(sheet.columns) == 1 or OURS.search(c.title)]
         problem = f"{where} has several grade columns"
+        if not sheet.columns:
+            problem = f"{where} has no column for points that is surely Minne's"
     else:
         fits = [c for c in columns if header[c.index] == wanted] or [
             c

@@ -229,7 +229,7 @@ def _decimal_mark(table: Table, sheet: Sheet) -> str:
     """The mark that the file's own numbers use, or else the one that goes with its separator."""
     if sheet.lms == "Canvas":
         return "."
-    first = min(column.index for column in sheet.columns)
+    first = min(column.index for column in sheet.nameable)
     for row in table.rows:
         for cell in row.cells()[first:]:
             if match := re.fullmatch(r"\d+([.,])(?!\d{3}$)\d+", cell):

@@ -24,6 +24,7 @@ ANY_ID = (
     r"(.*[ _.-])?(\w*id|number|\w*nummer|nr|no|login|user ?name|användarnamn|e-?mail|e-?post)\.?"
 )
 ANY_NAME = r"(?!.*(?:user|användar|group|grupp|team|file))(.*(name|namn|navn|naam|nimi)|students?)"
+ANY_NAME += r"(?: ?\(\D*\))?"  # as in Full name (official)
 NO_PERSONS = r"(?i)group|grupp|team|pair|section|course|phone|telefon|^(no|nr)\.?$"
 OURS = re.compile(r"(?i)(?<![^\W\d_])minne(s?lab\w*)?(?![^\W\d_])")
 ANY_LMS = "your LMS"
@@ -65,6 +66,11 @@ class Sheet:
     marked: int | None = None
     title: str = ""  # of a workbook's sheet
     is_unicode: bool = True
+    spare: tuple[Column, ...] = ()  # in a plain table, those that are filled only if they are named
+
+    @property
+    def nameable(self) -> list[Column]:
+        return [*self.columns, *self.spare]
 
     @property
     def people(self) -> list[Person]:
@@ -122,10 +128,12 @@ def _without_label_rows(sheet: Sheet, layout: Layout) -> Sheet:
         return sheet
     students = sheet.rows[len(labels) :]
     sheet = layout(sheet.header, students) or replace(sheet, rows=students)
-    columns = [
-        replace(column, maximum=maximum_in(labels, column.index) or column.maximum)
-        for column in sheet.columns
-    ]
+
+    def with_maximum(column: Column) -> Column:
+        return replace(column, maximum=maximum_in(labels, column.index) or column.maximum)
+
+    sheet = replace(sheet, spare=tuple(map(with_maximum, sheet.spare)))
+    columns = list(map(with_maximum, sheet.columns))
     # Google Classroom has Moodle's headers, and Moodle has no such rows.
     return replace(sheet, columns=columns, lms=ANY_LMS if sheet.lms == "Moodle" else sheet.lms)
 
@@ -353,7 +361,13 @@ def _any_table(header: Row, rows: list[Row]) -> Sheet | None:
         and not re.search(f"{FEEDBACK}|[ck]om+ent", match[1])
         for comments in [_find(header, f"* {match[1]}")]
     ]
-    return Sheet(ANY_LMS, header, rows, ids, names, columns)
+    taken = {column.index for column in columns}
+    spare = tuple(
+        Column(at, match[1])
+        for at, match in titled
+        if at not in taken and all(number(row[at] or "0") is not None for row in rows)
+    )
+    return Sheet(ANY_LMS, header, rows, ids, names, columns, spare=spare)
 
 
 def _names_only(header: Row, rows: list[Row]) -> Sheet | None:

@@ -38,6 +38,16 @@ class SharedParts:
         cuts = [(start, end) for start, end in product(starts, ends) if start < end]
         return sorted(cuts, key=lambda cut: cut[0] - cut[1])
 
+    def without(self, name: str) -> str:
+        """`nova-dev` of `hw2-nova-dev`, which may be `hw3-nova-dev` next week."""
+        text = without_course(name)
+        spans = [word.span() for word in re.finditer(r"[^\W_]+", text)]
+        said = tuple(words(text))
+        if not said or len(said) > MAX_WORDS or len(said) != len(spans):
+            return name
+        start, end = self.cuts(said)[-1]
+        return text[spans[start][0] : spans[end - 1][1]]
+
 
 def _shape(said: Words) -> Words:
     return tuple(re.sub(r"\d+", "0", word) for word in said)
@@ -92,6 +102,9 @@ class Names:
             if self._exactly(own):  # it fits several, and a shorter part is no surer
                 return NOBODY
         return self._set_apart(text)
+
+    def is_anyones(self, name: str) -> bool:
+        return bool(self._exactly(name) or self.whose(name, SharedParts([])))
 
     def _exactly(self, text: str) -> set[int]:
         return self._with_words(tuple(words(text)))

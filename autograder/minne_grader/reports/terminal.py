@@ -86,6 +86,8 @@ def _state(row: Row) -> str:
         return f"{row.status}: {row.doubts[0]}"
     if row.adjustment:
         return f"total {row.total:g}, by hand"
+    if row.late_penalty:
+        return f"total {row.total:g}, late"
     return f"with {', '.join(row.partners)}" if row.partners else ""
 
 
@@ -94,7 +96,7 @@ def late_lines(rows: list[Row]) -> Iterator[str]:
         yield f"Late: {len(late)}."
     for row in (row for row in late if row.late_penalty):
         cost = f"costs {row.late_penalty:g}"
-        if row.given_total is not None:
+        if row.given_total is not None or any(part.adjustment for part in row.parts.values()):
             cost += ", but the total that you gave counts"
         past = f"past {row.due}" if row.due else "late in all"
         yield f"  {row.label} is {count(row.days_late, 'day')} {past}, which {cost}"

@@ -40,7 +40,8 @@ class Roster:
         claims = list(self._inside(root, self._named_anywhere(root)))
         if not any(claim.is_in_roster for claim in claims):
             return []
-        strangers = self._as_strangers([one.node for one in claims if not one.is_in_roster])
+        outside = [one.node for one in claims if not one.is_in_roster]
+        strangers = self._as_strangers(outside, [one.node for one in claims])
         return [claim for claim in claims if claim.is_in_roster] + strangers
 
     def claims_for(self, nodes: Sequence[Node]) -> list[Claim]:
@@ -48,7 +49,7 @@ class Roster:
         namesakes, named = _namesakes(nodes), self._named_among(nodes)
         known = (named.get(node) or self._group(node) for node in nodes if node not in namesakes)
         claims = {claim.node: claim for claim in known if claim}
-        return [*claims.values(), *self._as_strangers([n for n in nodes if n not in claims])]
+        return [*claims.values(), *self._as_strangers([n for n in nodes if n not in claims], nodes)]
 
     def _named_anywhere(self, root: Node) -> dict[Node, Claim]:
         """A name shares a part with all that lie as deep, or with enough in its own folder."""
@@ -128,17 +129,24 @@ class Roster:
                 return Claim(node, (Student(group, group),))
         return None
 
-    def _as_strangers(self, nodes: Sequence[Node]) -> list[Claim]:
+    def _as_strangers(self, nodes: Sequence[Node], everyone: Sequence[Node]) -> list[Claim]:
         """Each under its own name. Namesakes are told apart by their folders."""
         namesakes, claims = _namesakes(nodes), []
+        shared = SharedParts(node.id for node in everyone if self.people)
         for node in nodes:
-            id = node.id
+            id = self._lasting_name(node.id, shared) if self.people else node.id
             if node in namesakes:
                 id = f"{node.path.removesuffix(node.name)}{id}".replace("/", "-")
             elif id.casefold() in self.ids:  # of two people, and the class would take it for one
                 id = f"{id}-unsure"
             claims.append(Claim(node, (Student(id),), is_in_roster=False))
         return claims
+
+    def _lasting_name(self, name: str, shared: SharedParts) -> str:
+        """A near name loses what all entries share, so that one answer holds for every download."""
+        own = shared.without(name)
+        is_near = not self.names.is_anyones(own) and self.lookalikes.of(own)
+        return own if is_near and not own.isdigit() else name
 
 
 def _owners(claims: list[Claim]) -> set[tuple[Student, ...]]:

@@ -70,6 +70,9 @@ def read_tree(root: Node, hints: Hints) -> Download | None:
         notes += _possible_sections(root, nodes)
     if not claims:
         return None
+    for claim in (one for one in claims if not one.is_in_roster):
+        if (id := claim.students[0].id) != claim.node.id:
+            notes.append(f"{claim.node.path} is listed as {id}.")
     taken = {file for claim in claims for file in claim.node.files}
     left = (file for file in root.files if file not in taken and file.name != EMPTY)
     unassigned = tuple((file.path, why) for file in left)

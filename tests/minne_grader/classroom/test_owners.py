@@ -103,3 +103,34 @@ def test_a_term_is_not_added_up_while_a_week_may_be_theirs(course):
 def test_a_wrong_answer_changes_nothing(near, arguments, cause):
     assert cause in near("review", *arguments, code=1)
     assert totals(near)["nova"] is None
+
+
+def test_the_answer_outlasts_the_part_that_a_download_shares(course):
+    course.download({"hw1-nova-dev": RIGHT, "hw1-dan": WRONG}, *roster(course, ALONE))
+    course("review", "nova-dev", "--is", "nova")
+    course.download({"redo-nova-dev": WRONG, "redo-dan": WRONG})
+    assert course.row("nova", "attempts", "status") == [2, "graded"]
+    course("erase", "nova", "--yes")
+    course.download({"hw3-nova-dev": RIGHT, "hw3-dan": RIGHT})
+    assert traces(course, "nova") == []
+
+
+def test_an_export_names_one_who_got_a_mark_by_a_wrong_answer(near):
+    near("review", "nova-dev", "--is", "alva")
+    near.export()
+    near("review", "nova-dev", "--is", "nova")
+    assert "Alva Test (alva) was given 15 before, and has no mark now" in near.export()[0]
+
+
+def test_a_plain_table_is_filled_in_the_column_of_the_assignment(course):
+    with_plan(course, SHORT)
+    listed = "Stud.nr,Full name (official),GH handle\n710001,Cleo Prov,nova\n710002,Dan Prov,dan\n"
+    work = {"nova": done(1), "dan": done(2)}
+    course.download(work, *roster(course, listed), "--assignment", "one", steps=None)
+    assert course.row("710001", "name") == ["Cleo Prov"]
+    rows = ["Stud.nr,Quiz,one,two", "Max points,10,15,10", "710001,7,,", "710002,8,,"]
+    course(
+        "export", "--assignment", "one", "--into", course.file("b.csv", "\n".join(rows).encode())
+    )
+    filled = (course.home / "b-filled.csv").read_text().splitlines()
+    assert filled == [*rows[:2], "710001,7,15.00,", "710002,8,0.00,"]

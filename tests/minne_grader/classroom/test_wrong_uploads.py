@@ -32,7 +32,7 @@ def test_a_download_can_be_taken_back_and_given_again(course):
     course.download({"a": RIGHT, "b": WRONG})
     before = totals(course)
     wrong = {"a": BLANK, "b": BLANK, "c": BLANK}
-    course.download(wrong)
+    assert "No hand-in earns a point" in course.download(wrong)
     assert "a: 0 of 15 -> 15 of 15" in course("review", "--undo-download")
     assert totals(course) == before | {"c": None}
     assert course.row("a", "status", "attempts") == ["graded", 1]

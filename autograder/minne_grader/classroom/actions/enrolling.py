@@ -15,6 +15,8 @@ from minne_grader.lms.model import EXTRA, WITHOUT_IDENTITY, Person, Student
 from minne_grader.lms.names import spellings
 from minne_grader.lms.roster import as_student, groups_by_spelling
 
+MOST_WORDS = 4  # of an id or a name, inside a file's name
+
 
 def token_of(seed: str, student: Student) -> str:
     """Tells an erased student who comes again. Moodle gives one number to many people."""
@@ -178,6 +180,16 @@ class Register:
                 f"{student.id} is new to the class. `minne erase` undoes a typo."
             )
         return self.add(student)
+
+    def without_erased(self, name: str) -> str:
+        """A file that is given to nobody may be an erased student's, and its name is stored."""
+        spans = [word.span() for word in re.finditer(r"[^\W_]+", name)] if self.erased else []
+        for at, (start, _) in enumerate(spans):
+            for _, end in reversed(spans[at : at + MOST_WORDS]):
+                text, seed = name[start:end], self.folder.seed
+                if self.erased & {token_of(seed, Student(text)), *_tokens_of_name(seed, text)}:
+                    return f"{name[:start]}erased{self.without_erased(name[end:])}"
+        return name
 
     def _step_aside(self, person: int) -> None:
         """Their id is of another kind, and only looks like the one in the download."""

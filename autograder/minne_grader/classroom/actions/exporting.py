@@ -63,6 +63,7 @@ def export_marks(
     if 0 < filled.written < ready:
         yield f"Marks that are ready and cannot be written: {ready - filled.written}. See below."
     listed = board.listed
+    yield from _no_longer_earned(folder, board)
     yield from _lowered(folder, board, [listed[at] for at in filled.owners])
     yield from filled.notes
     if not filled.written:
@@ -87,9 +88,10 @@ def filled_name(gradebook: Path, sheet: Sheet) -> Path:
 
 def _column_of_assignment(folder: ClassFolder, sheet: Sheet) -> str | None:
     """In a term: the one that it had last, or else the one that bears its name."""
-    if not folder.has_several or MOODLE in sheet.ids:  # a worksheet is one assignment's
+    # A worksheet is one assignment's.
+    if not folder.has_several or MOODLE in sheet.ids or not sheet.nameable:
         return None
-    name, titles = folder.assignment.name, list(dict.fromkeys(one.title for one in sheet.columns))
+    name, titles = folder.assignment.name, list(dict.fromkeys(one.title for one in sheet.nameable))
     if (earlier := folder.options.columns.get(name)) in titles:
         return earlier
     own = "".join(words(name))
@@ -162,6 +164,18 @@ def _uploads_to_answer(folder: ClassFolder, standing: Standing) -> list[Uploaded
     others = [member for member in standing.work.members if member not in groups]
     whose = [standing.person, *groups] if others[:1] == [standing.person] else [standing.person]
     return folder.facts.about(Uploaded, whose, folder.selected[-1])  # a term's goes with the last
+
+
+def _no_longer_earned(folder: ClassFolder, board: Board) -> Iterator[str]:
+    """An LMS passes over an empty cell, so no upload can take a mark away."""
+    for standing in (one for one in board.standings.values() if one.total is None):
+        then = returned_mark(folder.facts, folder.assignment.name, standing.person)
+        if then and then.total is not None and standing.person not in folder.facts.owners:
+            who = board.described[standing.person].label
+            yield (
+                f"{who} was given {then.total:g} before, and has no mark now. "
+                "Remove it in your gradebook, or give them a total."
+            )
 
 
 def _lowered(folder: ClassFolder, board: Board, written: Sequence[Standing]) -> Iterator[str]:

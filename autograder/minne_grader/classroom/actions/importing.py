@@ -59,8 +59,9 @@ def add_download(
         folder.news.append(f"Passed over, since they were erased from this class: {erased}.")
     earlier = [event for event in folder.facts.all(LeftOver) if event.download == name]
     earlier = [event for event in earlier if event.assignment == folder.assignment.name]
-    if source.download.unassigned != (earlier[-1].files if earlier else ()):
-        folder.add(LeftOver(download=name, files=source.download.unassigned))
+    left = tuple((register.without_erased(file), why) for file, why in source.download.unassigned)
+    if left != (earlier[-1].files if earlier else ()):
+        folder.add(LeftOver(download=name, files=left))
 
 
 class Importer:

@@ -8,7 +8,7 @@ from minne_grader.classroom.ledger.events import Identified
 from minne_grader.classroom.standing.lateness import class_due
 from minne_grader.classroom.views.wording import minute_of
 from minne_grader.lms.matching import label
-from minne_lab.steps import CORE
+from minne_lab.steps import CORE, TASKS
 
 
 def remarks(folder: ClassFolder) -> Iterator[str]:
@@ -31,6 +31,7 @@ def _of_assignment(folder: ClassFolder) -> Iterator[str]:
             f"The due date that counts is formgrader's, {minute_of(due.isoformat())} UTC. "
             "A change to the one in minne.toml replaces it."
         )
+    yield from if_nobody_scores(folder)
     if handout.is_outdated(folder):
         yield "starter.zip is older than the course or its settings. `minne init` renews it."
     if assignment.steps != CORE and not assignment.is_planned:
@@ -39,6 +40,13 @@ def _of_assignment(folder: ClassFolder) -> Iterator[str]:
         yield f"Released with the starter: lesson {', '.join(map(str, assignment.released))}."
     for id in sorted(assignment.extensions.keys() - facts.by_id.keys()):
         yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
+
+
+def if_nobody_scores(folder: ClassFolder) -> Iterator[str]:
+    scores = {one.work.members: one.work.result.score for one in folder.standings()}
+    given = [score for score in scores.values() if score is not None]
+    if len(given) > 1 and not any(given) and any(folder.rules().worth(id) for id in TASKS):
+        yield "No hand-in earns a point. Was it the wrong download? --undo-download takes it back."
 
 
 def _strangers(folder: ClassFolder) -> Iterator[str]:

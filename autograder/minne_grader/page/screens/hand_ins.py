@@ -8,6 +8,7 @@ from minne_grader.classroom.actions.importing import worksheet_in
 from minne_grader.classroom.actions.trying import tried
 from minne_grader.classroom.standing.decisions import latest_download
 from minne_grader.classroom.views.history import changes_since
+from minne_grader.classroom.views.remarks import if_nobody_scores
 from minne_grader.classroom.views.tables import unassigned_in
 from minne_grader.errors import UserError
 from minne_grader.page.visit import Answer, Asking, File, Redirect, View, Visit
@@ -30,6 +31,7 @@ def show(visit: Visit) -> Answer:
         "job": job,
         "changes": changes_since(folder, job.since, with_first=False) if job else [],
         "latest_download": latest_download(folder.facts, folder.assignment.name),
+        "warnings": list(if_nobody_scores(folder)),
         "is_outdated": bool(outdated),
         # New rules may change many marks, and new work only its own.
         "needs_preview": bool(outdated - {"new", "work"}) and not (job and job.is_dry_run),

@@ -38,7 +38,7 @@ def _columns(gradebook: Path | None) -> list[str]:
         sheet = read_sheet(gradebook.read_bytes())[1] if gradebook else None
     except UserError:
         return []
-    return [sheet.header[column.index] for column in sheet.columns] if sheet else []
+    return [sheet.header[column.index] for column in sheet.nameable] if sheet else []
 
 
 def export(visit: Visit) -> Answer:
@@ -107,10 +107,10 @@ def _choices(visit: Visit) -> dict[str, Any]:
 
 def _changed_cells(before: Sheet, filled: Path) -> list[tuple[str, str, str, str]]:
     after = read_sheet(filled.read_bytes())[1]
-    places = {before.header[column.index]: column.index for column in before.columns}
+    places = {before.header[column.index]: column.index for column in before.nameable}
     cells = []
     for person, old_row, new_row in zip(before.people, before.rows, after.rows, strict=True):
-        for column in after.columns:
+        for column in after.nameable:
             old, new = old_row[places[after.header[column.index]]], new_row[column.index]
             if old != new:
                 cells.append(
