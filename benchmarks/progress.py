@@ -21,6 +21,7 @@ from playwright.sync_api import Browser, sync_playwright
 from website import browser_cpu, hosting, wait_for_python
 
 from minne_grader import kit
+from minne_grader.authoring.website.building import write_site
 
 FILL = """import sys, pathlib
 from minne_grader import kit, filling, disk
@@ -71,7 +72,7 @@ def on_the_site(browser: Browser, site: Path, folder: Path) -> list[float]:
 
 @click.command(help=__doc__)
 @click.argument("other", type=Path)
-@click.option("--site", is_flag=True, help="In Chromium, on each checkout's site.")
+@click.option("--site", is_flag=True, help="In Chromium, with each starter on today's site.")
 @click.option("--turns", default=3)
 def main(other: Path, site: bool, turns: int) -> None:
     with ExitStack() as stack:
@@ -85,7 +86,7 @@ def main(other: Path, site: bool, turns: int) -> None:
             subprocess.run([python, "-Bc", FILL, folder], check=True)
             if site:
                 built = home / f"site{number}"
-                subprocess.run([python, "-Bm", "minne_grader", "site", built], check=True)
+                write_site(built, kit.files_under(checkout / "starter"))
                 runs.append(partial(on_the_site, browser, built, folder))
             else:
                 subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
@@ -93,9 +94,8 @@ def main(other: Path, site: bool, turns: int) -> None:
         timed = [[run() for run in runs] for _ in range(turns)]
     for call, name in enumerate(("first", "second")):
         ours, theirs = (statistics.median(turn[side][call] for turn in timed) for side in (0, 1))
-        print(
-            f"The {name} call: {ours:.2f} s of CPU, {ours / theirs:.2f} of the other's {theirs:.2f} s."
-        )
+        ratio = f"{ours / theirs:.2f} of the other's {theirs:.2f} s"
+        print(f"The {name} call: {ours:.2f} s of CPU, {ratio}.")
 
 
 if __name__ == "__main__":
