@@ -145,6 +145,7 @@ def _with_what_is_due(readme: str, folder: ClassFolder) -> str:
     if folder.has_several:
         lines.append(
             "Keep this folder all term. For each later assignment your instructor gives you a file "
-            f"that ends in `{assignments.ENDING}`: put it beside the notebooks."
+            f"that ends in `{assignments.ENDING}`: put it beside the notebooks. This page then "
+            "stays as it is, and `progress()` says what is due."
         )
     return readme.replace("## Start\n", "\n".join([*lines, "", "## Start\n"]), 1)
