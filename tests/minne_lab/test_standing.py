@@ -11,10 +11,9 @@ from minne_grader.authoring.learning import solution_of
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from minne_lab import check, hand_in, progress
-from minne_lab.notebooks import handin
-from minne_lab.notebooks import progress as standing
-from minne_lab.steps import CORE
-from minne_lab.tasks import PASS_RULE
+from minne_lab.notebooks import handin, scope
+from minne_lab.steps import CORE, TASKS
+from minne_lab.tasks import PASS_RULE, TELLS_FORGOTTEN
 from tests.support import NAMES, Notebooks, run, starter
 
 PASSED = "You have passed the project."
@@ -64,9 +63,11 @@ def test_progress_and_the_grader_agree_on_who_has_passed(told, mistake):
 
 def test_the_pass_rule_has_the_same_words_everywhere(told):
     skipped = done_up_to(6) | {NAMES[2]: starter()[NAMES[2]]}
-    assert f"To pass you need {PASS_RULE}. Now lesson 2 is at 0 points." in told(progress, skipped)
+    assert f"To pass you need {PASS_RULE}. Now the code for lesson 2 earns nothing." in told(
+        progress, skipped
+    )
     assert "Now the abstention is 0.00." in told(progress, notebooks_with("no-vet-inte"))
-    for name in (f"starter/{NAMES[6]}", "starter/README.md", "docs/instructors.md"):
+    for name in (f"starter/{NAMES[6]}", "starter/README.md", "docs/instructors.md", "CHANGELOG.md"):
         assert PASS_RULE in " ".join((kit.ROOT / name).read_text(encoding="utf-8").split())
 
 
@@ -78,7 +79,7 @@ def test_going_on_from_the_reference_is_no_pass(told):
 
 def test_a_class_has_its_own_points(told, tmp_path, monkeypatch):
     (points := tmp_path / ".points").write_text('{"format": 1, "1.1": 17, "1.3": 0}')
-    monkeypatch.setattr(standing, "CLASS_POINTS", points)
+    monkeypatch.setattr(scope, "CLASS_POINTS", points)
     said = told(progress, done_up_to(1))
     assert "20 of 105 points" in said and "1.3" not in said
 
@@ -128,11 +129,19 @@ def test_a_typo_that_is_saved_and_was_never_run_is_what_is_next(told):
     assert "Next: task 6.1" in said and "save this" not in said
 
 
+def test_a_cell_that_the_kernel_refused_is_no_unsaved_work(told):
+    def check_and_look():
+        checked_in_a_kernel(Notebooks().insert(6, ">>> def evaluate(): pass"), "6.1")
+        progress()
+
+    assert "save this" not in told(check_and_look, done_up_to(6))
+
+
 def test_the_pass_rule_waits_for_the_lesson_that_measures_it(told):
     said = told(progress, done_up_to(1))
-    assert "0 points" not in said.replace("100 points", "") and "Next: task 2.1" in said
+    assert "earns nothing" not in said and "Next: task 2.1" in said
     skipped = done_up_to(6) | {NAMES[n]: starter()[NAMES[n]] for n in (1, 2)}
-    assert "Now lessons 1 and 2 are at 0 points." in told(progress, skipped)
+    assert "Now the code for lessons 1 and 2 earns nothing." in told(progress, skipped)
 
 
 def test_a_missing_written_answer_is_named(told):
@@ -163,3 +172,27 @@ def test_the_command_fails_until_the_required_tasks_pass(tmp_path):
     no_stretch = Notebooks(done_up_to(6)).replace(3, 'unicodedata.normalize("NFC", text)', "text")
     write_files(tmp_path, no_stretch.files())
     assert "13 of 13 tasks pass, and 2 of 3 stretch" in run("minne_lab", cwd=tmp_path)
+
+
+def test_a_memory_that_tells_a_forgotten_secret_does_not_pass_and_forget_earns_half(told):
+    files = notebooks_with("forget-leaves-facts")
+    result, said = Notebooks(files).grade(), told(progress, files)
+    assert result.rates["accuracy_with_memory"] >= 0.8
+    assert (result.shortfalls, result.scores["5.1"]) == ((TELLS_FORGOTTEN,), 3.5)
+    assert f"Now {TELLS_FORGOTTEN}." in said and PASSED not in said
+
+
+@pytest.mark.parametrize("mistake", ["older-fact-wins", "worst-match-first"])
+def test_progress_and_the_grader_agree_on_half_points(told, mistake):
+    files = notebooks_with(mistake)
+    result = Notebooks(files).grade()
+    halved = {check.task for check in result.failures if check.central and not check.blocked_by}
+    assert halved and all(result.scores[id] <= TASKS[id].points / 2 for id in halved)
+    assert f"{result.score:g} of 100 points" in told(progress, files)
+
+
+def test_the_points_for_an_earlier_lessons_memory_do_not_carry_lesson_6(told):
+    result = Notebooks(files := done_up_to(5)).grade()
+    assert result.scores["6.2"] == 6
+    assert result.shortfalls == ("the code for lesson 6 earns nothing",)
+    assert PASSED not in told(progress, files)

@@ -283,7 +283,10 @@ def test_each_part_of_the_pass_rule_counts_and_is_named(course):
         },
         steps="1-6",
     )
-    for id, words in (("guesses", "the abstention is 0.00"), ("skips", "lesson 2 is at 0 points")):
+    for id, words in (
+        ("guesses", "the abstention is 0.00"),
+        ("skips", "the code for lesson 2 earns nothing"),
+    ):
         page = (course.root / "feedback" / f"{id}.html").read_text()
         assert course.row(id, "passed") == [False] and words in page
     override(course.root, "skips", "1.1", 1)

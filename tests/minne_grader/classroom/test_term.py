@@ -122,10 +122,14 @@ def test_three_weeks_with_a_missed_week_a_late_week_a_pair_and_a_pasted_release(
         parts = row["score"] + row["override_points"] + (row["written"] or 0) + row["adjustment"]
         assert parts - row["late_penalty"] == row["total"]
     page = zipfile.ZipFile(packed).read("missed.html").decode()
-    assert "55 / 110" in page and "lesson 1 is at 0 points" in page
+    assert "55 / 110" in page and "the code for lesson 1 earns nothing" in page
     report = (course.root / "report.html").read_text()
     assert "Sample stopped" in report.partition("Have stopped handing in")[2].partition("</p>")[0]
     assert "week1: 45 of 45" in course("review", "all")
+    assert (
+        "<h1>Class report: week1</h1>"
+        in (course.root / "assignments/week1/report.html").read_text()
+    )
 
 
 @pytest.mark.slow

@@ -59,8 +59,9 @@ def add_download(
         folder.news.append(f"Passed over, since they were erased from this class: {erased}.")
     earlier = [event for event in folder.facts.all(LeftOver) if event.download == name]
     earlier = [event for event in earlier if event.assignment == folder.assignment.name]
-    if source.download.unassigned != (earlier[-1].files if earlier else ()):
-        folder.add(LeftOver(download=name, files=source.download.unassigned))
+    left = tuple((register.without_erased(file), why) for file, why in source.download.unassigned)
+    if left != (earlier[-1].files if earlier else ()):
+        folder.add(LeftOver(download=name, files=left))
 
 
 class Importer:
@@ -230,4 +231,5 @@ def _add_time(folder: ClassFolder, who: str, uploads: list[Uploaded], times: Tim
             f"{who} handed in again, at {times.handed_in:%Y-%m-%d %H:%M}. Grade a new download."
         )
     else:
-        folder.add(replace(latest, time=time, people=(latest.sender, *latest.people[1:])))
+        senders = latest.sender, *latest.people[1:]
+        folder.add(replace(latest, time=time, people=senders, came_as=0))
