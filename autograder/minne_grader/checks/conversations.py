@@ -73,8 +73,8 @@ class Conversation:
             f"Min {who} bor i {what}",
             f"{who.title()} gillar {what}",
             f"{who.title()}jag gillar {what}",
-            f"Min {who}s favoritfärg är {what}",
-            f"{who.title()}s namn är {what}",
+            f"Min systers favoritfärg är {what}",
+            f"Hundens namn är {what}",
             f"Jag bor intill {what}",
             f"Min {self.keys[0]} och en {who}",
         ]

@@ -3,6 +3,7 @@
 import ast
 import io
 import re
+import sys
 from contextlib import redirect_stdout
 
 import pytest
@@ -12,9 +13,16 @@ from minne_grader.engine.grading import examples, grade_attempts
 from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import edited, notebooks_with, script_with
 from minne_lab.checking.plain_data import plain
-from minne_lab.notebooks.loader import chain, new_namespace, program_of, run
+from minne_lab.notebooks.loader import chain, inherited_class, new_namespace, program_of, run
 from minne_lab.notebooks.work import read_work
 from minne_lab.steps import TASKS
+
+
+@pytest.fixture(autouse=True)
+def kernel(monkeypatch):
+    """Lessons build on each other without their saved files."""
+    monkeypatch.setattr("minne_lab.build_on", inherited_class)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def pasted(lines, files, step):
