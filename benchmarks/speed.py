@@ -172,16 +172,50 @@ def afterwards(root: Path, size: int) -> dict[str, Cost]:
     }
 
 
+# Run in a checkout's own Python, so that each release grades its own lessons.
+ONE_CLASS = """
+import ctypes, pathlib, sys, tempfile
+from benchmarks import speed
+ctypes.CDLL(None).prctl(speed.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+with tempfile.TemporaryDirectory() as root:
+    cost = getattr(speed, sys.argv[1])(pathlib.Path(root), int(sys.argv[2]))
+print(cost.seconds, cost.cpu)
+"""
+
+
+def beside(other: Path, size: int) -> None:
+    """The two take turns, so that a change in the machine's speed meets both."""
+    for name, hand_ins in (("minne_class", size), ("on_portable", max(size // 5, 1))):
+        costs = {other: Cost(), kit.ROOT: Cost()}
+        for root in (other, kit.ROOT, kit.ROOT, other):
+            command = [str(root / ".venv/bin/python"), "-c", ONE_CLASS, name, str(hand_ins)]
+            seconds, cpu = map(float, subprocess.check_output(command, cwd=root).split()[-2:])
+            costs[root].seconds += seconds
+            costs[root].cpu += cpu
+        theirs, ours = costs.values()
+        print(f"{name}, twice {hand_ins} hand-ins: {ours}; the other release: {theirs}")
+        print(f"  hand-ins a second: {theirs.seconds / ours.seconds:.2f} times")
+        print(f"  hand-ins a CPU second: {theirs.cpu / ours.cpu:.2f} times", flush=True)
+
+
 @click.command(help=__doc__)
+@click.option(
+    "--against",
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    help="Only compare with another release's checkout, which has its own .venv.",
+)
 @click.option("--size", default=100, help="Hand-ins for Minne.")
 @click.option("--sample", default=10, help="Hand-ins for stock nbgrader.")
 @click.option("--large", default=1000, help="Hand-ins in the large class; 0 leaves it out.")
-def main(size: int, sample: int, large: int) -> None:
+def main(against: Path | None, size: int, sample: int, large: int) -> None:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # count orphans' CPU time too
     # pip has compiled nbgrader, and PYTHONDONTWRITEBYTECODE would keep a checkout uncompiled.
     for package in (kit.PACKAGE, kit.LAB, kit.SOLUTION):
         compileall.compile_dir(package, quiet=1)
     print(f"{cores()} cores, Python {sys.version.split()[0]}")
+    if against:
+        beside(against, size)
+        return
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary)
         ours, stock = minne_class(root, size), stock_class(root, sample)

@@ -13,7 +13,7 @@ from minne_grader.checks.runs import Call, Demand, Seen, action, call, compare, 
 from minne_grader.checks.test_3_episodes import ALL, expect_the_clock_to_move, remember
 from minne_grader.checks.test_5_forget import TraceReferee, none_left
 from minne_grader.checks.values import ASCII_MARKS, TYPED_MARKS, Values
-from minne_lab.checking.memory_spy import DiskSpy, bytes_of, column
+from minne_lab.checking.memory_spy import AS_IN_A_CHECK, DiskSpy, bytes_of, column
 from minne_lab.checking.transcript import Mismatch, shown_briefly
 from minne_lab.checking.trial import Remote, Trial
 
@@ -163,6 +163,12 @@ def forgetting_and_restarts(values: Values) -> Iterator[Call]:
 
 
 class BytesReferee(DiskReferee, TraceReferee):
+    @classmethod
+    def make(cls, trial: Trial, label: str) -> Remote:
+        memory = super().make(trial, label)
+        trial.for_example(AS_IN_A_CHECK)
+        return memory
+
     def file_bytes(self) -> Demand:
         """The index cuts a word's ends, so the middle is looked for."""
         gone = [word[1:-1] for word in self.gone()]

@@ -98,6 +98,10 @@ class DiskSpy(MemorySpy):
         return self.column(self.search(query, **k), field)
 
 
+# In a check, SQLite leaves deleted bytes in the file. Some builds do not, unless they are told to.
+AS_IN_A_CHECK = 'memory.db.execute("PRAGMA secure_delete = OFF")  # as some SQLite builds have it'
+
+
 def bytes_of(trial: Trial, path: File) -> bytes:
     """The file and its journals, as a crash would leave them. The memory cannot be used again."""
     trial.write(

@@ -124,7 +124,7 @@ def _statements(entries: list[Entry]) -> list[str]:
         label, is_new, _ = entry.start.partition(" = ")
         if is_new and entry.args:
             if label in made:
-                lines.append(f"del {label}")
+                lines.append(f"import gc; del {label}; gc.collect()")
             made.add(label)
         lines.append(entry.written(_typed))
     return lines

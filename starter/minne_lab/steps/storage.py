@@ -2,7 +2,13 @@
 
 import random
 
-from minne_lab.checking.memory_spy import DiskSpy, bytes_of, readable_forms, values_for
+from minne_lab.checking.memory_spy import (
+    AS_IN_A_CHECK,
+    DiskSpy,
+    bytes_of,
+    readable_forms,
+    values_for,
+)
 from minne_lab.checking.transcript import show
 from minne_lab.checking.trial import Trial
 from minne_lab.made_up import CONSONANTS
@@ -232,6 +238,7 @@ def no_trace_in_the_bytes(trial: Trial) -> None:
     """Capitals come from the row, and small letters from the index. Is VACUUM your last step?"""
     # So much that the index merges its parts, and leaves old copies in free pages.
     said, memory = long_texts(seed := trial.text("secret")), DiskSpy(trial)
+    trial.for_example(AS_IN_A_CHECK)
     with trial.summed_up(
         "from minne_lab.steps.storage import long_texts",
         f"said = long_texts({show(seed)})",
@@ -239,6 +246,7 @@ def no_trace_in_the_bytes(trial: Trial) -> None:
     ):
         memory.remember_each((turn % 2 + 1, text) for turn, text in enumerate(said))
     memory.restart()
+    trial.for_example(AS_IN_A_CHECK)
     memory.forget(2)
     data = bytes_of(trial, memory.path)
     # The index cuts a word's ends.

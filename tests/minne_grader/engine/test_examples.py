@@ -12,6 +12,7 @@ from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.grading import examples, grade_attempts
 from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import edited, notebooks_with, script_with
+from minne_lab.checking.code import builtin_kind
 from minne_lab.checking.plain_data import plain
 from minne_lab.notebooks.loader import chain, inherited_class, new_namespace, program_of, run
 from minne_lab.notebooks.work import read_work
@@ -44,7 +45,7 @@ def pasted(lines, files, step):
             else:
                 value = exec(compile(ast.Module([last], []), "cell", "exec"), names)
     except Exception as error:
-        return f"raised {type(error).__name__}"
+        return f"raised {builtin_kind(error)}"
     shown = f"{plain(value)!r} {printed.getvalue()}"
     return re.sub(r":\d\d:\d\d\.\d{6}", "", shown)  # no two runs agree on the time
 
