@@ -8,7 +8,7 @@ from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Result, Rules
 from minne_lab.checking.runner import failure_of, run_task
 from minne_lab.steps import CORE_TASKS, TASKS
-from minne_lab.tasks import shortfalls
+from minne_lab.tasks import TELLS_FORGOTTEN, shortfalls
 
 PASS_TASK = next(task.id for task in TASKS.values() if task.decides_pass)
 PASS_MARK = "pass mark"
@@ -52,6 +52,7 @@ def compared(source: str, result: Result, tasks: Collection[str] = ()) -> dict[s
     if PASS_TASK in tasks:
         failure = any(failure_of(one, names_of(source)) for one in TASKS[PASS_TASK].checks)
         rates = result.rates or {"accuracy_with_memory": 0, "abstention": 0}
-        is_met = not shortfalls(rates["accuracy_with_memory"], rates["abstention"], ())
+        tells = TELLS_FORGOTTEN in result.shortfalls
+        is_met = not shortfalls(rates["accuracy_with_memory"], rates["abstention"], (), tells)
         found[PASS_MARK] = Verdict("failed" if failure else "passed", is_met)
     return found

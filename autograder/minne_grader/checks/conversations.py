@@ -46,7 +46,7 @@ class Conversation:
             [f"{one} och {other}", f"{one}, {other} och {third}", f"{one} {other} {third} {left}"],
             [f"{left}är", f"{left}är {one}", f"{left}inte", f"min {one}", f"en {one}", f"i{left}"],
             ["0", "4711", "007", "x", f"{left}7", f"ö{left}", left * 12],
-            [f"{left}gillar", f"{left}och", f"men{left}", f"{left}men {one}", f"det{left}"],
+            [f"{left}gillar", f"{left}och", f"men{left}", f"{one} {left}men", f"det{left}"],
         ]
         return [*plain[:2], *self.values.in_turn(families)]
 

@@ -171,7 +171,8 @@ class BytesReferee(DiskReferee, TraceReferee):
 
     def file_bytes(self) -> Demand:
         """The index cuts a word's ends, so the middle is looked for."""
-        gone = [word[1:-1] for word in self.gone()]
+        left = " ".join(one["text"] for one in self.right.episodes)
+        gone = [word[1:-1] for word in self.gone() if word[1:-1] not in left]
         return none_left(gone, "{}.lower()", "word.encode()")
 
 

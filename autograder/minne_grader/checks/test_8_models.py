@@ -104,18 +104,22 @@ class VettingReferee(Referee):
             if (held := lesson.values_in(got)) != values:
                 raise Mismatch(held, shown_briefly(values), "the values from {}, in lower case,")
             for key, fact in wanted.items():
-                for field in ("session", "episode", "time", "replaces"):
-                    own = got[key].get(field)
-                    if field == "replaces" and isinstance(own or [], list):
-                        own = sorted(own or [], key=str)
-                    if own != (
-                        sorted(fact[field], key=str) if field == "replaces" else fact[field]
-                    ):
-                        raise Mismatch(
-                            own, show(fact[field]), f"{{}}[{show(key)}].get({show(field)})"
-                        )
+                _expect_source(got[key], fact, key)
 
         return demand
+
+
+def _expect_source(got: dict[str, Any], fact: dict[str, Any], key: str) -> None:
+    for field in ("session", "episode", "time"):
+        if got.get(field) != fact[field]:
+            raise Mismatch(
+                got.get(field), show(fact[field]), f"{{}}[{show(key)}].get({show(field)})"
+            )
+    # An episode that gave two values may or may not count as replacing itself.
+    replaces = got.get("replaces") or []
+    earlier = [id for id in replaces if id != fact["episode"]] if type(replaces) is list else [None]
+    if sorted(earlier, key=str) != sorted(fact["replaces"], key=str):
+        raise Mismatch(replaces, show(fact["replaces"]), f'{{}}[{show(key)}].get("replaces")')
 
 
 def fenced(reply: Any) -> str:

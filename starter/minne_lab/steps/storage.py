@@ -253,9 +253,9 @@ def no_trace_in_the_bytes(trial: Trial) -> None:
     trial.write('parts = [word[6:18] for word in " ".join(said[1::2]).split()]  # of session 2')
     parts = [word[6:18] for word in " ".join(said[1::2]).split()]
     for case in ("upper", "lower"):
-        left = [part for part in map(getattr(str, case), parts) if part.encode() in data]
-        source = f"[part for part in map(str.{case}, parts) if part.encode() in data][:3]"
-        trial.expect(trial.look(source, left[:3]), [])
+        is_left = any(part.encode() in data for part in map(getattr(str, case), parts))
+        source = f"any(part.{case}().encode() in data for part in parts)"
+        trial.expect(trial.look(source, is_left), False)
     is_kept = said[0][:20].encode() in data
     trial.expect(trial.look("said[0][:20].encode() in data", is_kept), True)
 

@@ -2,11 +2,15 @@
 
 import unicodedata
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
+from minne.consolidation import claims_in, fact_in
+from minne.swedish import is_plain_value
 from minne_grader.checks.runs import drawn
 from minne_grader.checks.shrinking import shrunk
+from minne_grader.checks.test_4_consolidation import each_key_and_value, each_question, statements
 from minne_grader.checks.test_5_forget import with_forgetting
 from minne_grader.checks.values import MARKS
 from minne_grader.engine.grading import grade
@@ -80,3 +84,12 @@ def test_expect_compares_floats_as_floats():
     for got, expected in [(0.1466, 0.14657), (1.7e9 + 0.5, 1.7e9), (2**60, 2**60 + 1), ("1", 1.0)]:
         with pytest.raises(Mismatch):
             trial.expect(got, expected)
+
+
+@pytest.mark.parametrize("draw", [each_key_and_value, statements, each_question, with_forgetting])
+def test_the_references_stretch_rules_never_change_what_the_table_says(draw):
+    for seed, number in product(range(40), range(6)):
+        for text in {c.args[1] for c in drawn(str(seed), draw, number) if c.name == "remember"}:
+            by_the_table = [(*fact, False)] if (fact := fact_in(text)) else []
+            assert claims_in(text) == by_the_table, text
+            assert not fact or is_plain_value(fact[1]), text
