@@ -1,8 +1,8 @@
 """Do subtly wrong programs lose points, and right ones in unusual styles keep them?
 
-    python benchmarks/blind.py [--seeds 20]
+    python benchmarks/blind.py [first|second] [--seeds 20]
 
-Two models wrote the programs in blind_trial/, each from the starter's notebooks alone.
+For each set in blind_trial/, two models wrote the programs from the starter's notebooks alone.
 A wrong program is graded on its own lesson, and a right one on all the lessons that it has.
 """
 
@@ -41,14 +41,14 @@ def notebooks(lessons: Lessons) -> Files:
     return files
 
 
-def wrong(program: dict[str, Any]) -> Files:
-    base, step = table("wrong_base"), str(program["lesson"])
+def wrong(base: Lessons, program: dict[str, Any]) -> Files:
+    step = str(program["lesson"])
     sources = edited(list(base[step].values()), program["edits"])
     return notebooks(base | {step: dict(zip(base[step], sources, strict=True))})
 
 
-def right(program: dict[str, Any]) -> Files:
-    base, own = table("right_base"), program.get("cells", {})
+def right(base: Lessons, program: dict[str, Any]) -> Files:
+    own = program.get("cells", {})
     return notebooks({step: cells | own.get(step, {}) for step, cells in base.items()})
 
 
@@ -65,19 +65,20 @@ def tell(name: str, seed: str, result: Result) -> None:
 
 
 @click.command(help=__doc__)
+@click.argument("trial", type=click.Choice(["first", "second"]), default="second")
 @click.option("--seeds", default=1, help="How many seeds to try each program on.")
 @click.option("--only", type=click.Choice(["wrong", "right"]), help="One kind of program.")
-def main(seeds: int, only: str | None) -> None:
+def main(trial: str, seeds: int, only: str | None) -> None:
     for kind, make in {"wrong": wrong, "right": right}.items():
         if only not in (None, kind):
             continue
-        base, programs = table(f"{kind}_base"), table(kind)
+        base, programs = table(f"{trial}/{kind}_base"), table(f"{trial}/{kind}")
         tell(f"the {kind} programs' base", "blind 0", graded(notebooks(base), "blind 0", base))
         losses = dict.fromkeys(programs, 0)
         for seed in (f"blind {number}" for number in range(seeds)):
             for name, program in programs.items():
                 steps = [program["lesson"]] if kind == "wrong" else base
-                result = graded(make(program), seed, steps)
+                result = graded(make(base, program), seed, steps)
                 losses[name] += bool(result.failures)
                 if bool(result.failures) == (kind == "right") or result.doubts:
                     tell(name, seed, result)

@@ -64,11 +64,20 @@ def questions(values: Values) -> Iterator[Call]:
         yield from talk.calls(4, answer=8, facts=1, episodes=1)
 
 
+def crowded(values: Values) -> Iterator[Call]:
+    """Much talk shares only stop words with the question."""
+    talk = Conversation(values)
+    yield talk.hear(f"{talk.topics[0]} {talk.topics[1]}.")
+    yield from [talk.hear("Var och en i min.")] * values.gap()
+    yield from [call("consolidate"), call("answer", f"Var och en i min {talk.topics[0]}?")]
+
+
 @generated("4.2", "the answers are right through a long conversation", after="3.1 3.2 4.1")
 def test_many_answers(student: Trial) -> None:
     """Only the very key has a fact. An answer comes from the memory as it is now."""
     compare(student, MemoryReferee, each_question, runs=6)
     compare(student, MemoryReferee, questions, runs=4)
+    compare(student, MemoryReferee, crowded, runs=2)
 
 
 def real_sentence(talk: Conversation) -> str:
