@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from minne_grader.disk import write_files, zipped
-from tests.support import NAMES, Notebooks, first_lesson, gradebook, mark_written, results
+from tests.support import NAMES, Notebooks, first_lesson, gradebook, mark_written, override, results
 
 RIGHT, WRONG = first_lesson(), first_lesson("live-at-expiry")
 LIST = "id,name,group\nalva,Alva Prov,Pair 1\nbo,Bo Prov,Pair 1\ncia,Cia Prov,\ndan,Dan Prov,\n"
@@ -299,3 +299,12 @@ def test_each_answer_keeps_its_own_mark_and_comment(pair):
     pair("review", "bo", "--with", "none")
     assert pair.row("alva", "written", "comments", "waits_for") == [3, ["On the first."], []]
     assert pair.row("bo", "written", "comments", "waits_for") == [8, ["On the second."], []]
+
+
+def test_a_mark_that_was_shared_with_a_former_member_can_be_changed(pair):
+    pair.download({"alva": RIGHT})
+    override(pair.root, "alva", "1.3", 4)
+    pair("review", "bo", "--with", "none")
+    override(pair.root, "alva", "1.3", 2)
+    pair("review")
+    assert pair.row("alva", "total", "status") == [12, "graded"]

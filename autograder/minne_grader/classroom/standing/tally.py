@@ -52,6 +52,7 @@ def tally(
     points: Mapping[str, float],
     given: Sequence[Marked],
     rubrics: Mapping[str, Rubric],
+    members: Sequence[int],
     uploaders: Sequence[int],
     late: LatePolicy,
     seconds_late: float,
@@ -62,7 +63,7 @@ def tally(
     for task in sorted({mark.task for mark in given}):
         shown = shown_for(task, result, points)
         own = _not_taken_away([mark for mark in given if mark.task == task])
-        if not (rivals := for_this_work(own, shown, uploaders)):
+        if not (rivals := for_this_work(own, shown, members, uploaders)):
             continue
         rubric, most = rubrics.get(task, {}), points.get(task, 0)
         worth = partial(_worth, automatic=result.scores.get(task, 0), rubric=rubric, most=most)
@@ -105,14 +106,16 @@ def _not_taken_away(marks: Sequence[Marked]) -> list[Marked]:
     return standing
 
 
-def for_this_work(given: Sequence[Given], shown: str, uploaders: Sequence[int]) -> list[Given]:
+def for_this_work(
+    given: Sequence[Given], shown: str, members: Sequence[int], uploaders: Sequence[int]
+) -> list[Given]:
     """The marks or comments for this very answer, or else the latest for the uploaders' other one.
 
     There are several where members' copies were marked apart.
     """
     for_this = [one for one in given if one.shown == shown]
     if for_this:
-        return latest_of_each(for_this, [person for one in for_this for person in one.people])
+        return latest_of_each(for_this, members)
     return [one for one in given if not set(one.people).isdisjoint(uploaders)][-1:]
 
 

@@ -173,6 +173,7 @@ class Assessor:
             graded.basis.points,
             marks,
             self.rubrics,
+            team.members,
             attempt.people,
             self.settings.late,
             late,
@@ -183,7 +184,7 @@ class Assessor:
         remarks, comments = self._events(Remarked, members), {}
         for cell in sorted({remark.cell for remark in remarks}):
             own = [remark for remark in remarks if remark.cell == cell]
-            latest = for_this_work(own, answer_of(cell, result), members)
+            latest = for_this_work(own, answer_of(cell, result), members, members)
             if texts := dict.fromkeys(remark.text for remark in latest if remark.text):
                 comments[cell] = "\n".join(texts)
         return comments
