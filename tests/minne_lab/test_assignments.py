@@ -173,3 +173,12 @@ def test_a_file_that_cannot_be_used_is_named_once(told, handouts, change, words)
 def test_an_unknown_assignment_packs_nothing(told):
     assert "This folder knows week1, week2." in told(lambda: hand_in("week3"), starter(), "week2")
     assert not Path("minne-hand-in.zip").exists()
+
+
+def test_without_a_reference_the_checks_use_the_learners_own_lesson(told, monkeypatch):
+    monkeypatch.setitem(sys.modules, "minne.episodes", None)
+    found = []
+    said = told(lambda: found.append(build_on(3, reference=True)), Notebooks().files())
+    assert "goes on from your own lesson 3" in said
+    (memory := found[0]()).remember(1, "Jag bor i Lund.")
+    assert len(memory.episodes) == 1

@@ -129,6 +129,7 @@ def run_task(task_id: str, namespace: Mapping[str, Any]) -> Outcome:
         if not set(work) & set(steps.STEPS[task.step].marks):
             earlier = ", ".join(map(str, steps.built_on(task.step)))
             advice = f"Finish and save lessons {earlier}, then run this notebook from the top."
+            advice += " The set-up cell says what they lack."
         return _outcome(task_id, task.title, "not started", [advice])
     if not task.checks:
         return _outcome(task_id, task.title, "failed", ["It has no check. Tell your instructor."])

@@ -9,6 +9,7 @@ from minne_lab.notebooks.problems import problems_in
 from minne_lab.notebooks.reader import Loaded, Reader
 from minne_lab.notebooks.reference import released
 from minne_lab.notebooks.saved import saved_work
+from minne_lab.notebooks.scratch import IN_BROWSER
 from minne_lab.notebooks.trimming import trimmed
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import CHECKS, CORE, STEPS, TASKS, built_on
@@ -37,6 +38,8 @@ def export(path: str = "memory.py") -> None:
         return
     Path(path).write_text(module.text, encoding="utf-8")
     print(f"Wrote {path}. Use it with: from {Path(path).stem} import Memory")
+    if IN_BROWSER:
+        print('To download it, right-click it under "your files" on the welcome page.')
     if lost := dict.fromkeys(check.task for check in CHECKS if check.name in goal - module.held):
         print(
             f"Task {', '.join(lost)} does worse in it than at its check. Look for a later cell "

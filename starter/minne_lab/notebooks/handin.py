@@ -11,7 +11,7 @@ from minne_lab.notebooks.progress import Progress, progress_of
 from minne_lab.notebooks.saved import saved_files, saved_work
 from minne_lab.notebooks.scope import scope_of
 from minne_lab.notebooks.scratch import IN_BROWSER
-from minne_lab.notebooks.work import Work
+from minne_lab.notebooks.work import ON_REFERENCE, Work, read_work
 from minne_lab.notebooks.written import in_its_place
 from minne_lab.steps import QUESTIONS, Task, built_on
 
@@ -36,7 +36,8 @@ def hand_in(assignment: str | None = None) -> None:
     if not (scope := scope_of(assignment)) or not (work := saved_work()):
         return
     standing = progress_of(work, scope)
-    lines = [f"Wrote {HAND_IN_ZIP} with {_write_zip(work)} files."]
+    packed = _write_zip(work)
+    lines = [f"Wrote {HAND_IN_ZIP} with {len(packed)} files."]
     lines += ["It holds what was saved: after another change, save and run this again."]
     if IN_BROWSER:
         lines.append(KEEP_A_COPY)
@@ -44,7 +45,13 @@ def hand_in(assignment: str | None = None) -> None:
     if scope.assignment:
         beneath = {n for step in scope.lessons for n in built_on(step)}
         lessons = {None, *scope.lessons, *(beneath - scope.released.answers.keys())}
-    lines += [f"The grader will note: {one}" for one in work.remarks if one.step in lessons]
+    # The card above says what the reference earns.
+    remarks = [one for one in work.remarks if one.step in lessons and one.text != ON_REFERENCE]
+    as_sent = read_work(packed).remarks
+    lines += [
+        f"The grader will note: {one}" if one in as_sent else f"In this folder: {one}"
+        for one in remarks
+    ]
     verdict = _verdict(standing)
     # Jupyter resolves the link to the file. A data: link would be saved, and go out of date.
     link = f'<a href="{HAND_IN_ZIP}" download="{HAND_IN_ZIP}">Download {HAND_IN_ZIP}</a>'
@@ -65,12 +72,12 @@ def to_hand_in(work: Work, files: dict[str, bytes]) -> dict[str, bytes]:
     return {name: files[name] for name in sorted(used)}
 
 
-def _write_zip(work: Work) -> int:
+def _write_zip(work: Work) -> dict[str, bytes]:
     files = to_hand_in(work, saved_files(Path()))
     with zipfile.ZipFile(HAND_IN_ZIP, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in files.items():
             archive.writestr(name, data)
-    return len(files)
+    return files
 
 
 def _verdict(standing: Progress) -> str:

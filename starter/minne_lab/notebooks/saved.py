@@ -89,10 +89,10 @@ def _reference(work: Work, step: int, handed_out: Work) -> Names:
     if (found := on_reference(work, step, handed_out)) is None:
         print(
             f"There is no reference for lesson {step} here: it is not released, and the Minne kit "
-            f"is not installed.\nMend your own lesson {step}, and go on with build_on({step}). "
-            "If your instructor has given you a .minne file, put it beside the notebooks."
+            "is not installed. If your instructor has given you a .minne file, put it beside the "
+            f"notebooks.\nUntil then this goes on from your own lesson {step}, as the grader does."
         )
-        return {}
+        return _saved(work, step, handed_out)
     work, given = found
     if not given:
         print(f"Going on from lesson {step} as your instructor released it.")

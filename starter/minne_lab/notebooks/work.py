@@ -24,6 +24,7 @@ from minne_lab.notebooks.moments import moments_in
 from minne_lab.notebooks.statements import statements_in
 from minne_lab.steps import STEPS, TASKS, Step, built_on
 
+ON_REFERENCE = "it asks to build on the reference, which counts only where that is released"
 MAX_VERSIONS = 4  # of one step, that are tried
 MAX_CODE = 3_000_000  # characters in all of a student's files
 # A document's claim to a step: (started, its home, ...), the higher the better.
@@ -288,7 +289,7 @@ def _notes(answer: Answer, step: Step) -> list[str]:
     if re.search(r"(?m)^[ \t]*!\w", text):
         notes.append("lines that start with ! were not run")
     if answer.on_reference:
-        notes.append("it asks to build on the reference, which counts only where that is released")
+        notes.append(ON_REFERENCE)
     return notes
 
 

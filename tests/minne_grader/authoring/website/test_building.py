@@ -62,12 +62,12 @@ def test_an_edited_list_of_files_reaches_nothing_outside(tmp_path, write_site):
 
 def test_a_class_gets_its_own_starter_once_that_is_current(tmp_path):
     minne("init", tmp_path)
-    assert building.class_starter(tmp_path) == kit.files_under(kit.STARTER)
+    assert building.class_starter(tmp_path, None) == kit.files_under(kit.STARTER)
     (tmp_path / "minne.toml").write_text('[points]\n"1.1" = 3\n')
     with pytest.raises(UserError, match="minne init"):
-        building.class_starter(tmp_path)
+        building.class_starter(tmp_path, None)
     minne("init", tmp_path)
-    assert json.loads(building.class_starter(tmp_path)["minne_lab/points.json"])["1.1"] == 3
+    assert json.loads(building.class_starter(tmp_path, None)["minne_lab/points.json"])["1.1"] == 3
 
 
 def test_a_fetch_that_fails_is_told_and_not_cached(tmp_path, monkeypatch):
