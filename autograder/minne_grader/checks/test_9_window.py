@@ -12,7 +12,7 @@ from minne_grader.checks.referees import EpisodeReferee
 from minne_grader.checks.runs import Call, Demand, Seen, action, call, compare, exactly, read
 from minne_grader.checks.values import Values
 from minne_lab.checking.code import Given
-from minne_lab.checking.memory_spy import column
+from minne_lab.checking.memory_spy import column, fact_values
 from minne_lab.checking.transcript import Mismatch, shown_briefly
 from minne_lab.checking.trial import Remote, Trial
 from minne_lab.steps import window as lesson
@@ -41,6 +41,15 @@ class WindowReferee(EpisodeReferee):
 
     def forget(self, session: int) -> None:
         self.right.forget(session)
+
+    def consolidate(self) -> None:
+        self.right.consolidate()
+
+    def facts(self) -> Demand:
+        """Once every episode is forgotten, no fact is left. Lesson 5 judges the rest."""
+        if self.right.episodes:
+            return lambda got, seen: None
+        return exactly({}, fact_values)
 
     def compact(self, keep: int, summarise: Given) -> None:
         self.right.compact(keep, summarise.made())
@@ -128,10 +137,17 @@ def windows(values: Values) -> Iterator[Call]:
             yield call(method) if method == "trusted" else read(method)
 
 
+def a_forgotten_fact(values: Values) -> Iterator[Call]:
+    session = values.session()
+    yield call("hear", session, f"Jag bor i {values.word()}.", lesson.DAY, "user")
+    yield from [call("consolidate"), call("forget", session), read("facts")]
+
+
 @generated("9.2", "the window is right through a long run of calls", after="3.1 5.1 9.1")
 def test_many_windows(student: Trial) -> None:
     """After forget, a summary's other episodes are in no summary, and can be summed up again."""
     compare(student, WindowReferee, windows, runs=24)
+    compare(student, WindowReferee, a_forgotten_fact)
 
 
 def claims(values: Values) -> Iterator[Call]:
