@@ -50,6 +50,7 @@ def test_the_class_folder_keeps_every_mark_and_every_original(stored):
     assert [before[id]["total"] for id in ("sample-right", "sample-late")] == [101, 81.6]
 
     minne("review", folder)
+    before["sample-partial"]["passed"] = False  # it lacks lessons, which was "not measured"
     assert marks(folder) == before
     # It never says "vet inte", which the pass rule of that release let pass.
     assert "sample-script: still 97.5 of 112, passed" in minne("grade", folder)

@@ -15,7 +15,7 @@ COURSE = re.compile(
 TITLE = re.compile(rf"(?i){START}({TITLES}|memory){END}")
 # These are never taken off a name, so they give no work to anyone: nova-test is not nova.
 FILING = """assignment homework memory agent hand handin handins in ins submission submissions
-    submitted resubmission resubmissions attachment attachments s file files working work download
+    submitted resubmission resubmissions attachment attachments file files working work download
     downloads old new final draft copy kopia backup version v attempt late again first second fixed
     of my main master src test tests code notebook notebooks solution answers untitled starter
     course project data images docs""".split()
@@ -45,7 +45,7 @@ def without_titles(name: str) -> str:
 def own_part(name: str) -> str:
     """What may name a person: `alva` of `alva_lab1`, and nothing of `step1` or `old copy 2`."""
     rest = without_course(name)
-    said = words(re.sub(r"\d{4}-\d\d-\d\d", "", rest))
+    said = words(re.sub(r"\d{4}-\d\d-\d\d|\(s\)", "", rest))
     if not name.isdigit() and all(map(NOBODY.fullmatch, said)):
         return ""
     return rest

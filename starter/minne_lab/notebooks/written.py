@@ -101,6 +101,11 @@ def prose_of(answer: str) -> str:
     )
 
 
+def words_of(answer: str) -> set[str]:
+    """The student's own, in what `shown` gave."""
+    return set(re.findall(r"\w+", PLACE.sub("", answer)))
+
+
 def _place_of(passage: Passage) -> tuple[str, Where, bool]:
     return passage.file, passage.where, passage.is_from_code
 

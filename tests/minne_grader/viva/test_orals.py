@@ -121,7 +121,7 @@ def test_the_report_says_what_to_teach_next(home):
 
 
 def test_nobody_shares_a_sheet_in_double_sided_print(home, said, page):
-    assert "2 students" in minne("viva", home / "class", *OWN, "--out", home / "two")
+    assert "Pages for 2" in minne("viva", home / "class", *OWN, "--out", home / "two")
     page.goto((home / "orals" / "students" / "all pages.html").as_uri())
     names = [title.rsplit(" ", 1)[0] for title in page.locator("h1").all_inner_texts()]
     assert names[::2] == names[1::2]

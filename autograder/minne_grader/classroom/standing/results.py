@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from minne_grader.classroom.ledger.events import Basis, Graded
+from minne_grader.classroom.ledger.events import Basis, Graded, Marked
 from minne_grader.classroom.standing.attempts import Attempt
 from minne_grader.classroom.standing.facts import last
+from minne_grader.classroom.standing.tally import shown_for
 from minne_grader.engine.catalogue import MISTAKES
 from minne_grader.engine.model import Result
-from minne_lab.steps import STEPS, TASKS, tasks_of
+from minne_lab.notebooks.written import words_of
+from minne_lab.steps import QUESTIONS, STEPS, TASKS, WRITTEN, tasks_of
 
 
 def latest_result(
@@ -56,6 +58,26 @@ def on_points_of(new: Graded, old: Graded) -> Graded:
     failures = tuple(check for check in old.result.failures if points.get(check.task))
     result = replace(old.result, scores=scores, failures=failures)
     return replace(old, result=result, basis=replace(old.basis, points=points))
+
+
+def as_it_was_marked(
+    result: Result, graded: Graded, stored: Sequence[Graded], marks: Sequence[Marked]
+) -> Result:
+    """A newer kit may lay out an answer in another way. Its mark holds, unless more was found."""
+    points, earlier = graded.basis.points, [one for one in stored if one.attempt == graded.attempt]
+    for id in QUESTIONS.keys() & {mark.task for mark in marks}:
+        marked = {mark.shown for mark in marks if mark.task == id}
+        if shown_for(id, result, points) in marked:
+            continue
+        for old in (one.result for one in earlier if shown_for(id, one.result, points) in marked):
+            text = old.answer_to(id)
+            if not words_of(result.answer_to(id)) <= words_of(text):
+                continue
+            if id == WRITTEN.id:
+                result = replace(result, written=text)
+            else:
+                result = replace(result, answers=result.answers | {id: text})
+    return result
 
 
 def in_todays_terms(graded: Graded, latest: Graded) -> Result:

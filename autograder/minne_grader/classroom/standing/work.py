@@ -168,6 +168,7 @@ class Assessor:
         attempt, result = team.attempts[graded.attempt], results.in_todays_terms(graded, latest)
         late = lateness.seconds_late(attempt.moment, team.due, self.settings.zone)
         marks = self._events(Marked, team.members)
+        result = results.as_it_was_marked(result, graded, self._events(Graded, team.members), marks)
         added = tally(
             result,
             graded.basis.points,
