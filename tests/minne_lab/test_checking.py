@@ -17,6 +17,7 @@ from minne_lab import check, try_out
 from minne_lab.checking import guarded
 from minne_lab.checking.runner import run_task
 from minne_lab.steps import CORE_TASKS
+from minne_lab.tasks import CENTRAL
 
 ROOT = Path(__file__).parents[2]
 SOLUTIONS = sorted((ROOT / "tests/solutions").glob("[!_]*.py"))
@@ -128,7 +129,7 @@ def test_a_failure_shows_the_calls_the_result_and_the_expectation():
         '  facts["favoritfärg"]["value"]   gave "blå", expected "grön"',
         "  (blå = blue, grön = green)",
     ]
-    assert lines[5].endswith('hint("4.1")')
+    assert lines[5] == f"  {CENTRAL}" and lines[6].endswith('hint("4.1")')
 
 
 def test_a_blocked_task_names_the_earliest_cause():
