@@ -291,7 +291,9 @@ def test_each_part_of_the_pass_rule_counts_and_is_named(course):
         assert course.row(id, "passed") == [False] and words in page
     override(course.root, "skips", "1.1", 1)
     override(course.root, "skips", "2.1", 1)
-    assert "not passed -> 68 of 110, passed" in course("review")
+    assert "not passed -> 68 of 110, not passed" in course("review")  # task 6.2 has no code
+    override(course.root, "skips", "6.1", 1)
+    assert "not passed -> 69 of 110, passed" in course("review")
 
 
 def test_a_folder_that_looks_like_a_class_brings_no_consent_along(course, monkeypatch):
