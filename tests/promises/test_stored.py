@@ -168,7 +168,8 @@ def test_a_class_of_format_2_keeps_its_histories_decisions_marks_groups_and_expo
     again = minne("grade", "download.zip", "--out", "class", cwd=format_2.parent)
     assert "erased from this class: 1" in again and whole(format_2) == after
 
-    for id, total in (("total", 90), ("taken", 108), ("with-b", 98.25), ("chosen", 100.25)):
+    # with-b goes back to its exported 99, and keeps the 6 that the very same answer was given.
+    for id, total in (("total", 90), ("taken", 108), ("with-b", 105), ("chosen", 100.25)):
         here("review", f"sample-{id}", "--undo")
         assert results(format_2)[f"sample-{id}"]["total"] == total
     assert results(format_2)["sample-total"]["comments"] == ["A first decision."]

@@ -47,14 +47,14 @@ def grade(*arguments, code=0):
 def marked(tmp_path):
     """A class of one, with a manual mark. Its path has characters that globs and URLs mind."""
     folder = tmp_path / "[höst] c++ 50%?" / "lab (1)"
-    grade(write_class(folder.parent / "in", {"first": RIGHT}), "--out", folder)
-    mark_written(folder, "first", 7, "Well seen.")
+    grade(write_class(folder.parent / "in", {"ida": RIGHT}), "--out", folder)
+    mark_written(folder, "ida", 7, "Well seen.")
     return folder
 
 
 def assert_mark_is_intact(folder):
-    assert results(folder)["first"]["total"] == 107
-    assert "Well seen." in (folder / "feedback" / "first.html").read_text()
+    assert results(folder)["ida"]["total"] == 107
+    assert "Well seen." in (folder / "feedback" / "ida.html").read_text()
 
 
 @pytest.mark.parametrize("how", ["Ctrl-C", "kill -9", "a worker dies"])
@@ -87,15 +87,15 @@ def test_an_interrupted_run_is_finished_by_the_next(how, marked, tmp_path):
     assert how == "kill -9" or "Traceback" not in errors
     _, alive = psutil.wait_procs(family, timeout=3)
     assert [p for p in alive if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
-    assert scores(marked)["first"] == 100
+    assert scores(marked)["ida"] == 100
 
     assert " 0 were unchanged" not in grade(hand_ins, "--out", marked)
-    assert scores(marked) == expected | {"first": 100}
+    assert scores(marked) == expected | {"ida": 100}
     assert_mark_is_intact(marked)
 
 
 def test_a_full_disk_at_any_write_loses_nothing(marked, tmp_path, monkeypatch):
-    hand_ins = write_class(tmp_path / "more", {"second": WRONG})
+    hand_ins = write_class(tmp_path / "more", {"jon": WRONG})
     write, room, failures = Path.write_bytes, 0, 0
 
     def write_while_there_is_room(path, data):
@@ -109,7 +109,7 @@ def test_a_full_disk_at_any_write_loses_nothing(marked, tmp_path, monkeypatch):
     for writes in range(99):
         room = writes
         done = CliRunner().invoke(main, ["grade", str(hand_ins), "--out", str(marked)])
-        assert scores(marked)["first"] == 100
+        assert scores(marked)["ida"] == 100
         if done.exit_code == 0:
             break
         assert "No space left" in done.output
@@ -117,12 +117,12 @@ def test_a_full_disk_at_any_write_loses_nothing(marked, tmp_path, monkeypatch):
     monkeypatch.undo()
     assert 5 < failures < 99
     grade(hand_ins, "--out", marked)
-    assert scores(marked) == {"first": 100, "second": 99}
+    assert scores(marked) == {"ida": 100, "jon": 99}
     assert_mark_is_intact(marked)
 
 
 def test_a_full_disk_under_the_ledger_loses_nothing(marked, tmp_path, monkeypatch):
-    hand_ins, connect = write_class(tmp_path / "more", {"second": WRONG}), sqlite3.connect
+    hand_ins, connect = write_class(tmp_path / "more", {"jon": WRONG}), sqlite3.connect
 
     def without_room(path, **options):
         database = connect(path, **options)
@@ -134,7 +134,7 @@ def test_a_full_disk_under_the_ledger_loses_nothing(marked, tmp_path, monkeypatc
         patched.setattr(sqlite3, "connect", without_room)
         assert "disk is full" in grade(hand_ins, "--out", marked, code=1)
     grade(hand_ins, "--out", marked)
-    assert scores(marked) == {"first": 100, "second": 99}
+    assert scores(marked) == {"ida": 100, "jon": 99}
     assert_mark_is_intact(marked)
 
 
@@ -151,13 +151,13 @@ def test_only_what_changed_is_graded_again(marked, tmp_path):
     assert (marked / "results.json").read_bytes() == before
     for files, words in ((WRONG, "2 were unchanged"), (RIGHT, "--attempt 1 goes back to it")):
         assert words in grade(write_class(hand_ins, {"bo": files}), "--out", marked)
-        assert scores(marked) == {"first": 100, "bo": 99, "cia": None}
+        assert scores(marked) == {"ida": 100, "bo": 99, "cia": None}
     assert len(list(marked.glob("originals/bo/*.zip"))) == 2
 
     (marked / "minne.toml").write_text("[points]\nstep1 = 30")
     assert "0 were unchanged" in grade(marked)
-    assert results(marked)["first"]["total"] == 122
-    assert results(marked)["first"]["status"] == "graded"
+    assert results(marked)["ida"]["total"] == 122
+    assert results(marked)["ida"]["status"] == "graded"
 
 
 def test_private_checks_are_kept_and_a_changed_one_regrades(marked, tmp_path):
@@ -165,7 +165,7 @@ def test_private_checks_are_kept_and_a_changed_one_regrades(marked, tmp_path):
     for body, score in (("assert False", 97), ("raise RuntimeError", 97), ("assert True", 100)):
         write_files(tmp_path / "checks", {"test_mine.py": check.format(body).encode()})
         grade(marked, *["--checks", tmp_path / "checks"] * ("False" in body))
-        assert scores(marked) == {"first": score}
+        assert scores(marked) == {"ida": score}
     assert_mark_is_intact(marked)
     (tmp_path / "checks" / "test_mine.py").unlink()
     assert "has no test_*.py" in grade(marked, code=1)
@@ -184,7 +184,7 @@ def test_steps_grade_part_of_the_course(marked, tmp_path):
         45,
         None,
     )
-    assert (results(marked)["first"]["total"], row["max_total"]) == (45, 45)
+    assert (results(marked)["ida"]["total"], row["max_total"]) == (45, 45)
     assert "2 were unchanged" in grade(marked)
     grade(marked, "--steps", "1-6")
     assert_mark_is_intact(marked)
@@ -193,12 +193,12 @@ def test_steps_grade_part_of_the_course(marked, tmp_path):
 def test_a_changed_written_answer_keeps_its_mark_and_needs_review(marked, tmp_path):
     work = Notebooks()
     work.cell(6, "task-6-3")["source"] = "Something else."
-    grade(write_class(tmp_path / "later", {"first": work.files()}), "--out", marked)
-    assert results(marked)["first"]["status"] == "needs_review"
+    grade(write_class(tmp_path / "later", {"ida": work.files()}), "--out", marked)
+    assert results(marked)["ida"]["status"] == "needs_review"
     assert_mark_is_intact(marked)
-    mark_written(marked, "first", 3)
+    mark_written(marked, "ida", 3)
     grade(marked)
-    assert [results(marked)["first"][key] for key in ("status", "total")] == ["graded", 103]
+    assert [results(marked)["ida"][key] for key in ("status", "total")] == ["graded", 103]
 
 
 def test_a_later_download_adds_and_an_old_one_given_again_undoes_nothing(tmp_path):
@@ -245,12 +245,12 @@ def test_work_without_a_time_that_replaces_work_with_one_needs_review(tmp_path):
 
 def test_an_override_comes_up_for_review_when_the_automatic_score_changes(marked, tmp_path):
     with gradebook(marked) as book:
-        book.find_grade("task-1-1", "01_records", "minne", "first").manual_score = 5
+        book.find_grade("task-1-1", "01_records", "minne", "ida").manual_score = 5
         book.db.commit()
     grade(marked)
-    assert [results(marked)["first"][key] for key in ("status", "total")] == ["graded", 105]
-    grade(write_class(tmp_path / "later", {"first": WRONG}), "--out", marked)
-    assert "task 1.1 has changed" in results(marked)["first"]["review"][0]
+    assert [results(marked)["ida"][key] for key in ("status", "total")] == ["graded", 105]
+    grade(write_class(tmp_path / "later", {"ida": WRONG}), "--out", marked)
+    assert "task 1.1 has changed" in results(marked)["ida"]["review"][0]
 
 
 def test_an_edit_to_the_repaired_copy_is_graded_and_outlives_the_same_download(tmp_path):
@@ -291,4 +291,4 @@ def test_a_mistyped_prerequisite_is_refused_before_anyone_is_graded(marked, tmp_
 def test_a_manual_mark_on_a_dropped_task_comes_up_for_review(marked):
     (marked / "minne.toml").write_text("[points]\nwritten = 0")
     grade(marked)
-    assert "task 6.3 has changed" in results(marked)["first"]["review"][0]
+    assert "task 6.3 has changed" in results(marked)["ida"]["review"][0]

@@ -308,3 +308,13 @@ def test_a_mark_that_was_shared_with_a_former_member_can_be_changed(pair):
     override(pair.root, "alva", "1.3", 2)
     pair("review")
     assert pair.row("alva", "total", "status") == [12, "graded"]
+
+
+def test_a_mend_of_an_attempt_that_was_chosen_again_has_no_rival(pair):
+    pair.download({"alva": WRONG})
+    pair.mend("alva", new="> now + 0")
+    pair("grade")
+    pair("review", "alva", "--attempt", "1")
+    pair.mend("alva")
+    pair("grade")
+    assert pair.row("bo", "total", "status") == [15, "graded"]

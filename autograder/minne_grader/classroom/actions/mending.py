@@ -142,10 +142,14 @@ def _original(
 
 
 def _seen_when_copied(folder: ClassFolder, work: Work, base: Attempt) -> list[Attempt]:
-    """Whoever mends a copy knows of the attempts up to its grading, unless a look is owed."""
-    results = folder.facts.about(Graded, work.members, folder.assignment.name)
-    graded = max((one.id for one in results if one.attempt == base.key), default=base.first.id)
-    return [one for one in work.attempts if one.first.id <= graded and one not in work.unseen]
+    """Whoever mends a copy knows of the attempts before it was made, unless a look is owed."""
+    own = work.members, folder.assignment.name
+    events: list[Graded | Chosen] = [
+        *folder.facts.about(Graded, *own),
+        *folder.facts.about(Chosen, *own),
+    ]
+    made = max((one.id for one in events if one.attempt == base.key), default=base.first.id)
+    return [one for one in work.attempts if one.first.id <= made and one not in work.unseen]
 
 
 def add_mend(
