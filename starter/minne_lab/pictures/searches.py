@@ -1,13 +1,14 @@
-"""The pictures of lesson 7."""
+"""What each search finds in one conversation, for lessons 7 and 10."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from minne_lab.checking.guarded import more_time
 from minne_lab.checking.plain_data import plain
+from minne_lab.embedding import recorded
 from minne_lab.pictures.canvas import Canvas, Picture, drawing
 from minne_lab.pictures.conversation import QUESTIONS, TURNS
 
@@ -17,34 +18,48 @@ Ranking = Callable[[str], list[str]]  # from a question to texts, best first
 @drawing
 def evidence(disk_memory: Any, k: int = 3) -> Picture:
     """For each question on the conversation, whether recall and search bring up its answer."""
-    with _told(disk_memory) as memory:
+    with _on_disk(disk_memory) as memory:
         return _table(k, {"recall": _texts(memory.recall, k), "search": _texts(memory.search, k)})
 
 
 @drawing
-def fusion(disk_memory: Any, cosine: Any, fused: Any, k: int = 3) -> Picture:
-    """The same for search, for the nearest vectors, and for the two rankings fused."""
-    vectors = json.loads(Path(__file__).with_name("vectors.json").read_bytes())
+def fusion(make_memory: Any, cosine: Any, fused: Any, k: int = 3) -> Picture:
+    """The same for words, for the nearest vectors, and for the two rankings fused.
+
+    The words are those of a Memory's recall, or of a DiskMemory's search.
+    """
+    texts = [text for _, text in TURNS]
 
     def nearest(question: str) -> list[str]:
-        texts = (text for _, text in TURNS)
-        return sorted(texts, key=lambda text: -cosine(vectors[question], vectors[text]))[:10]
+        more_time()
+        asked, *vectors = recorded([question, *texts])
+        scores = {text: cosine(asked, vector) for text, vector in zip(texts, vectors, strict=True)}
+        return sorted(texts, key=lambda text: -scores[text])[:10]
 
-    with _told(disk_memory) as memory:
-        search = _texts(memory.search, 10)
-        both: Ranking = lambda question: fused(search(question), nearest(question))  # noqa: E731
-        return _table(k, {"search": search, "cosine": nearest, "fused": both})
+    def both(question: str) -> list[str]:
+        return list(fused(words(question), nearest(question)))
+
+    if hasattr(make_memory, "load_episodes"):
+        with _on_disk(make_memory) as memory:
+            words = _texts(memory.search, 10)
+            return _table(k, {"search": words, "cosine": nearest, "fused": both})
+    words = _texts(_told(make_memory()).recall, 10)
+    return _table(k, {"recall": words, "cosine": nearest, "fused": both})
 
 
 @contextmanager
-def _told(disk_memory: Any) -> Iterator[Any]:
+def _on_disk(disk_memory: Any) -> Iterator[Any]:
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         closing(disk_memory(str(Path(folder, "memory.db")))) as memory,
     ):
-        for session, text in TURNS:
-            memory.remember(session, text)
-        yield memory
+        yield _told(memory)
+
+
+def _told(memory: Any) -> Any:
+    for session, text in TURNS:
+        memory.remember(session, text)
+    return memory
 
 
 def _texts(find: Any, k: int) -> Ranking:
