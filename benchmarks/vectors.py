@@ -1,7 +1,7 @@
 """Record what lesson 10 replays: an embedder's vectors, and a reranker's scores.
 
-    python benchmarks/vectors.py           needs the extra `meaning`
-    python benchmarks/vectors.py scores    needs torch and transformers, as its model has no ONNX
+python benchmarks/vectors.py           needs the extra `meaning`
+python benchmarks/vectors.py scores    needs torch and transformers, as its model has no ONNX
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Stand-ins for models: made-up ones for the checks, and a recorded language model."""
+"""Stand-ins for a language model: scripted ones for the checks, and a recorded one."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -41,48 +41,6 @@ class Replayed:
         if (text := messages[-1]["content"]) not in self.replies:
             raise ValueError(f"this is only a recording, and it has no reply to {text!r}")
         return as_reply(self.replies[text])
-
-
-class MadeUpEmbedder:
-    """Gives the vector that it has for each text, and keeps the texts that it was sent."""
-
-    def __init__(self, vectors: Mapping[str, list[float]], name: str = "embed") -> None:
-        self.vectors, self.name = vectors, name
-        self.heard: list[str] = []
-
-    def __repr__(self) -> str:
-        return self.name
-
-    def __call__(self, texts: list[str], /) -> list[list[float]]:
-        texts = _known(texts, self.vectors, self.name)
-        self.heard += texts
-        return [list(self.vectors[text]) for text in texts]
-
-
-class MadeUpScorer:
-    """Gives the score that it has for each text, and keeps each query and list of texts."""
-
-    def __init__(self, scores: Mapping[str, float]) -> None:
-        self.scores = scores
-        self.heard: list[tuple[str, list[str]]] = []
-
-    def __repr__(self) -> str:
-        return "scorer"
-
-    def __call__(self, query: str, texts: list[str], /) -> list[float]:
-        texts = _known(texts, self.scores, "scorer")
-        self.heard.append((query, texts))
-        return [self.scores[text] for text in texts]
-
-
-def _known(texts: Any, table: Mapping[str, Any], name: str) -> list[str]:
-    if isinstance(texts, str):
-        raise TypeError(f"{name} takes a list of texts, and was given one text")
-    listed = list(texts)
-    for text in listed:
-        if not isinstance(text, str) or text not in table:
-            raise ValueError(f"{name} takes the texts as they were said, and was given {text!r}")
-    return listed
 
 
 def as_reply(reply: Any) -> str:

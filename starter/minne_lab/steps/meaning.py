@@ -1,13 +1,13 @@
 """Lesson 10, search by meaning: its tasks, hints and shared checks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from minne_lab.checking.code import LentFunction
+from minne_lab.checking.code import Given
 from minne_lab.checking.memory_spy import MemorySpy, readable_forms, values_for
 from minne_lab.checking.transcript import Mismatch, show
 from minne_lab.checking.trial import Trial
-from minne_lab.models import MadeUpEmbedder, MadeUpScorer
+from minne_lab.made_up_vectors import Embedder, Scorer
 from minne_lab.steps import episodes, forgetting
 from minne_lab.tasks import Step, Task
 
@@ -20,21 +20,17 @@ Vectors = Mapping[str, list[float]]
 TOLERANCE = 1e-4  # room for NumPy's 32-bit numbers
 
 
-def lent_embedder(trial: Trial, embedder: MadeUpEmbedder) -> LentFunction:
-    trial.note(f"{embedder} gives {show(dict(embedder.vectors))}")
-    return LentFunction(embedder)
-
-
 class MeaningSpy(MemorySpy):
     """A new MeaningMemory whose embedder knows these vectors. Its `found` is what is nearest."""
 
-    def __init__(self, trial: Trial, vectors: Vectors, *texts: str) -> None:
-        self.embedder = MadeUpEmbedder(vectors)
+    def __init__(
+        self, trial: Trial, vectors: Vectors, *texts: str, once: Sequence[str] = ()
+    ) -> None:
+        self.embedder = Given(Embedder, (vectors, list(once)) if once else (vectors,))
         super().__init__(trial, *texts)
 
     def open(self) -> None:
-        embed = lent_embedder(self.trial, self.embedder)
-        self.target = self.trial.new("MeaningMemory", embed, label="memory")
+        self.target = self.trial.new("MeaningMemory", self.embedder, label="memory")
 
     def found(self, query: str, field: str = "text", /, **k: int) -> list[Any]:
         return self.column(self.nearest(query, **k), field)
@@ -67,7 +63,7 @@ def pets(trial: Trial) -> tuple[MeaningSpy, str, list[str]]:
 NEARNESS = Task(
     "10.1", "nearness", 6, names="cosine MeaningMemory.nearest MeaningMemory.switch_to",
     hints=(
-        "The embedder takes a list and gives a list, so one text's vector is self.embed([text])[0].",
+        "An embedder takes a list and gives a list, so one vector is self.embed([text])[0].",
         "Begin nearest with the episodes whose id is not in self.vectors yet. Embed their texts,"
         " and store each vector under its episode's id.",
         '{**episode, "score": 0.5} is a copy with a score. Sort such copies by (score, id), with'
@@ -136,13 +132,12 @@ def ties_go_to_the_newest(trial: Trial) -> None:
 def embedded_once(trial: Trial) -> None:
     """Keep each vector in self.vectors, and embed only the episodes that have none."""
     dog, puppy, tax = trial.words("dog Puppy. Tax.")
-    memory = MeaningSpy(trial, {dog: [1, 0], puppy: [4, 3], tax: [0, 1]}, tax)
+    vectors: Vectors = {dog: [1, 0], puppy: [4, 3], tax: [0, 1]}
+    memory = MeaningSpy(trial, vectors, tax, once=[puppy, tax])
     memory.expect_found(dog, [tax])
     memory.remember(1, puppy)
     for _ in range(2):
         memory.expect_found(dog, [puppy, tax])
-    sent = [text for text in memory.embedder.heard if text != dog]
-    trial.expect(sent, [tax, puppy], "the episodes that embed was sent, up to {},")
     memory.expect_vectors_for(memory.kept("id"))
 
 
@@ -152,8 +147,7 @@ def another_embedder(trial: Trial) -> None:
     dog, puppy, tax = trial.words("dog Puppy. Tax.")
     memory = MeaningSpy(trial, {dog: [1, 0], puppy: [4, 3], tax: [0, 1]}, puppy, tax)
     memory.expect_found(dog, [puppy, tax])
-    other = MadeUpEmbedder({dog: [1, 0], puppy: [0, 1], tax: [4, 3]}, "other")
-    memory.switch_to(lent_embedder(trial, other))
+    memory.switch_to(Given(Embedder, ({dog: [1, 0], puppy: [0, 1], tax: [4, 3]},)))
     memory.expect_found(dog, [tax, puppy])
 
 
@@ -230,11 +224,12 @@ def fused_ties(trial: Trial) -> None:
     trial.expect(trial.call("fused", [2, 8], [8, 2]), [2, 8])
 
 
-def fan(trial: Trial, count: int) -> tuple[MeaningSpy, str, list[str]]:
-    """A memory, a query, and its texts from the nearest on. Only the last has the query's word."""
+def fan(trial: Trial, others: int, lockers: int = 1) -> tuple[MeaningSpy, str, list[str]]:
+    """A memory, a query, and its texts from the nearest on. Only the last have the query's word."""
     query, note = trial.words("locker Note")
-    texts = [f"{note} {number}." for number in range(1, count)] + [f"{query} 417."]
-    vectors: Vectors = {query: [1, 0], **{text: [9, at] for at, text in enumerate(texts)}}
+    texts = [f"{note} {number}." for number in range(1, others + 1)]
+    texts += [f"{query} {417 + number}." for number in range(lockers)]
+    vectors: Vectors = {query: [1, 0], **{text: [20, at] for at, text in enumerate(texts)}}
     return MeaningSpy(trial, vectors, *texts), query, texts
 
 
@@ -245,10 +240,12 @@ def fan(trial: Trial, count: int) -> tuple[MeaningSpy, str, list[str]]:
 )
 def hybrid_finds_both(trial: Trial) -> None:
     """Fuse ten ids from recall with ten from nearest, in that order, and only then cut to k."""
-    memory, query, texts = fan(trial, 5)
+    memory, query, texts = fan(trial, 4)
     memory.expect_texts(memory.hybrid(query), [texts[4], *texts[:2]])
-    memory, query, texts = fan(trial, 12)
+    memory, query, texts = fan(trial, 11)
     memory.expect_texts(memory.hybrid(query, 99), [texts[11], *texts[:10]])
+    memory, query, _ = fan(trial, 10, lockers=11)
+    trial.expect(len(memory.column(memory.hybrid(query, 99), "text")), 20, "len({})")
     memory.expect_texts(MeaningSpy(trial, {query: [1, 0]}).hybrid(query), [])
 
 
@@ -263,18 +260,13 @@ def hybrid_keeps_twins(trial: Trial) -> None:
 
 @TOGETHER.check("the scorer orders a short list, in one call", 1.5, needs=[hybrid_finds_both])
 def scorer_decides(trial: Trial) -> None:
-    """Send it the texts of hybrid's first ten. Its highest score comes first, and may be below 0."""
-    memory, query, texts = fan(trial, 12)
-    best = {texts[10]: 9.0, texts[8]: 2.0, texts[2]: -1.0}
-    scorer = MadeUpScorer(dict.fromkeys(texts, -5.0) | best)
-    trial.note(f"scorer gives {show(best)}, and -5 for the others")
-    memory.expect_texts(
-        memory.reranked(query, LentFunction(scorer)), [texts[8], texts[2], texts[11]]
-    )
-    calls = [[asked, len(sent)] for asked, sent in scorer.heard]
-    trial.expect(calls, [[query, 10]], "the query and the number of texts that scorer got in {}")
-    found = memory.reranked(query, LentFunction(scorer), 5)
-    memory.expect_texts(found, [texts[8], texts[2], texts[11], *texts[:2]])
+    """Send it the texts of hybrid's first ten. The highest score wins, even if it is below 0."""
+    memory, query, texts = fan(trial, 11)
+    short_list = [texts[11], *texts[:9]]
+    scores = dict.fromkeys(short_list, -5) | {texts[8]: 2, texts[2]: -1}
+    scorer, wanted = Given(Scorer, (query, scores)), [texts[8], texts[2], *short_list[:3]]
+    memory.expect_texts(memory.reranked(query, scorer), wanted[:3])
+    memory.expect_texts(memory.reranked(query, scorer, 5), wanted)
 
 
 FORGETTING = Task(
@@ -291,7 +283,7 @@ FORGETTING = Task(
 def guess_is_nearest(trial: Trial) -> None:
     """Compare by cosine, and return the text. The nearest may be no exact match."""
     tea, code, tax = texts = trial.words("Tea. Code. Tax.")
-    embed = lent_embedder(trial, MadeUpEmbedder({tea: [30, 40], code: [1, 0], tax: [0, 2]}))
+    embed = Given(Embedder, ({tea: [30, 40], code: [1, 0], tax: [0, 2]},))
     for vector, text in [([1, 0], code), ([3, 5], tea), ([1, 9], tax), ([-1, -2], code)]:
         trial.expect(trial.call("guess", vector, texts, embed), text)
 
