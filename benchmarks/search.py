@@ -1,10 +1,10 @@
 """What each part of DiskMemory's search finds, and what searching and remembering cost.
 
-    python benchmarks/search.py locomo.jsonl [--embeddings]
+    python benchmarks/search.py locomo.jsonl
 
 The data is LoCoMo (Maharana and others, CC BY-NC 4.0), and is not part of Minne. Each line is a
 conversation: `turns` as [session, text], and `questions`, whose `evidence` are places in `turns`.
---embeddings needs onnxruntime, tokenizers<1 and huggingface_hub, and downloads all-MiniLM-L6-v2.
+benchmarks/meaning.py compares it with vectors.
 """
 
 import argparse
@@ -15,20 +15,16 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import cache, partial
-from importlib import import_module
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
-
 from minne import DiskMemory, storage
 
-K, FUSED, FUSION_CONSTANT = 10, 100, 60
-MODEL = "Xenova/all-MiniLM-L6-v2"
+K = 10
 SIZES, BATCH = (100, 1000, 10_000, 30_000), 100
 
 Ranking = list[int]  # places in `turns`, best first
@@ -44,37 +40,11 @@ PARTS: dict[str, dict[str, Any]] = {
 }
 
 
-@cache
-def model() -> tuple[Any, Any]:
-    fetch = partial(import_module("huggingface_hub").hf_hub_download, MODEL)
-    tokenizer = import_module("tokenizers").Tokenizer.from_file(fetch("tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(256)
-    return tokenizer, import_module("onnxruntime").InferenceSession(fetch("onnx/model.onnx"))
-
-
-def embedding(text: str) -> Any:
-    tokenizer, network = model()
-    ids = np.array([tokenizer.encode(text).ids])
-    inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-    vector = network.run(None, inputs)[0][0].mean(axis=0)
-    return vector / np.linalg.norm(vector)
-
-
-def fused(*rankings: Ranking) -> Ranking:
-    """Reciprocal rank fusion."""
-    scores: dict[int, float] = defaultdict(float)
-    for ranking in rankings:
-        for rank, place in enumerate(ranking, 1):
-            scores[place] += 1 / (FUSION_CONSTANT + rank)
-    return sorted(scores, key=scores.__getitem__, reverse=True)
-
-
-def rankings(talk: dict[str, Any], with_embeddings: bool) -> dict[str, list[Ranking]]:
+def rankings(talk: dict[str, Any]) -> dict[str, list[Ranking]]:
     questions = [asked["question"] for asked in talk["questions"]]
 
     def ranked(find: Callable[[str, int], list[dict[str, Any]]]) -> list[Ranking]:
-        return [[episode["id"] - 1 for episode in find(one, FUSED)] for one in questions]
+        return [[episode["id"] - 1 for episode in find(one, K)] for one in questions]
 
     with closing(DiskMemory(":memory:")) as memory:
         for session, text in talk["turns"]:
@@ -83,20 +53,14 @@ def rankings(talk: dict[str, Any], with_embeddings: bool) -> dict[str, list[Rank
         for name, changes in PARTS.items():
             with patch.dict(vars(storage), changes):
                 found[name] = ranked(memory.search)
-    if with_embeddings:
-        vectors = np.array([embedding(text) for _, text in talk["turns"]])
-        near = [np.argsort(-vectors @ embedding(one))[:FUSED].tolist() for one in questions]
-        found["MiniLM alone"] = near
-        for name in ("and no stop words", "and the speaker: the reference"):
-            found[f"MiniLM fused with '{name}'"] = list(map(fused, near, found[name]))
     return found
 
 
-def report_recall(talks: list[dict[str, Any]], with_embeddings: bool) -> None:
+def report_recall(talks: list[dict[str, Any]]) -> None:
     shares: dict[str, list[list[float]]] = defaultdict(list)
     for talk in talks:
         wanted = [set(asked["evidence"]) for asked in talk["questions"]]
-        for name, found in rankings(talk, with_embeddings).items():
+        for name, found in rankings(talk).items():
             pairs = zip(wanted, found, strict=True)
             shares[name].append([len(want & set(got[:K])) / len(want) for want, got in pairs])
     count = sum(len(talk["questions"]) for talk in talks)
@@ -142,11 +106,10 @@ def report_costs(talks: list[dict[str, Any]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure DiskMemory on LoCoMo.")
     parser.add_argument("data", type=Path, help="a .jsonl file of conversations")
-    parser.add_argument("--embeddings", action="store_true", help="compare with MiniLM too")
     options = parser.parse_args()
     lines = options.data.read_text(encoding="utf-8").split("\n")
     talks = [json.loads(line) for line in lines if line.strip()]
-    report_recall(talks, options.embeddings)
+    report_recall(talks)
     report_costs(talks)
 
 

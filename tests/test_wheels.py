@@ -17,6 +17,7 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 KIT = [ROOT / "pyproject.toml", "--extra=dask", "--extra=models", "--extra=site"]
+MEANING = [*KIT, "--extra=meaning"]
 STARTER = [ROOT / "starter" / "requirements.txt"]
 
 
@@ -43,8 +44,8 @@ USUAL = [
     "x86_64-manylinux_2_28",
 ]
 INSTALLS = [
-    *((machine, "3.10", KIT) for machine in USUAL),
-    *((machine, "3.14", KIT) for machine in USUAL),
+    *((machine, "3.10", MEANING) for machine in USUAL),
+    *((machine, "3.14", MEANING) for machine in USUAL),
     *((machine, "3.14", STARTER) for machine in USUAL),
     ("aarch64-manylinux_2_28", "3.14", KIT),
     # Deno has no build for these.

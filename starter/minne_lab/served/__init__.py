@@ -1,0 +1,1 @@
+"""What the MCP server in serving.py does with a memory's file."""
