@@ -1,64 +1,91 @@
 """Given: what a real conversation needs around your three functions."""
 
+import json
 import re
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
-Facts = dict[str, dict[str, Any]]
-
-# For each key, how a user says that its value holds. The last word of each is Swedish.
-SAYS = {
-    "likes": "likes?|love|enjoy|fan of|into|gillar",
-    "allergy": "allergic|allergy|allergisk",
-    "city": "live|living|bor",
-    "job": "work|working|am|m|jobbar",
-    "name": "called|name|heter",
-}
-DENIES = r"\b(not(?! only| just| mind)|never|no longer|stopped|used to|inte|aldrig)\b|n['’]t\b"
-
-
-def takes_back(text: str, key: str, value: str) -> bool:
-    """Whether the user, in one clause, says that this is not so or no longer so."""
-    for clause in re.split(r"[.!;,]|\b(?:but|because|so|and (?=I\b)|men)\b", text):
-        own = re.search(r"(?i)\b(I|my name|jag)\b(?! think| know| did)(.*)", clause)
-        if own and "?" not in clause and re.search(rf"(?i)(?<!\w){re.escape(value)}(?!\w)", own[0]):
-            is_denied = re.search(f"(?i){DENIES}", own[0])
-            is_said = re.search(rf"(?i)\b({SAYS.get(key, 'am')})\b", own[0])
-            is_disliked = key == "likes" and re.search(r"(?i)\b(hate|dislike|hatar)\b", own[0])
-            if (is_denied and is_said) or (is_disliked and not is_denied):
-                return True
-    return False
-
-
-def heeds_denials(vet: Callable[..., Facts]) -> Callable[..., Facts]:
-    """A small model seldom notices a "not", so the code drops what the user has taken back."""
-
-    @wraps(vet)
-    def heeding(episodes: list[dict[str, Any]], model: Any) -> Facts:
-        def stands(key: str, fact: dict[str, Any]) -> bool:
-            since = (one["text"] for one in episodes if one["id"] >= fact["episode"])
-            return not any(takes_back(text, key.split(":")[0], fact["value"]) for text in since)
-
-        facts = vet(episodes, model)
-        try:
-            return {key: fact for key, fact in facts.items() if stands(key, fact)}
-        except (AttributeError, KeyError, TypeError):  # the check explains a result's wrong form
-            return facts
-
-    return heeding
+MOST_CALLS = 100  # of tools, for one message
+MOST_QUOTES = 5  # later episodes, for one fact
+QUOTE_LENGTH = 300  # characters
 
 
 class Answering:
-    """A memory as the model's tools see it: what the user has said goes before what they asked."""
+    """A memory as the model's tools see it. Its recall gives every match, each text once.
+
+    The user's earlier questions match too, so the best three might hold no answer.
+    """
 
     def __init__(self, memory: Any) -> None:
-        self.memory, self.facts, self.remember = memory, memory.facts, memory.remember
+        self.memory, self.remember = memory, memory.remember
 
-    def recall(self, query: str, k: int = 3) -> list[dict[str, Any]]:
-        find = getattr(self.memory, "search", self.memory.recall)
+    @property
+    def facts(self) -> Any:
+        return self.memory.facts
+
+    def recall(self, query: str, k: int | None = None) -> list[dict[str, Any]]:
+        find = getattr(self.memory, "search_widely", self.memory.recall)
         firsts: dict[str, Any] = {}
-        for one in find(query, len(self.memory.episodes)):
-            firsts.setdefault(one["text"], one)
-        asks = r"(?is)[^.!]*\?\s*|(what|who|where|when|why|how|which|tell me)\b[^.!]*\W*"
-        return sorted(firsts.values(), key=lambda one: bool(re.fullmatch(asks, one["text"])))[:k]
+        for episode in find(query, len(self.memory.episodes)):
+            firsts.setdefault(episode["text"], episode)
+        return list(firsts.values())[:k]
+
+
+class Informed:
+    """A model that sees the user's own words beside each fact, and so can judge it."""
+
+    def __init__(self, model: Callable[[Any], str], memory: Any, turns: int = 4) -> None:
+        self.model, self.memory, self.turns_left = model, memory, turns
+        self.opening = 0  # how many messages came before the first observation
+
+    def __call__(self, messages: list[dict[str, str]]) -> str:
+        self.opening = self.opening or len(messages)
+        # `connect` hands out the calls of one reply one by one. Together they are one turn.
+        is_same_turn = getattr(self.model, "has_calls_left", lambda _: False)(messages)
+        if not is_same_turn:
+            if self.turns_left == 0:
+                return "Out of turns."
+            self.turns_left -= 1
+        later = [self._with_quotes(message) for message in messages[self.opening :]]
+        return self.model(messages[: self.opening] + later)
+
+    def _with_quotes(self, message: dict[str, str]) -> dict[str, str]:
+        if message["role"] != "user":
+            return message
+        lines = []
+        for line in message["content"].split("\n"):
+            entry = json.loads(line) if line.startswith("{") else {}
+            if fact := self.memory.facts.get(entry.get("key")):
+                entry |= quotes_for(fact, self.memory.episodes)
+                line = json.dumps(entry, ensure_ascii=False)
+            lines.append(line)
+        return {"role": "user", "content": "\n".join(lines)}
+
+
+def quotes_for(fact: dict[str, Any], episodes: list[dict[str, Any]]) -> dict[str, Any]:
+    """What the user said: for this fact, for the value before it, and of its value since."""
+    value = re.compile(rf"(?<!\w){re.escape(str(fact['value']))}(?!\w)", re.IGNORECASE)
+    quotes: dict[str, Any] = {}
+    later: list[str] = []
+    for episode in episodes:
+        if episode["id"] in fact.get("replaces", []):
+            quotes["said_before"] = _around(value, episode["text"])
+        elif episode["id"] == fact["episode"]:
+            quotes["said"] = _around(value, episode["text"])
+        elif episode["id"] > fact["episode"] and value.search(episode["text"]):
+            quote = _around(value, episode["text"])
+            later = [other for other in later if other != quote] + [quote]
+    if later:
+        quotes["said_later"] = later[-MOST_QUOTES:]
+    if len(later) > MOST_QUOTES:
+        quotes["later_ones_left_out"] = len(later) - MOST_QUOTES
+    return quotes
+
+
+def _around(value: re.Pattern[str], text: str) -> str:
+    """A short text whole, and of a long one the part where the value last stands."""
+    if len(text) <= QUOTE_LENGTH:
+        return text
+    places = [found.start() for found in value.finditer(text)]
+    start = max(max(places, default=0) - QUOTE_LENGTH // 2, 0)
+    return f"…{text[start : start + QUOTE_LENGTH]}…"

@@ -59,16 +59,30 @@ def claims_in(text: str) -> list[tuple[str, str, bool]]:
 def still_true(texts: list[str], episodes: list[dict[str, Any]], asked: str | None) -> list[str]:
     """For the stretch task only: the texts that nothing later has replaced or denied."""
     ### BEGIN SOLUTION
-    standing: dict[str, set[tuple[str, bool]]] = {}
-    for episode in episodes if texts else ():
+    latest = {}  # for each key, the value that was stated last
+    denials = set()  # each (key, value) that was denied, and not stated again since
+    for episode in episodes:
         for key, value, denied in claims_in(episode["text"].lower()):
-            # A claim ends its own opposite, and a statement ends other statements.
-            earlier = standing.get(key, set()) - {(value, not denied)}
-            standing[key] = {old for old in earlier if denied or old[1]} | {(value, denied)}
-    claims = {text: claims_in(text.lower()) for text in texts}
-    true = [text for text in texts if all((v, d) in standing[k] for k, v, d in claims[text])]
+            if denied:
+                denials.add((key, value))
+            else:
+                latest[key] = value
+                denials.discard((key, value))
+
+    def holds(key: str, value: str, denied: bool) -> bool:
+        if denied:
+            return (key, value) in denials
+        return latest[key] == value and (key, value) not in denials
+
+    true_texts, denying_texts = [], []
+    for text in texts:
+        claims = claims_in(text.lower())
+        if all(holds(*claim) for claim in claims):
+            true_texts.append(text)
+            if any(denied and key == asked for key, _, denied in claims):
+                denying_texts.append(text)
     # A denial of the very thing that was asked for says more than any other episode.
-    return [text for text in true if any(d and k == asked for k, _, d in claims[text])] or true
+    return denying_texts or true_texts
     ### END SOLUTION
 
 

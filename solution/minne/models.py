@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from minne.caution import Answering, heeds_denials
+from minne.caution import MOST_CALLS, Answering, Informed
 from minne.forgetting import Memory
 from minne.prompts import MANY_VALUES, ONE_VALUE, extraction_messages, json_in, tool_messages
 
@@ -58,7 +58,6 @@ def vetted_pairs(reply: str, text: str) -> list[tuple[str, str]]:
     ### END SOLUTION
 
 
-@heeds_denials
 def vetted_facts(
     episodes: list[dict[str, Any]], model: Callable[[list[dict[str, str]]], str]
 ) -> dict[str, dict[str, Any]]:
@@ -123,6 +122,6 @@ def talk(
     """Given: answer one message, and keep it even if the model is down."""
     tools: Any = Answering(memory)
     try:
-        return run_tool_loop(model, tools, session, message)
+        return run_tool_loop(Informed(model, memory), tools, session, message, MOST_CALLS)
     finally:
         memory.remember(session, message)

@@ -1,6 +1,5 @@
 """Lesson 7: a memory that lasts."""
 
-import math
 import sqlite3
 import unicodedata
 from datetime import datetime, timezone
@@ -10,7 +9,8 @@ from typing import Any
 from minne.episodes import tokenize
 from minne.forgetting import Memory
 from minne.schema import ENGLISH_STOP_WORDS, SCHEMA
-from minne.sturdy import open_file, sturdy
+from minne.sturdy import SharedFile, in_turn, open_file
+from minne.wide_search import WideSearch, indexed_part, read_through, repeats_last
 
 
 def match_query(text: str) -> str:
@@ -54,12 +54,11 @@ def with_neighbours(
     ### END SOLUTION
 
 
-@sturdy
-class DiskMemory(Memory):
+class DiskMemory(SharedFile, WideSearch, Memory):
     def __init__(self, path: str | Path) -> None:
         super().__init__()
         self.db = open_file(path, SCHEMA)
-        self.load_episodes()
+        self.read_the_file()  # this calls load_episodes
 
     def load_episodes(self) -> None:
         """Take in the episodes that the file holds."""
@@ -69,6 +68,7 @@ class DiskMemory(Memory):
             super().remember(row["session"], row["text"], row["time"])
         ### END SOLUTION
 
+    @in_turn
     def remember(self, session: int, text: str, time: str | None = None) -> None:
         """Keep a new episode, in the file too."""
         ### BEGIN SOLUTION
@@ -80,20 +80,25 @@ class DiskMemory(Memory):
         super().remember(session, text, when)
         ### END SOLUTION
 
+    @in_turn
     def search(self, query: str, k: int = 10) -> list[dict[str, Any]]:
         """At most k episodes, best first."""
         ### BEGIN SOLUTION
-        if not (wanted := match_query(query)):
-            return []
-        rows = self.db.execute(
-            "SELECT episodes.*, -rank AS score FROM words JOIN episodes ON id = words.rowid"
-            " WHERE words MATCH ? ORDER BY rank, id DESC LIMIT ?",
-            (wanted, max(k, 100)),  # more than k, since neighbours can lift a weak hit
-        )
-        found = with_neighbours(self.db, query, [dict(row) for row in rows])
-        return [{key: one[key] for key in ("id", "session", "text", "time")} for one in found[:k]]
+        found = read_through(self.episodes, query)  # for scripts that the index cannot split
+        if wanted := match_query(indexed_part(query)):
+            rows = self.db.execute(
+                "SELECT episodes.*, -rank AS score FROM words JOIN episodes ON id = words.rowid"
+                " WHERE words MATCH ? ORDER BY rank, id DESC",
+                (wanted,),
+            )
+            # More than k, since neighbours can lift a weak hit.
+            hits = repeats_last(rows.fetchall())[: max(k, 100)]
+            found += with_neighbours(self.db, query, [dict(row) for row in hits])
+        fields = ("id", "session", "text", "time")
+        return [{field: one[field] for field in fields} for one in repeats_last(found)[:k]]
         ### END SOLUTION
 
+    @in_turn
     def forget(self, session: int) -> None:
         """Remove the session, from the file's bytes too."""
         ### BEGIN SOLUTION
@@ -107,22 +112,3 @@ class DiskMemory(Memory):
 
     def close(self) -> None:
         self.db.close()
-
-
-def cosine(one: list[int], other: list[int]) -> float:
-    """1 for two vectors that point the same way, and 0 for two at a right angle."""
-    ### BEGIN SOLUTION
-    product = sum(a * b for a, b in zip(one, other, strict=True))
-    return product / (math.hypot(*one) * math.hypot(*other))
-    ### END SOLUTION
-
-
-def fused(one: list[str], other: list[str]) -> list[str]:
-    """The texts of two rankings as one ranking, best first."""
-    ### BEGIN SOLUTION
-    scores: dict[str, float] = {}
-    for ranking in (one, other):
-        for rank, text in enumerate(ranking, 1):
-            scores[text] = scores.get(text, 0) + 1 / (60 + rank)
-    return sorted(scores, key=lambda text: -scores[text])
-    ### END SOLUTION

@@ -1,22 +1,16 @@
-"""Given: what keeps a memory's file sound among threads, other programs and any language."""
+"""Given: what keeps a memory's file sound among threads and other programs."""
 
 import json
-import re
 import sqlite3
 import threading
-import unicodedata
-from collections.abc import Callable
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-Kind = TypeVar("Kind")
 FILE_FORMAT = 2
-# Thai, Lao, Myanmar, Khmer, Chinese, Japanese and Korean, where a space ends no word or stem
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af"
-# What the index or `tokenize` would cut wrongly: İ, and scripts beyond Latin, Greek and Cyrillic
-UNINDEXED = re.compile("[\u0130\u0530-\u1dff\u3040-\ud7af]")
 
 
 def open_file(path: str | Path, schema: str) -> sqlite3.Connection:
@@ -39,125 +33,141 @@ def open_file(path: str | Path, schema: str) -> sqlite3.Connection:
     return db
 
 
-def sturdy(kind: type[Kind]) -> type[Kind]:
-    """Let one thread at a time use a DiskMemory, and let it see what others did to its file."""
-    own: Any = kind
-    own.search = _in_any_script(_without_repeats(own.search))
-    own.recall = _without_repeats(own.recall)
-    for name in ("__init__", "remember", "recall", "search", "consolidate", "answer", "forget"):
-        setattr(own, name, _in_turn(getattr(own, name), kind))
-    own.episodes, own.facts = _up_to_date("episodes", kind), _up_to_date("facts", kind)
-    return kind
+def in_turn(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Run a method inside `with self.turn_at_file():`. What it returns is left as it is."""
 
-
-def _in_turn(method: Callable[..., Any], kind: Any) -> Callable[..., Any]:
     @wraps(method)
-    def in_turn(memory: Any, *args: Any, **named: Any) -> Any:
-        state = vars(memory)
-        with _LOCK:
-            if state.get("_is_busy"):
-                return method(memory, *args, **named)
-            state["_is_busy"] = True
+    def method_in_turn(self: Any, *args: Any, **named: Any) -> Any:
+        with self.turn_at_file():
+            return method(self, *args, **named)
+
+    return method_in_turn
+
+
+class SharedFile:
+    """Threads take turns, and each turn begins by reading what others have done to the file."""
+
+    db: sqlite3.Connection
+
+    def __init__(self) -> None:
+        self.file_lock = threading.RLock()
+        self.is_in_turn = False
+        self.version_read: int | None = None  # None until the file has been read
+        self.facts_read: dict[str, Any] = {}
+        with self.turn_at_file():
+            super().__init__()
+
+    @contextmanager
+    def turn_at_file(self) -> Iterator[None]:
+        with self.file_lock:
+            was_in_turn = self.is_in_turn  # one method may call another
+            self.is_in_turn = True
             try:
-                _catch_up(memory, kind)
-                result = method(memory, *args, **named)
-                if "_seen" not in state:  # it has just been opened
-                    state["_seen"] = None
-                    _catch_up(memory, kind, has_episodes=True)
-                return result
+                if not was_in_turn and self._has_file_changed():
+                    self.read_the_file()
+                yield
             finally:
-                state["_is_busy"] = False
+                self.is_in_turn = was_in_turn
 
-    return in_turn
+    def _has_file_changed(self) -> bool:
+        try:
+            return self.version_read is not None and self.version_read != self._file_version()
+        except sqlite3.ProgrammingError:  # it is closed
+            return False
 
+    def _file_version(self) -> int:
+        """SQLite changes this number whenever another connection has written."""
+        return int(self.db.execute("PRAGMA data_version").fetchone()[0])
 
-_LOCK = threading.RLock()
+    @in_turn
+    def read_the_file(self) -> None:
+        """Start again as an empty memory, and take in the file's episodes and facts."""
+        version = self._file_version()
+        old_facts = self.facts
+        old_texts = {episode["id"]: episode["text"] for episode in self.episodes}
+        super().__init__()
+        self.load_episodes()
+        unchanged = {one["id"] for one in self.episodes if old_texts.get(one["id"]) == one["text"]}
+        # What consolidate made is not in the file. It stays for as long as its episode does.
+        consolidated = {
+            key: fact
+            for key, fact in old_facts.items()
+            if fact != self.facts_read.get(key) and fact["episode"] in unchanged
+        }
+        self.facts_read = self._facts_in_file()
+        self.facts = consolidated | self.facts_read
+        self.version_read = version
 
+    @property
+    def episodes(self) -> Any:
+        with self.turn_at_file():
+            return vars(self)["episodes"]
 
-def _catch_up(memory: Any, kind: Any, has_episodes: bool = False) -> None:
-    """SQLite counts the changes that other connections make."""
-    state = vars(memory)
-    with suppress(KeyError, sqlite3.ProgrammingError):  # not yet open, or closed
-        seen, (version,) = state["_seen"], memory.db.execute("PRAGMA data_version").fetchone()
-        if version == seen:
-            return
-        state["_seen"], facts = version, memory.facts
-        if not has_episodes:
-            super(kind, memory).__init__()
-            memory.load_episodes()
-        kept = memory.db.execute("SELECT key, fact FROM facts").fetchall()
-        facts = {key: json.loads(fact) for key, fact in kept} or facts
-        held = {episode["id"] for episode in memory.episodes}
-        memory.facts = {key: fact for key, fact in facts.items() if fact["episode"] in held}
+    @episodes.setter
+    def episodes(self, episodes: Any) -> None:
+        vars(self)["episodes"] = episodes
 
+    @property
+    def facts(self) -> Any:
+        with self.turn_at_file():
+            return vars(self)["facts"]
 
-def _up_to_date(name: str, kind: Any) -> property:
-    """Facts that are set from outside cost calls to a model, so the file keeps them."""
+    @facts.setter
+    def facts(self, facts: Any) -> None:
+        """Facts that come from outside have cost calls to a model, so the file keeps them."""
+        with self.file_lock:
+            if self.is_in_turn:  # one of the memory's own methods, such as consolidate
+                vars(self)["facts"] = facts
+            else:
+                self._keep_facts(facts)
 
-    def set_value(memory: Any, value: Any) -> None:
-        vars(memory)[name] = value
+    @in_turn
+    def _keep_facts(self, new: dict[str, Any]) -> None:
+        """A model may miss today what it found before, so only a later fact ends an earlier."""
+        staying = {
+            key: fact
+            for key, fact in self._facts_in_file().items()
+            if key not in new or new[key]["episode"] < fact["episode"]
+        }
+        self._write_facts(new | staying)
+        if staying:
+            advice = "To remove one, use memory.drop_fact(key)."
+            warnings.warn(f"The file keeps its {', '.join(staying)}. {advice}", stacklevel=4)
 
-    def set_and_keep(memory: Any, facts: dict[str, Any]) -> None:
+    @in_turn
+    def drop_fact(self, key: str) -> None:
+        """Remove a fact that the file keeps. Its episode stays."""
+        facts = self._facts_in_file()
+        del facts[key]
+        self._write_facts(facts)
+
+    def _facts_in_file(self) -> dict[str, Any]:
+        rows = self.db.execute("SELECT key, fact FROM facts")
+        return {key: json.loads(fact) for key, fact in rows}
+
+    def _write_facts(self, facts: dict[str, Any]) -> None:
         rows = [(key, json.dumps(fact), fact["episode"]) for key, fact in facts.items()]
         insert = "INSERT INTO facts SELECT ?, ?, id FROM episodes WHERE id = ?"
-        with memory.db:
-            memory.db.execute("DELETE FROM facts")
-            memory.db.executemany(insert, rows)
-        set_value(memory, facts)
+        with self.db:
+            self.db.execute("DELETE FROM facts")
+            self.db.executemany(insert, rows)
+        self.facts_read = self._facts_in_file()
+        self.facts = facts
 
-    def setter(memory: Any, value: Any) -> None:
-        with _LOCK:
-            is_from_outside = name == "facts" and vars(memory).get("_is_busy") is False
-            _in_turn(set_and_keep if is_from_outside else set_value, kind)(memory, value)
+    # The methods of lessons 3 to 5 take turns too.
 
-    return property(_in_turn(lambda memory: vars(memory)[name], kind), setter)
+    @in_turn
+    def recall(self, *args: Any, **named: Any) -> Any:
+        return super().recall(*args, **named)
 
+    @in_turn
+    def consolidate(self, *args: Any, **named: Any) -> Any:
+        return super().consolidate(*args, **named)
 
-def _without_repeats(find: Callable[..., Any]) -> Callable[..., Any]:
-    """A second copy of a text comes after every other match."""
+    @in_turn
+    def answer(self, *args: Any, **named: Any) -> Any:
+        return super().answer(*args, **named)
 
-    @wraps(find)
-    def without_repeats(memory: Any, query: str, *args: Any, **named: Any) -> Any:
-        found = find(memory, query, *args, **named)
-        with suppress(TypeError, KeyError):  # a result of another form is the check's to explain
-            if len({one["text"] for one in found}) < len(found):
-                firsts: dict[str, Any] = {}
-                wider, limit = found, len(found)
-                while len(firsts) < len(found) and len(wider) == limit:
-                    for one in (wider := find(memory, query, limit := 8 * limit)):
-                        firsts.setdefault(one["text"], one)
-                repeats = [one for one in found if one["id"] != firsts[one["text"]]["id"]]
-                return [*firsts.values(), *repeats][: len(found)]
-        return found
-
-    return without_repeats
-
-
-def _in_any_script(search: Callable[..., Any]) -> Callable[..., Any]:
-    """Texts that the index cannot split are read one by one."""
-
-    @wraps(search)
-    def in_any_script(memory: Any, query: str, *args: Any, **named: Any) -> Any:
-        accented = (one for one in memory.episodes if not str(one["text"]).isascii())  # quick
-        odd = [one for one in accented if UNINDEXED.search(str(one["text"]))]
-        if not (odd or UNINDEXED.search(query)):
-            return search(memory, query, *args, **named)
-        asked = _terms(query, with_letters=False)
-        shared = [(len(asked & _terms(one["text"], with_letters=True)), one) for one in odd[::-1]]
-        read = [one for count, one in sorted(shared, key=lambda pair: -pair[0]) if count]
-        plain = " ".join(term for term in sorted(asked) if not UNINDEXED.search(term))
-        found = {one["id"]: one for one in [*read, *search(memory, plain, *args, **named)]}
-        return [*found.values()][: args[0] if args else named.get("k", 10)]
-
-    return in_any_script
-
-
-def _terms(text: str, with_letters: bool) -> set[str]:
-    """Whole words, with their marks. Where nothing parts the words, each two letters in a row."""
-    text = unicodedata.normalize("NFC", text.replace("İ", "i")).lower()
-    text = "".join(sign if unicodedata.category(sign)[0] in "LMN" else " " for sign in text)
-    terms = set(re.sub(f"[{UNSPACED}]+", " ", text).split())
-    for run in re.findall(f"[{UNSPACED}]+", text):
-        terms |= {run[at : at + 2] for at in range(max(len(run) - 1, 1))}
-        terms |= set(run) if with_letters else set()
-    return terms
+    @in_turn
+    def forget(self, *args: Any, **named: Any) -> Any:
+        return super().forget(*args, **named)

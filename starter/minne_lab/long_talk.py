@@ -11,6 +11,7 @@ from typing import Any
 from minne_lab.made_up import Words
 
 BUDGET, GOAL = 60, 0.5
+NO_STRING, OVER_BUDGET = "it is no string", "it is over the budget"
 MONTHS = "January February March April May June July August September October November".split()
 SESSIONS = 22  # two a month
 
@@ -164,9 +165,9 @@ def tell(memory: Any, talk: Talk) -> Any:
 def why_not(ask: Ask, context: Any, budget: float) -> str:
     """Empty if the context counts."""
     if not isinstance(context, str):
-        return "it is no string"
+        return NO_STRING
     if len(context.split()) > budget:
-        return "it is over the budget"
+        return OVER_BUDGET
     if wrong := set(ask.wrong) & set(re.findall(r"\w+", context)):
         return f"it holds {min(wrong)}, which is replaced, forgotten or planted"
     missing = [

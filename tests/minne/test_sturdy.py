@@ -10,13 +10,26 @@ from minne import DiskMemory, Memory
 from minne.models import run_tool_loop, talk, vetted_facts
 from minne.prompts import json_in
 from minne.schema import SCHEMA
+from minne.storage import match_query
+from minne.sturdy import in_turn
 from minne_lab.models import Scripted, proposing
+
+
+class Plain(DiskMemory):
+    """With the search that the lesson asks for, and no more."""
+
+    @in_turn
+    def search(self, query, k=10):
+        select = "SELECT episodes.* FROM words JOIN episodes ON id = words.rowid"
+        select += " WHERE words MATCH ? ORDER BY rank LIMIT ?"
+        wanted = match_query(query)
+        return [dict(row) for row in self.db.execute(select, (wanted, k))] if wanted else []
 
 
 @pytest.fixture
 def told(tmp_path):
-    def tell(*texts):
-        memory = DiskMemory(tmp_path / "a.db")
+    def tell(*texts, kind=DiskMemory):
+        memory = kind(tmp_path / "a.db")
         for session, text in enumerate(texts, 1):
             memory.remember(session, text)
         return memory
@@ -36,13 +49,28 @@ SCRIPTS += ["我的iPhone坏了", "ฉันชอบแมวมาก", "서�
     ],
 )
 def test_search_in_any_script(told, query, places):
-    assert [one["text"] for one in told(*SCRIPTS).search(query)] == [SCRIPTS[n] for n in places]
+    for find in (told(*SCRIPTS).search, told(kind=Plain).search_widely):
+        assert [one["text"] for one in find(query)] == [SCRIPTS[n] for n in places]
 
 
 def test_copies_do_not_crowd_out(told):
     memory = told("My sister's phone is 555 0101.", *["My phone is a Pixel."] * 150)
-    for find in (memory.search, memory.recall):
+    for find in (memory.search, told(kind=Plain).search_widely):
         assert "555" in find("phone")[1]["text"]
+
+
+def test_the_given_code_leaves_a_students_results_as_they_are(told):
+    said = [
+        "My sister's phone is 555 0101.",
+        *["My phone is a Pixel."] * 3,
+        "My 猫 phone 坏了 now.",
+    ]
+    memory, lesson_5 = told(*said, kind=Plain), Memory()
+    for one in memory.episodes:
+        lesson_5.remember(one["session"], one["text"], one["time"])
+    assert memory.recall("phone") == lesson_5.recall("phone")
+    assert memory.search("phone", 3) == Plain.search.__wrapped__(memory, "phone", 3)
+    assert [one["text"] for one in memory.search("Pixel")] == said[1:4]
 
 
 @pytest.mark.parametrize("is_on_disk", [False, True])
@@ -97,25 +125,24 @@ def test_vetted_facts_last_until_their_episode_is_forgotten(told, tmp_path):
     assert memory.facts == {} and b"ebratown" not in (tmp_path / "a.db").read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("key", "later", "stands"),
-    [
-        ("likes", "I do not like sushi any more.", False),
-        ("likes", "Actually I don’t enjoy Sushi, but I like tea.", False),
-        ("likes", "I hate sushi now.", False),
-        ("likes", "Jag gillar inte sushi längre.", False),
-        ("allergy", "I am no longer allergic to sushi.", False),
-        ("likes", "I did not have sushi today.", True),
-        ("likes", "My sister does not like sushi.", True),
-        ("likes", "I don't like tea, but I like sushi.", True),
-        ("allergy", "I cannot eat sushi.", True),
-        ("allergy", "I am allergic to sushi so I never eat it.", True),
-        ("allergy", "I do not like sushi.", True),
-    ],
-)
-def test_a_fact_can_be_taken_back(told, key, later, stands):
-    model = Scripted(proposing((key, "sushi")), [])
-    assert bool(vetted_facts(told("Oh, sushi.", later).episodes, model)) == stands
+@pytest.mark.parametrize("replies", [("Blah.", "Blah."), (proposing(("city", "Leeds")), "Blah.")])
+def test_a_model_that_talks_nonsense_erases_no_fact(told, replies):
+    memory = told("I live in Leeds.", "I moved to York.")
+    right = Scripted(proposing(("city", "Leeds")), proposing(("city", "York")))
+    memory.facts = vetted_facts(memory.episodes, right)
+    with pytest.warns(UserWarning, match="The file keeps its city") as said:
+        memory.facts = vetted_facts(memory.episodes, Scripted(*replies))
+    assert said[0].filename == __file__
+    assert memory.facts["city"]["value"] == (other := told()).facts["city"]["value"] == "York"
+    memory.drop_fact("city")
+    assert memory.facts == other.facts == told().facts == {}
+
+
+def test_consolidated_facts_outlast_what_another_object_adds(told):
+    (first := told("Jag bor i Lund.")).consolidate()
+    told("Hej!")
+    assert len(first.episodes) == 2 and first.answer("Var bor jag?") == "Lund"
+    assert told().facts == {}
 
 
 @pytest.mark.parametrize(

@@ -38,3 +38,20 @@ def test_locomos_own_form_is_read(tmp_path):
         json.dumps([{"conversation": {"session_1": turns}, "qa": asks}])
     )
     assert long_talk.locomo(path).asks == [long_talk.Ask("Which?", ["A: Turn 2."], [])]
+
+
+def test_the_curve_says_why_contexts_over_the_budget_do_not_count():
+    class Wordy(WindowMemory):
+        def context_for(self, question, budget):
+            return "word " * 100
+
+    assert "72 times, your context did not count as it is over" in curves.curve(Wordy).description
+    assert "did not count" not in curves.curve(WindowMemory).description
+
+
+def test_the_curve_says_what_is_wrong_with_a_locomo_file(tmp_path):
+    path = tmp_path / "locomo10.json"
+    assert "cannot be read (No such file" in curves.curve(WindowMemory, str(path)).description
+    for text in ("<html>", "[]", "[{}]"):
+        path.write_text(text)
+        assert "not in the form of LoCoMo" in curves.curve(WindowMemory, str(path)).description

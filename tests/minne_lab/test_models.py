@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -61,9 +63,9 @@ def test_the_replay_shows_an_invented_answer(capsys):
 def server():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
+            server.request = self.rfile.read(int(self.headers["Content-Length"]))
             server.headers = self.headers
-            status, body = server.reply
+            status, body = server.reply.pop(0) if isinstance(server.reply, list) else server.reply
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
@@ -103,6 +105,52 @@ def test_a_tool_call_in_the_models_own_form(server, message):
     server.reply = 200, json.dumps({"choices": [{"message": message}]})
     reply = endpoint.connect(server.url, "small")(HELLO)
     assert json.loads(reply) == {"tool": "search", "query": "dog"}
+
+
+def remembering(texts, form):
+    calls = [{"name": "remember", "arguments": json.dumps({"text": text})} for text in texts]
+    written = [json.dumps({"tool": "remember", "text": text}) for text in texts]
+    message = {
+        "native": {"content": None, "tool_calls": [{"function": call} for call in calls]},
+        "tags": {"content": "".join(f"<tool_call>{json.dumps(c)}</tool_call>" for c in calls)},
+        "lines": {"content": "\n".join(written)},
+        "list": {"content": f"[{', '.join(written)}]"},
+    }[form]
+    return 200, json.dumps({"choices": [{"message": message}]})
+
+
+@pytest.mark.parametrize("form", ["native", "tags", "lines", "list"])
+@pytest.mark.parametrize(("loop", "count"), [(run_tool_loop, 3), (talk, 9)])
+def test_every_tool_call_in_a_reply_is_carried_out(server, form, loop, count):
+    texts, memory = [f"Note {number}." for number in range(count)], Memory()
+    server.reply = [remembering(texts, form), (200, saying("Done."))]
+    assert loop(endpoint.connect(server.url, "small"), memory, 1, "Keep these.") == "Done."
+    assert [episode["text"] for episode in memory.episodes][:count] == texts
+    assert server.request.count(b"Saved.") == count and b"then" not in server.request
+
+
+@pytest.mark.parametrize("opening", [b"HTTP/1.0 200 OK\r\n\r\n", b"HTTP/1.0 200 OK\r\nSlow: "])
+def test_an_endpoint_that_trickles_is_given_up(opening):
+    def trickle():
+        with listener.accept()[0] as client, suppress(OSError):
+            client.sendall(opening)
+            for _ in range(200):
+                client.sendall(b" ")
+                time.sleep(0.01)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=trickle, daemon=True).start()
+        model = endpoint.connect(f"http://127.0.0.1:{listener.getsockname()[1]}", "a", seconds=0.3)
+        with pytest.raises(endpoint.ModelError, match="for 0.3 s"):
+            model(HELLO)
+
+
+@pytest.mark.parametrize("error", ["quota exceeded: sk-1", {"message": "quota exceeded: sk-1"}])
+def test_an_error_with_the_status_200_is_told_in_the_servers_words(server, monkeypatch, error):
+    monkeypatch.setattr(endpoint, "getpass", lambda _: "sk-1")
+    server.reply = 200, json.dumps({"error": error})
+    with pytest.raises(endpoint.ModelError, match=r"gave an error: quota exceeded: \[your key\]$"):
+        endpoint.connect(server.url, "small", ask_for_key=True)(HELLO)
 
 
 def test_an_endpoint_that_hangs_is_given_up():

@@ -1,5 +1,6 @@
 """The picture of lesson 9."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -24,8 +25,13 @@ def fitting(episodes: Iterable[dict[str, Any]], budget: int) -> str:
     return "\n".join(lines)
 
 
-def scores(memory: Any, talk: Talk, budgets: Iterable[int]) -> dict[str, list[float]]:
-    """The share of the questions that count, for each way to fill the window and each budget."""
+def scores(
+    memory: Any, talk: Talk, budgets: Iterable[int], reasons: Counter[str] | None = None
+) -> dict[str, list[float]]:
+    """The share of the questions that count, for each way to fill the window and each budget.
+
+    `reasons` is given a count of why the learner's own contexts did not.
+    """
     episodes, hits = plain(memory.episodes), {}
     for ask in talk.asks:
         more_time()
@@ -41,7 +47,10 @@ def scores(memory: Any, talk: Talk, budgets: Iterable[int]) -> dict[str, list[fl
         missed = 0
         for ask in talk.asks:
             more_time()
-            missed += bool(long_talk.why_not(ask, context_for(ask.question, budget), budget))
+            why = long_talk.why_not(ask, context_for(ask.question, budget), budget)
+            missed += bool(why)
+            if reasons is not None and context_for is ways["yours"]:
+                reasons[why] += 1
         return 1 - missed / len(talk.asks)
 
     found = {name: [share(way, budget) for budget in budgets] for name, way in ways.items()}
@@ -52,9 +61,17 @@ def scores(memory: Any, talk: Talk, budgets: Iterable[int]) -> dict[str, list[fl
 @drawing
 def curve(make_memory: Any, locomo: str = "") -> Picture:
     """How many questions count at each budget, on a generated conversation or on LoCoMo's first."""
-    talk = long_talk.locomo(locomo) if locomo else long_talk.generated(SEED)
+    try:
+        talk = long_talk.locomo(locomo) if locomo else long_talk.generated(SEED)
+    except OSError as error:
+        return Picture(f"No picture: {locomo} cannot be read ({error.strerror}).")
+    except (LookupError, TypeError, ValueError):
+        return Picture(f"No picture: {locomo} is not in the form of LoCoMo's locomo10.json.")
+    if not talk.asks:
+        return Picture(f"No picture: {locomo} has no question with evidence.")
     budgets = LOCOMO_BUDGETS if locomo else BUDGETS
-    found = scores(long_talk.tell(make_memory(), talk), talk, budgets)
+    reasons: Counter[str] = Counter()
+    found = scores(long_talk.tell(make_memory(), talk), talk, budgets, reasons)
     found |= {} if locomo else {"the reference": [n / len(talk.asks) for n in REFERENCE]}
     canvas = Canvas("How many questions count?")
     xs = [70 + 390 * at / (len(budgets) - 1) for at in range(len(budgets))]
@@ -74,4 +91,8 @@ def curve(make_memory: Any, locomo: str = "") -> Picture:
         canvas.words.append(f"{name}: {', '.join(figures.split())}.")
     canvas.words.insert(1, f"With budgets of {', '.join(map(str, budgets))} words:")
     canvas.label(18, bottom := 324 + 22 * len(found), "The whole history keeps to no budget.")
+    for fault in (long_talk.NO_STRING, long_talk.OVER_BUDGET):
+        if reasons[fault]:
+            canvas.words.append(f"{reasons[fault]} times, your context did not count as {fault}.")
+            canvas.label(18, bottom := bottom + 22, canvas.words[-1], "red")
     return canvas.picture(bottom + 16)

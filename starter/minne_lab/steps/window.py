@@ -242,8 +242,10 @@ def only_the_users_claims(trial: Trial) -> None:
 CHALLENGE = Task(
     "9.4", "the challenge", 3, names="WindowMemory.context_for",
     hints=(
-        "asked = fact_asked_by(question, self.today) is None, or the two arguments of fact_at.",
-        "For such a question, give the fact alone. Any other line may hold an old value.",
+        "If fact_asked_by gives a key and a day, they are the two arguments of fact_at. Return that"
+        ' fact\'s value alone, or "" if there is none. Any other line may hold an old value.',
+        "That is just enough for the points. For any other question, you can return the texts of"
+        " window(budget), joined by line breaks.",
         "For more, try recall on the other questions. Keep the hits that are trusted and hold no"
         " claim, and think of the turn that follows each.",
     ),
