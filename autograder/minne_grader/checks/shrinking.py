@@ -11,7 +11,8 @@ from minne_lab.checking.trial import Trial
 
 T = TypeVar("T")
 MOST_TRIES = 400
-MOST_SECONDS = 3  # slow code must keep its time for the other checks
+MOST_SECONDS = 3  # of the hand-in's own, since slow code needs the rest for its other checks
+LONGEST_WAIT = 30  # seconds, since a restart can take one and is not the hand-in's time
 
 
 def without_some(items: Sequence[T]) -> Iterator[list[T]]:
@@ -75,8 +76,8 @@ def expect_run(
     held = trial.held
     if (whole := _failure(trial, play, items, start_over=True)) is None:
         return
-    least = whole
-    if not whole.was_stopped:
+    least, files = whole, trial.shared.get("files")
+    if trial.wants_example and not whole.was_stopped:
         search = _Search(trial, play, whole, start_over=False)
         fewest = shrunk(items, search.fails, simpler)
         # State that all objects share may have helped. An example must fail by itself.
@@ -84,6 +85,8 @@ def expect_run(
             search = _Search(trial, play, whole, start_over=True)
             shrunk(items, search.fails, simpler)
         least = search.least
+        if trial.shared.get("files") != files:  # the tries must not fill the student's folder
+            trial.code.close()
     trial.entries, trial.held = least.entries, held
     raise least.error
 
@@ -122,10 +125,12 @@ class _Search:
         self, trial: Trial, play: Callable[[list[Any]], None], first: _Failure, start_over: bool
     ) -> None:
         self.trial, self.play, self.least, self.start_over = trial, play, first, start_over
-        self.tries_left, self.deadline = MOST_TRIES, time.monotonic() + MOST_SECONDS
+        self.tries_left, self.deadline = MOST_TRIES, time.monotonic() + LONGEST_WAIT
+        self.most_spent = trial.code.spent + MOST_SECONDS
 
     def fails(self, items: list[Any]) -> bool:
-        if self.tries_left <= 0 or time.monotonic() > self.deadline:
+        is_late = self.trial.code.spent > self.most_spent or time.monotonic() > self.deadline
+        if self.tries_left <= 0 or is_late:
             return False
         self.tries_left -= 1
         failure = _failure(self.trial, self.play, items, self.start_over)

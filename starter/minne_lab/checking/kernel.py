@@ -25,6 +25,8 @@ from minne_lab.checking.guarded import TimeUp, away_from_utc
 
 
 class KernelCode:
+    spent = 0.0  # each check has a limit of its own here
+
     def __init__(self, names: Mapping[str, Any], cleanup: ExitStack) -> None:
         self.objects, self.cleanup = Objects(names, self._argument), cleanup
         self.folder: Path | None = None
@@ -47,6 +49,9 @@ class KernelCode:
 
     def start_over(self) -> None:
         """A kernel cannot undo what its code has left behind."""
+
+    def close(self) -> None:
+        """The files go when the check ends."""
 
     def restart(self) -> None:
         """Go on from a copy of the files as they are now, which is what a crash would leave."""
