@@ -24,7 +24,7 @@ from typing import Any
 from minne import DiskMemory
 from minne.meaning import fused
 from minne_lab.embedding import Embedder, load
-from minne_lab.endpoint import ModelError
+from minne_lab.models import ModelError
 from minne_lab.served import finding
 from minne_lab.served.finding import Finder
 from minne_lab.served.notes import Notes

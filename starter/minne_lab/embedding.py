@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from minne_lab.endpoint import ModelError
+from minne_lab.models import ModelError
 from minne_lab.sample_notes import NOTES
 
 Embedder = Callable[[list[str]], list[list[float]]]

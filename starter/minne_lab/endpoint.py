@@ -14,7 +14,7 @@ from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
 
-Messages = list[dict[str, str]]
+from minne_lab.models import Messages, ModelError
 
 HANDLERS = ("HTTPHandler", "HTTPSHandler", "HTTPErrorProcessor", "HTTPDefaultErrorHandler")
 MEANINGS = {
@@ -28,12 +28,6 @@ MEANINGS = {
 }
 REDIRECTED = "It has moved. Give its new address, which may start with https://."
 BROKEN = "The fault is the server's. Try again, or look in its log."
-
-
-class ModelError(Exception):
-    def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of a traceback."""
-        return [str(self)]
 
 
 def connect(

@@ -11,6 +11,12 @@ from typing import Any
 Messages = list[dict[str, str]]
 
 
+class ModelError(Exception):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
 class Scripted:
     """Gives its replies in turn, and keeps what it was sent."""
 

@@ -69,7 +69,7 @@ def test_a_new_task_and_a_new_step_reach_students_and_formgrader(copy, tmp_path)
     assert "up to date" in minne("build", "--check", **using(copy))
 
     said = minne("grade", folder, **using(copy))
-    assert "The course has changed" in said and "New tasks: 2.3, 10.1" in said
+    assert "The course has changed" in said and "New tasks: 2.3, 101.1" in said
     assert "`minne init` renews it" in said
     minne("init", folder, **using(copy))
     assert (folder / "earlier/1/starter.zip").exists()
@@ -83,7 +83,7 @@ def test_a_new_task_and_a_new_step_reach_students_and_formgrader(copy, tmp_path)
         program = f"from minne_lab import *; {code}"
         return subprocess.check_output([sys.executable, "-c", program], cwd=work, text=True)
 
-    assert as_student("check('2.3'); check('10.1'); hint('10.1')").count("not run") == 2
+    assert as_student("check('2.3'); check('101.1'); hint('101.1')").count("not run") == 2
     write_files(work, {p.name: p.read_bytes() for p in folder.glob("source/minne/*.ipynb")})
     assert "15 of 15" in as_student("hand_in()")
     said = minne(
@@ -96,13 +96,29 @@ def test_a_new_task_and_a_new_step_reach_students_and_formgrader(copy, tmp_path)
     nbgrader(folder, "autograde", "minne", "--force", "--student", "new", **using(copy))
     with gradebook(folder) as book:
         for student, points in (("new", 5), ("early", 0)):
-            grade = book.find_grade("task-10-1", "10_counting", "minne", student)
+            grade = book.find_grade("task-101-1", "101_counting", "minne", student)
             assert (grade.score, grade.max_score) == (points, 5)
         assert [book.find_submission("minne", id).score for id in ("new", "early")] == [109, 107]
 
     said = minne("grade", folder)  # and back to the course as it was
-    assert "are gone, and whose manual marks no longer count: 2.3, 10.1" in said
+    assert "are gone, and whose manual marks no longer count: 2.3, 101.1" in said
     assert [row["total"] for row in results(folder).values()] == [107, 100]
+
+
+def test_a_fork_with_its_own_lesson_10_is_told_and_can_keep_it(copy):
+    follow_the_page(copy)
+    for path in [*copy.rglob("*counting.*")]:
+        if path.suffix != ".pyc":
+            text = path.read_text(encoding="utf-8")
+            path.unlink()
+            path.with_name(path.name.replace("101", "10")).write_text(text.replace("101", "10"))
+    assert "number those of a fork from 101" in minne("build", code=1, **using(copy))
+    page = (ROOT / "docs/changing-the-course.md").read_text(encoding="utf-8")
+    for pattern in re.search("(?m)^git rm (.*)", page)[1].split():
+        for path in copy.glob(pattern):
+            path.unlink()
+    minne("build", **using(copy))
+    assert [path.name for path in copy.glob("starter/10_*")] == ["10_counting.ipynb"]
 
 
 def edit(copy, name, old, new):

@@ -8,7 +8,7 @@ from minne import Memory
 from minne.meaning import MeaningMemory, choose_threshold, cosine, fused, guess
 from minne_lab import embedding, pictures
 from minne_lab.embedding import load, recorded, recorded_scorer
-from minne_lab.endpoint import ModelError
+from minne_lab.models import ModelError
 from minne_lab.sample_notes import GUESSES, HARD, NOTES, SECRET
 
 

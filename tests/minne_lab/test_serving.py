@@ -21,7 +21,7 @@ from minne_grader import kit
 from minne_grader.disk import write_files
 from minne_grader.engine.planting import notebooks_with
 from minne_lab import export
-from minne_lab.endpoint import ModelError
+from minne_lab.models import ModelError
 from minne_lab.served import vectors
 from minne_lab.served.notes import Notes
 from minne_lab.steps import STEPS

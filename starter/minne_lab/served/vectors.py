@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from minne_lab.embedding import MODEL, Embedder, load
-from minne_lab.endpoint import ModelError
+from minne_lab.models import ModelError
 from minne_lab.served.lines import SHOWN, Note
 
 # The trigger is in the file, so it works for any program and any release that deletes a note.

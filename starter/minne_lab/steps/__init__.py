@@ -17,7 +17,10 @@ def _read() -> tuple[dict[int, Step], dict[str, Task]]:
         step, name = module.STEP, module.__name__.rpartition(".")[2]
         own = [value for value in vars(module).values() if isinstance(value, Task)]
         if step.number in steps or step.builds_on not in (None, *steps):
-            raise CourseError(f"steps/{name}.py: use a new number, and build on an earlier step.")
+            raise CourseError(
+                f"steps/{name}.py: use a new number, and build on an earlier step. Minne keeps "
+                f"1 to 99 for its own lessons, so number those of a fork from 101."
+            )
         for task in own:
             if task.id in tasks or not task.id.startswith(f"{step.number}."):
                 raise CourseError(f"steps/{name}.py: give {task.id} a new id, {step.number}.N.")

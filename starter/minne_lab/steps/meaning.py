@@ -96,7 +96,10 @@ def cosine_of_zeros(trial: Trial) -> None:
 
 
 @NEARNESS.check(
-    "the nearest episodes come first, and at most k", 2, [cosine_of_two, episodes.episode_is_kept]
+    "the nearest episodes come first, and at most k",
+    2,
+    [cosine_of_two, episodes.episode_is_kept],
+    central=True,
 )
 def nearest_first(trial: Trial) -> None:
     """Sort by cosine, highest first. A score of 0 or less comes back too."""
@@ -176,7 +179,9 @@ def threshold_in_the_gap(trial: Trial) -> None:
     expect_threshold(trial, [0.1], [-0.3, -0.7], -0.1)
 
 
-@STOPPING.check("where they overlap, it makes the fewest mistakes", 1.5, [threshold_in_the_gap])
+@STOPPING.check(
+    "where they overlap, it makes the fewest mistakes", 1.5, [threshold_in_the_gap], central=True
+)
 def fewest_mistakes(trial: Trial) -> None:
     """Count both kinds: right scores below the threshold, and wrong ones at or above it."""
     expect_threshold(trial, [0.8, 0.1, 0.6, 0.7], [0.2, 0.4, 0.3], 0.5)
@@ -185,7 +190,9 @@ def fewest_mistakes(trial: Trial) -> None:
     expect_threshold(trial, [0.4, 0.8], [0.2, 0.4, 0.4], 0.6)
 
 
-@STOPPING.check("relevant keeps the hits that reach the threshold", 1.5, needs=[hits_have_scores])
+@STOPPING.check(
+    "relevant keeps the hits that reach the threshold", 1.5, needs=[hits_have_scores], central=True
+)
 def relevant_hits(trial: Trial) -> None:
     """Exactly the threshold is enough. With no such hit, the result is []."""
     memory, dog, ranked = pets(trial)
@@ -237,6 +244,7 @@ def fan(trial: Trial, others: int, lockers: int = 1) -> tuple[MeaningSpy, str, l
     "hybrid finds by words and by meaning",
     2,
     needs=[rankings_are_fused, fused_ties, nearest_first, episodes.match_is_found],
+    central=True,
 )
 def hybrid_finds_both(trial: Trial) -> None:
     """Fuse ten ids from recall with ten from nearest, in that order, and only then cut to k."""
@@ -292,6 +300,7 @@ def guess_is_nearest(trial: Trial) -> None:
     "forget takes the session's vectors, and no others",
     2,
     needs=[embedded_once, forgetting.episodes_are_gone],
+    central=True,
 )
 def vectors_are_forgotten(trial: Trial) -> None:
     """Look at self.vectors straight after forget. The other episodes must not need new ones."""

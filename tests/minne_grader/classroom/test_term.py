@@ -131,13 +131,13 @@ def test_three_weeks_with_a_missed_week_a_late_week_a_pair_and_a_pasted_release(
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("plan", "most"),
-    [("one-lab", {"minne": 110}), ("advanced", {"part1": 60, "part2": 60})],
+    [("one-lab", {"minne": 110}), ("advanced", {"part1": 60, "part2": 80})],
 )
 def test_a_varied_class_goes_through_a_ready_plan(course, plan, most):
     said = course("init", "--plan", plan)
-    right = notebooks_with(steps=range(1, 10))
+    right = notebooks_with(steps=range(1, 11))
     work = {"right": right, "blank": starter(), "pdf": {"a.pdf": b""}}
-    work["slip"] = notebooks_with("oldest-wins-ties", steps=range(1, 10))
+    work["slip"] = notebooks_with("oldest-wins-ties", steps=range(1, 11))
     for name in most:
         hand_in(course, name, work)
         assert f"{name}.minne" in said or name in ("minne", "part1")

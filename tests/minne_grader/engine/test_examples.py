@@ -49,7 +49,11 @@ def expect_examples(files, right, step):
     assert own
     for check in own:
         lines = found[check.name]
-        text, shown, rightly = "\n".join(lines), pasted(lines, files, step), pasted(lines, right, step)
+        text, shown, rightly = (
+            "\n".join(lines),
+            pasted(lines, files, step),
+            pasted(lines, right, step),
+        )
         assert shown != rightly, text
         if shown.startswith("raised"):
             assert f"this code {shown}" in text, text
