@@ -63,6 +63,10 @@ def test_the_real_model_gives_the_recorded_vectors(tmp_path):
     for model in (embedding.MODEL, str(embedding._folder_of(embedding.MODEL))):
         embed = load(model)
         assert min(map(cosine, embed(NOTES), recorded(NOTES))) > 0.999
+    mine = MeaningMemory(embed)  # the lesson's own example
+    for text in ("My bicycle has a flat tyre.", "We had soup for lunch."):
+        mine.remember(1, text)
+    assert "tyre" in mine.relevant("What is wrong with the bike?", 0.3)[0]["text"]
     assert embed([]) == [] and len(embed(["", "word " * 5000])) == 2
     with pytest.raises(ModelError, match="could not be loaded"):
         load(str(tmp_path))

@@ -1,5 +1,6 @@
 """An optional step changes nothing until a class names it."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from benchmarks.verdicts import compared
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
 from minne_grader.engine.planting import notebooks_with
+from minne_lab.notebooks.work import read_work
 from minne_lab.steps import STEPS
 from tests.support import RULES, SOLUTIONS, starter
 
@@ -51,3 +53,22 @@ def test_work_on_the_released_lessons_gets_60_on_any_seed(name, pytestconfig):
         rules = Rules(f"{name} {seed}", (7, 8, 9), released=(3, 4, 5))
         result = grade({"memory.py": source}, rules)
         assert (result.score, result.doubts) == (60, ())
+
+
+@pytest.mark.parametrize("name", ["plain", "own_design"])
+def test_work_on_lesson_10_gets_20_on_any_seed(name, pytestconfig):
+    source = (SOLUTIONS / "window" / f"{name}.py").read_bytes()
+    source += b"\n\n# %% Minne step 10: Search by meaning\n"
+    source += (SOLUTIONS / "meaning" / f"{name}.py").read_bytes()
+    for seed in range(pytestconfig.getoption("seeds")):
+        result = grade({"memory.py": source}, Rules(f"{name} {seed}", (10,), released=(3, 4, 5)))
+        assert (result.score, result.doubts) == (20, ())
+
+
+def test_the_cosine_of_an_earlier_lesson_7_begins_no_lesson_10():
+    files = notebooks_with(steps=[7])
+    notebook = json.loads(files["07_disk.ipynb"])
+    source = "def cosine(one, other):\n    return 1\n\ndef fused(one, other):\n    return one"
+    notebook["cells"].append({"cell_type": "code", "id": "answer-cosine", "source": source})
+    work = read_work(files | {"07_disk.ipynb": json.dumps(notebook).encode()})
+    assert set(work.begun) == {1, 2, 3, 4, 5, 6, 7}
