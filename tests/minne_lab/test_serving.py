@@ -139,13 +139,15 @@ def test_an_export_without_lesson_7_is_explained(exported):
 @pytest.mark.slow
 def test_a_client_with_500_notes_finds_a_home_and_forgets_a_code_said_twice(exported, tmp_path):
     command, code = exported(notebooks_with(steps=STEPS)), "My door code is zebra4711."
+    assert "minne_lab" not in (tmp_path / "memory.py").read_text(encoding="utf-8")
     more = [f"Parcel {number} has arrived." for number in range(97)]
     by_words(command[2], code, "We settled in York last spring.", *OTHERS, code, *more)
     home, door = one_session(
         command, ("search", {"query": "Where do I live?"}), ("search", {"query": "door code"})
     )
     assert "We settled in York last spring." in texts(home)[:3]
-    about = {"searched_by": "words and meaning", "notes_left_out": 500 - len(texts(home))}
+    given = sum(note.get("times_said", 1) for note in notes_in(home))
+    about = {"searched_by": "words and meaning", "notes_left_out": 500 - given}
     assert lines_in(home)[-1] == about
     found, vector = notes_in(door)[0], stored_vectors(command[2])[1]
     assert (found["text"], found["times_said"]) == (code, 2)
@@ -217,7 +219,8 @@ def test_the_real_model_finds_other_words_and_other_spellings(model, tmp_path):
     old = stored_vectors(notes.path)[1]
     notes.correct(1, "I like tea.")
     assert old[:40] not in all_bytes(tmp_path)
-    assert notes_in(notes.search("a hot drink"))[0]["by"] == "meaning"
+    found = {note["id"]: note for note in notes_in(notes.search("favourite beverage"))}
+    assert (found[1]["text"], found[1]["by"]) == ("I like tea.", "meaning")
 
 
 def test_vectors_are_made_once_for_each_model_and_go_with_their_note(tmp_path, monkeypatch):
