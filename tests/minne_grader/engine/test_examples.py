@@ -18,7 +18,7 @@ from minne_lab.steps import TASKS
 
 
 def pasted(lines, files, step):
-    """What a new cell in the lesson's notebook shows: its last value and its output, or its error."""
+    """What a new cell in the notebook shows: its last value and its output, or its error."""
     program, names = program_of(read_work(files)), {}
     printed = io.StringIO()
     for number in chain(program, step):
@@ -73,7 +73,7 @@ def test_the_example_of_a_known_mistake_runs_in_its_notebook_and_shows_it(name):
 RARE = {
     "a key is cut": (1, 3, 'record["key"] == key', 'record["key"][:99] == key[:99]'),
     "a dash joins words": (3, 3, r'r"\w+", unicodedata', r'r"[\w—]+", unicodedata'),
-    "a value loses its stops": (4, 4, 'statement.strip(" .!")', 'statement.replace(".", "").strip(" !")'),
+    "a value loses its stops": (4, 4, 'strip(" .!")\n', 'replace(".", "").strip(" !")\n'),
     "only 20 words are searched": (7, 3, "words = tokenize(text)", "words = tokenize(text)[:20]"),
     "a repeated text is skipped": (
         8, 1, "for said in episodes:\n        reply",
