@@ -8,7 +8,7 @@ from minne_lab.embedding import recorded
 from minne_lab.pictures.canvas import Canvas, Picture, drawing
 from minne_lab.sample_notes import NOTES, OTHERS, PRACTICE
 
-LEFT, SCALE = 290, 300  # where a score of 0 lies, and the width of a score of 1
+LEFT, SCALE = 300, 280  # where a score of 0 lies, and the width of a score of 1
 
 
 @dataclass(frozen=True)
