@@ -206,6 +206,13 @@ def fusions(values: Values) -> Iterator[Call]:
         yield function("fused", *(values.rng.sample(pool, length) for length in lengths))
 
 
+def far_down(values: Values) -> Iterator[Call]:
+    """Two places so low that together they just beat a first place, or just lose to it."""
+    for rank in (61, 62):
+        shared, *ids = values.rng.sample(range(1000), 2 * rank)
+        yield function("fused", [*ids[: rank - 1], shared], [*ids[rank - 1 :], shared])
+
+
 def guesses(values: Values) -> Iterator[Call]:
     for count in (1, 2, 5, 12):
         given, candidates = embedder(values), [values.text() for _ in range(count)]
@@ -229,8 +236,9 @@ def test_many_thresholds(student: Trial) -> None:
 
 @generated("10.3", "fusion and reranking are right for any rankings", after="3.1 3.2 10.1")
 def test_many_rankings(student: Trial) -> None:
-    """The two rankings may differ in length, or share nothing. A scorer's numbers may be equal."""
+    """Ranks begin at 1, and the rankings may differ in length. A scorer's numbers may be equal."""
     compare(student, FunctionReferee, fusions, runs=4)
+    compare(student, FunctionReferee, far_down)
     compare(student, MeaningReferee, fused_searches, runs=3)
 
 
