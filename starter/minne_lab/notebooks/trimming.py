@@ -13,10 +13,11 @@ from minne_lab.notebooks.cells import Placed
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import Snippet, program_of, run, snippet_of
 from minne_lab.notebooks.mentions import with_what_they_mention
-from minne_lab.notebooks.module_text import as_module
+from minne_lab.notebooks.module_text import as_module, without_stars
 from minne_lab.notebooks.reader import Names, Reader, with_own_tmp
 from minne_lab.notebooks.rewriting import for_a_module, passed_over_if_it_fails
 from minne_lab.notebooks.scratch import scratch
+from minne_lab.notebooks.statements import BUILTINS
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import CHECKS, STEPS, base_of, built_on
 
@@ -88,7 +89,8 @@ def _pool_of(work: Work, reader: Reader) -> _Pool:
             errors = reader.errors[snippet]
             if snippet in reader.stopped or not isinstance(errors[0], Exception | None):
                 continue
-            for statement in for_a_module(placed.statement, base, spellings):
+            rewritten = for_a_module(placed.statement, base, spellings)
+            for statement in (one for s in rewritten for one in without_stars(s, work, step)):
                 has_failed = errors[0] is not None or "get_ipython" in statement.reads
                 if has_failed and "*" in statement.binds:
                     continue
@@ -111,6 +113,10 @@ def _never_left_out(work: Work, pool: _Pool) -> set[Placed]:
         names, answer = STEPS[step].names, work.answers[step]
         later = (p for n, own in pool.steps.items() if step in built_on(n) for p in own)
         wanted = {name for placed in later if placed in staying for name in placed.statement.uses}
+        defined = {
+            n for p in pool.steps[step] if p.statement.is_definition for n in p.statement.binds
+        }
+        wanted -= BUILTINS - defined  # a later lesson that calls `sum` has no use for `sum = 3`
         homes = {placed.cell.number for placed in answer.definitions}
         sound = [
             placed

@@ -4,6 +4,7 @@ A person is a number. Only `Enrolled` and `RosterGiven` say who that is.
 """
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -107,6 +108,11 @@ class Undone(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class DownloadUndone(Event):
+    batch: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Told(Event):
     """Every change of a mark before this event has been printed."""
 
@@ -163,8 +169,7 @@ class Identified(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class OfWork(Event):
-    # Never stored. `Facts` puts the name here, when it gives the event to that name's owner.
-    came_as: Annotated[int, Field(exclude=True)] = 0
+    came_as: int = 0  # `Facts` puts the name here, when it gives the event to that name's owner
 
     @property
     def sender(self) -> int:
@@ -199,6 +204,11 @@ class Uploaded(OfWork):
         return f"mend {self.digest}" if self.origin == "mend" else self.digest
 
 
+@cache
+def _steps_of(tasks: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(sorted({int(task.partition(".")[0]) for task in tasks}))
+
+
 @dataclass(frozen=True)
 class Basis:
     """All that a result depends on, but for the work. The texts are digests."""
@@ -211,7 +221,7 @@ class Basis:
 
     @property
     def steps(self) -> tuple[int, ...]:
-        return tuple(sorted({int(task.partition(".")[0]) for task in self.points}))
+        return _steps_of(tuple(self.points))
 
     def differences(self, other: "Basis") -> list[str]:
         if self == other:
