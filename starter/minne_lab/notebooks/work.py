@@ -20,6 +20,7 @@ from minne_lab.notebooks.documents import (
     read_documents,
 )
 from minne_lab.notebooks.files import is_prose
+from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.moments import moments_in
 from minne_lab.notebooks.statements import statements_in
 from minne_lab.steps import STEPS, TASKS, Step, built_on
@@ -249,7 +250,9 @@ def _marks(answer: Answer, step: Step) -> dict[str, bool]:
     """The step's marks that the answer defines, and whether each has been written."""
     methods: dict[str, bool] = {}
     for placed in answer.lesson:
-        if not placed.statement.binds & GRADED - set(step.names):  # another step's class
+        is_given = placed.statement.binds.isdisjoint(step.names) and not is_own(placed.statement)
+        is_of_another_step = placed.statement.binds & GRADED - set(step.names)
+        if not is_given and not is_of_another_step:
             for method, written in placed.statement.methods().items():
                 methods[method] = methods.get(method, False) or written
     marks: dict[str, bool] = {}

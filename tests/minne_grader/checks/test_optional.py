@@ -72,3 +72,19 @@ def test_the_cosine_of_an_earlier_lesson_7_begins_no_lesson_10():
     notebook["cells"].append({"cell_type": "code", "id": "answer-cosine", "source": source})
     work = read_work(files | {"07_disk.ipynb": json.dumps(notebook).encode()})
     assert set(work.begun) == {1, 2, 3, 4, 5, 6, 7}
+
+
+def test_given_code_begins_no_lesson():
+    assert read_work(starter()).begun == set()
+
+
+def test_part_two_keeps_its_marks_without_names_metadata_or_the_given_decorators():
+    files = {}
+    for number, data in enumerate(notebooks_with(steps=STEPS).values()):
+        notebook = json.loads(data)
+        for cell in notebook["cells"]:
+            if cell["id"] == "answer-diskmemory":
+                cell["source"] = cell["source"].replace("    @in_turn\n", "")
+            cell["metadata"] = {}
+        files[f"copy {99 - number}.ipynb"] = json.dumps(notebook | {"metadata": {}}).encode()
+    assert grade(files, Rules("bare", (7, 8, 9, 10))).score == 80

@@ -46,7 +46,7 @@ LEAKS = {
     "secure_delete comes too late": (
         "reference",
         NO_VACUUM,
-        ('self.db.execute("DELETE', 'self.db.execute("PRAGMA secure_delete = ON").execute("DELETE'),
+        ('"DELETE FROM episodes', '"PRAGMA secure_delete = ON").execute("DELETE FROM episodes'),
     ),
     "the journal is kept": (
         "reference",
