@@ -140,7 +140,7 @@ def embedder(values: Values) -> Given:
 
 
 def memory_calls(values: Values, **weights: float) -> Iterator[Call]:
-    for method in values.methods(50, **weights):
+    for method in values.methods(50, "", **weights):
         query = values.again("query", values.pick([values.text(), values.word(), ""]))
         if method == "remember":
             yield call(method, values.session(), values.pick([values.text(), values.text(), ""]))
