@@ -45,7 +45,8 @@ USUAL = [
 ]
 INSTALLS = [
     *((machine, "3.10", MEANING) for machine in USUAL),
-    *((machine, "3.14", MEANING) for machine in USUAL),
+    *((machine, "3.14", MEANING) for machine in USUAL if machine != "aarch64-apple-darwin"),
+    ("aarch64-apple-darwin", "3.14", KIT),  # the model's runtime needs macOS 14 there
     *((machine, "3.14", STARTER) for machine in USUAL),
     ("aarch64-manylinux_2_28", "3.14", KIT),
     # Deno has no build for these.
