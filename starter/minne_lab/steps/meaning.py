@@ -6,7 +6,7 @@ from typing import Any
 from minne_lab.checking.code import Given
 from minne_lab.checking.memory_spy import MemorySpy, readable_forms, values_for
 from minne_lab.checking.transcript import Mismatch, show
-from minne_lab.checking.trial import Trial
+from minne_lab.checking.trial import FRIENDLY, Trial
 from minne_lab.made_up_vectors import Embedder, Scorer
 from minne_lab.steps import episodes, forgetting
 from minne_lab.tasks import Step, Task
@@ -166,10 +166,9 @@ STOPPING = Task(
 
 
 def expect_threshold(trial: Trial, right: list[float], wrong: list[float], best: float) -> None:
-    """The scores are shifted by the seed, so that no answer can be recited."""
-    shift = 0 if trial.text("same") == "same" else trial.rng.randint(1, 9) / 100
-    right, wrong = ([round(score + shift, 2) for score in scores] for scores in (right, wrong))
-    expect_near(trial, trial.call("choose_threshold", right, wrong), best + shift)
+    """One more right score, above all others, changes no answer and cannot be recited."""
+    top = 0.95 if trial.seed == FRIENDLY else trial.rng.randint(910, 999) / 1000
+    expect_near(trial, trial.call("choose_threshold", [*right, top], wrong), best)
 
 
 @STOPPING.check("the threshold lies midway between the wrong and the right")
@@ -271,8 +270,9 @@ def scorer_decides(trial: Trial) -> None:
     """Send it the texts of hybrid's first ten. The highest score wins, even if it is below 0."""
     memory, query, texts = fan(trial, 11)
     short_list = [texts[11], *texts[:9]]
-    scores = dict.fromkeys(short_list, -5) | {texts[8]: 2, texts[2]: -1}
-    scorer, wanted = Given(Scorer, (query, scores)), [texts[8], texts[2], *short_list[:3]]
+    scores = dict.fromkeys(short_list, -5) | {texts[8]: 2, texts[2]: -1, texts[0]: -9}
+    scorer = Given(Scorer, (query, scores))
+    wanted = [texts[8], texts[2], texts[11], texts[1], texts[3]]
     memory.expect_texts(memory.reranked(query, scorer), wanted[:3])
     memory.expect_texts(memory.reranked(query, scorer, 5), wanted)
 

@@ -56,7 +56,7 @@ def test_the_notebook_gives_the_graders_verdict_on_each_task(name):
 
 
 def test_no_signature_is_left_over():
-    assert list(signatures()) == list(MISTAKES), OUT_OF_DATE
+    assert sorted(signatures()) == sorted(MISTAKES), OUT_OF_DATE
 
 
 @pytest.mark.parametrize("name", CLASSICS)
