@@ -128,7 +128,7 @@ def test_a_failure_shows_the_calls_the_result_and_the_expectation():
         '  facts["favoritfärg"]["value"]   gave "blå", expected "grön"',
         "  (blå = blue, grön = green)",
     ]
-    assert lines[5].endswith('hint("4.1")')
+    assert lines[-1].endswith('hint("4.1")')
 
 
 def test_a_blocked_task_names_the_earliest_cause():

@@ -20,14 +20,14 @@ from minne_grader.errors import GraderFault
 from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.launcher import Launcher
 from minne_grader.sandbox.patience import Patience
-from minne_grader.sandbox.proxy import StudentCode
+from minne_grader.sandbox.proxy import RunStopped, StudentCode
 from minne_lab.checking.transcript import Mismatch, as_program
 from minne_lab.checking.trial import Trial
 from minne_lab.notebooks.loader import Snippet, program_of
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import TASKS
 
-MOST_CALLS = 30  # that are shown of a failed check
+MOST_CALLS = 60  # lines that are shown of a failed check
 # A check raises one of these when the student's result has another shape than the contract's.
 WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError)
 
@@ -59,9 +59,11 @@ def run_checks(
         raise GraderFault(session.faults[0])
     items = [item for item in session.items if session.marks[item.nodeid].task in tasks]
     items = [item for item in items if not names or item.name in names]
-    code = StudentCode(program_of(work), work.beside.files, patience, starter, rules.seed)
+    code = StudentCode(
+        program_of(work), work.beside.files, patience, starter, rules.seed, can_try_again=True
+    )
     with closing(code):
-        runner = _Runner(session, code, list(earlier))
+        runner = _Runner(session, code, list(earlier), is_retry=bool(names))
         for item in items:
             runner.check(item)
         runner.look_for_our_own_fault()
@@ -69,8 +71,11 @@ def run_checks(
 
 
 class _Runner:
-    def __init__(self, session: Session, code: StudentCode, failed: list[CheckResult]) -> None:
+    def __init__(
+        self, session: Session, code: StudentCode, failed: list[CheckResult], is_retry: bool
+    ) -> None:
         self.session, self.code, self.failed = session, code, failed
+        self.is_retry = is_retry  # of checks that have failed before, so each is loaded afresh
         self.run, self.lent_to = Run(), set[str]()
 
     def check(self, item: pytest.Item) -> None:
@@ -79,9 +84,9 @@ class _Runner:
             watched = {mark.task, *mark.after.split()}
             if any(check.task in watched for check in self.failed):
                 return
-        check = self._try(item, afresh=False)
+        check = self._try(item, afresh=self.is_retry)
         is_own = check.failure in ("wrong", "misshapen", "raised") and not check.blocked_by
-        if is_own:  # the cases before it may have left something behind
+        if is_own and not self.is_retry:  # the cases before it may have left something behind
             check = self._try(item, afresh=True)
         self.run.checks.append(check)
         if not check.passed:
@@ -101,11 +106,15 @@ class _Runner:
         mark = self.session.marks[item.nodeid]
         self.code.begin(step := TASKS[mark.task].step, afresh)
         trial = Trial(self.code, self.code.seed, item.name, self.run.shared[step])
-        fixtures.current.trial = trial
+        fixtures.current.trial, trial.wants_example = trial, afresh
         error = self.session.run(item)
+        if isinstance(error, RunStopped):
+            return self._try(item, afresh)
         spec = getattr(item, "callspec", None)
         title = mark.title.format(**spec.params) if spec else mark.title
-        check = CheckResult(item.name, mark.task, title, mark.points, passed=error is None)
+        check = CheckResult(
+            item.name, mark.task, title, mark.points, error is None, central=mark.central
+        )
         if error is None:
             return check
         self.code.loader.starter.scratch.require_room()  # or the failure may be the disk's

@@ -1,12 +1,14 @@
 """A student's code, as a check reaches it: in the notebook's kernel, or in the grader's sandbox."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from types import FunctionType
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from minne_lab.checking.plain_data import plain
+from minne_lab.checking.transcript import Argument, show
 from minne_lab.reach import reachable_text
 
 
@@ -29,14 +31,51 @@ class LentFunction:
 
 
 @dataclass(frozen=True)
+class Given(Argument):
+    """An argument that is a function or a class of minne_lab, or with `args` an instance of one.
+
+    It is made beside the student's code, so it is quick to call, and can keep no secret.
+    """
+
+    thing: Callable[..., Any]
+    args: tuple[Any, ...] | None = None
+
+    def __repr__(self) -> str:
+        name = self.thing.__name__
+        return name if self.args is None else f"{name}({', '.join(map(show, self.args))})"
+
+    def made(self) -> Any:
+        return self.thing if self.args is None else self.thing(*self.args)
+
+    def setup(self) -> list[str]:
+        module = self.thing.__module__
+        return [] if module == "builtins" else [f"from {module} import {self.thing.__name__}"]
+
+
+@dataclass(frozen=True)
 class Own:
     """An argument that is one of the student's own objects."""
 
     number: int
 
 
-class File(str):
+class File(str, Argument):
     """An argument that names a file in a folder of the check's own."""
+
+    def source(self) -> str:
+        return f'folder + "/{self}"'
+
+    def setup(self) -> list[str]:
+        return ["import tempfile", "folder = tempfile.mkdtemp()"]
+
+
+class Request(NamedTuple):
+    """One call in a run. Without `args` it reads an attribute."""
+
+    target: int | None  # None for a function
+    name: str
+    args: list[Any] | None
+    owner: str = ""  # the target's class, for an error's words
 
 
 Verdicts = dict[str, CodeError | None]  # what a student's test raised, by variant
@@ -46,14 +85,24 @@ class Code(Protocol):
     @property
     def is_away_from_utc(self) -> bool: ...
 
+    @property
+    def spent(self) -> float:
+        """The seconds that count against a hand-in's limit so far."""
+
     def do(self, subject: str, operation: str, *arguments: Any, owner: str = "") -> Any:
         """Run a method of `Objects` beside the code. Errors name the subject and its owner."""
+
+    def run(self, requests: Sequence[Request]) -> Iterator[Any]:
+        """Each one's result, up to the first that raises. All may have run before the first."""
 
     def start_over(self) -> None:
         """No object that was made so far will be used again."""
 
     def restart(self) -> None:
         """As after a crash: the objects are gone, and the files are as they were left."""
+
+    def close(self) -> None:
+        """Neither the objects nor the files will be used again."""
 
     def files(self, prefix: str) -> dict[str, bytes]: ...
 
@@ -70,8 +119,12 @@ class Objects:
         self.names, self.argument = names, argument
         self.made: list[Any] = []
 
-    def new(self, name: str, args: list[Any]) -> tuple[int, list[str]]:
-        """The object's number, and its class's methods."""
+    def new(self, name: str, args: list[Any], done_with: Sequence[int] = ()) -> Any:
+        """The object's number, and its class's methods. Those that are done with go first."""
+        for number in (number for number in done_with if number < len(self.made)):
+            with suppress(Exception):
+                self.made[number].close()  # it may hold a file open
+            self.made[number] = None
         self.made.append(made := self.names[name](*map(self.argument, args)))
         kinds = type(made).__mro__[:-1]
         methods = [k for kind in kinds for k, v in vars(kind).items() if type(v) is FunctionType]
@@ -90,6 +143,11 @@ class Objects:
         """Whether it can be called, and else its content."""
         found = getattr(self.made[target], name) if name else self.made[target]
         return (True, None) if name and callable(found) else (False, plain(found))
+
+    def one(self, target: int | None, name: str, args: list[Any] | None) -> Any:
+        if args is None and target is not None:
+            return self.get(target, name)[1]
+        return self.call(target, name, args or [], {})
 
     def reach(self, target: int) -> list[str]:
         return sorted(reachable_text(self.made[target]))

@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,11 @@ from minne_lab.checking import unwiped_sqlite
 from minne_lab.checking.code import (
     CodeError,
     File,
+    Given,
     LentFunction,
     Objects,
     Own,
+    Request,
     Verdicts,
     builtin_kind,
     is_clean_exit,
@@ -23,6 +25,8 @@ from minne_lab.checking.guarded import TimeUp, away_from_utc
 
 
 class KernelCode:
+    spent = 0.0  # each check has a limit of its own here
+
     def __init__(self, names: Mapping[str, Any], cleanup: ExitStack) -> None:
         self.objects, self.cleanup = Objects(names, self._argument), cleanup
         self.folder: Path | None = None
@@ -39,8 +43,15 @@ class KernelCode:
             raised.kind, raised.is_clean_exit = builtin_kind(error), is_clean_exit(error)
             raise raised from error
 
+    def run(self, requests: Sequence[Request]) -> Iterator[Any]:
+        for target, name, args, _ in requests:
+            yield self.do(name, "one", target, name, args)
+
     def start_over(self) -> None:
         """A kernel cannot undo what its code has left behind."""
+
+    def close(self) -> None:
+        """The files go when the check ends."""
 
     def restart(self) -> None:
         """Go on from a copy of the files as they are now, which is what a crash would leave."""
@@ -71,6 +82,8 @@ class KernelCode:
                 return self.objects.made[number]
             case LentFunction(function):
                 return function
+            case Given():
+                return value.made()
             case File():
                 return str((self.folder or self._new_folder()) / value)
             case str() | int() | list() | dict():  # an equal object, and never the same one

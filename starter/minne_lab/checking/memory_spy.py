@@ -1,11 +1,12 @@
 """What the checks expect of a Memory."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from minne_lab.checking.code import CodeError, File
 from minne_lab.checking.transcript import Mismatch, show
-from minne_lab.checking.trial import Trial
+from minne_lab.checking.trial import Planned, Trial
 from minne_lab.made_up import COLOUR, HOME, LIKES, NAME, Form
 
 FORMS = (COLOUR, HOME, LIKES, NAME)
@@ -25,8 +26,7 @@ class MemorySpy:
         trial.code.start_over()
         self.trial = trial
         self.open()
-        for session, text in enumerate(texts, 1):
-            self.remember(session, text)
+        self.remember_each(enumerate(texts, 1))
 
     def open(self) -> None:
         self.target = self.trial.new("Memory")
@@ -34,15 +34,15 @@ class MemorySpy:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.target, name)
 
+    def remember_each(self, said: Iterable[Sequence[Any]]) -> None:
+        self.trial.call_each(self.target, "remember", said)
+
     def tell(self, *texts: str, session: int = 1) -> None:
-        for text in texts:
-            self.remember(session, text)
-        self.consolidate()
+        said: list[Planned] = [(self.target, "remember", (session, text)) for text in texts]
+        list(self.trial.run([*said, (self.target, "consolidate", ())]))
 
     def column(self, episodes: Any, field: str) -> list[Any]:
-        if not isinstance(episodes, list) or not all(_has(item, field) for item in episodes):
-            raise Mismatch(episodes, f"a list of dicts, each with {show(field)}")
-        return [episode[field] for episode in episodes]
+        return column(episodes, field)
 
     def kept(self, field: str) -> list[Any]:
         return self.column(self.episodes, field)
@@ -57,12 +57,7 @@ class MemorySpy:
         self.trial.expect(self.found(query, field, **k), expected, of=f"the {field}s from {{}}")
 
     def values(self) -> dict[str, str]:
-        """Each fact's value in lower case, by key."""
-        facts = self.facts
-        if not isinstance(facts, dict) or not all(_has(fact, "value") for fact in facts.values()):
-            raise Mismatch(facts, 'a dict of dicts, each with "value"')
-        held = {key: fact["value"] for key, fact in facts.items() if fact["value"] is not None}
-        return {key: str(value).lower() for key, value in held.items()}
+        return fact_values(self.facts)
 
     def value_of(self, key: str) -> str:
         held = self.values()
@@ -89,8 +84,7 @@ class DiskSpy(MemorySpy):
     """The same in a file that no other check uses. Its `found` is what `search` finds."""
 
     def __init__(self, trial: Trial, *texts: str) -> None:
-        trial.shared["files"] = trial.shared.get("files", 0) + 1
-        self.path = File(f"memory-{trial.shared['files']}.db")
+        self.path = trial.new_file()
         super().__init__(trial, *texts)
 
     def open(self) -> None:
@@ -104,8 +98,35 @@ class DiskSpy(MemorySpy):
         return self.column(self.search(query, **k), field)
 
 
-def _has(item: Any, field: str) -> bool:
-    return isinstance(item, dict) and field in item
+# In a check, SQLite leaves deleted bytes in the file. Some builds do not, unless they are told to.
+AS_IN_A_CHECK = 'memory.db.execute("PRAGMA secure_delete = OFF")  # as some SQLite builds have it'
+
+
+def bytes_of(trial: Trial, path: File) -> bytes:
+    """The file and its journals, as a crash would leave them. The memory cannot be used again."""
+    trial.write(
+        "from pathlib import Path",
+        f'data = b"".join(file.read_bytes() for file in Path(folder).glob("{path}*"))',
+    )
+    data = b"".join(trial.files(path).values())
+    trial.look("data", data)
+    return data
+
+
+def column(episodes: Any, field: str) -> list[Any]:
+    if isinstance(episodes, list):
+        with suppress(KeyError, TypeError):
+            return [episode[field] for episode in episodes]
+    raise Mismatch(episodes, f"a list of dicts, each with {show(field)}")
+
+
+def fact_values(facts: Any) -> dict[str, str]:
+    """Each fact's value in lower case, by key."""
+    try:
+        held = {key: fact["value"] for key, fact in facts.items()}
+    except (AttributeError, KeyError, TypeError):
+        raise Mismatch(facts, 'a dict of dicts, each with "value"') from None
+    return {key: str(value).lower() for key, value in held.items() if value is not None}
 
 
 def mentioned(reply: Any, *values: str) -> list[str]:
@@ -114,8 +135,9 @@ def mentioned(reply: Any, *values: str) -> list[str]:
 
 
 def consolidated(trial: Trial, *texts: str) -> MemorySpy:
-    memory = MemorySpy(trial, *texts)
-    memory.consolidate()
+    memory = MemorySpy(trial)
+    said: list[Planned] = [(memory.target, "remember", one) for one in enumerate(texts, 1)]
+    list(trial.run([*said, (memory.target, "consolidate", ())]))
     return memory
 
 
