@@ -258,3 +258,10 @@ def test_a_method_may_return_its_own_object():
     work = Notebooks().replace(3, "self.next_id += 1", "self.next_id += 1; return self")
     work.start_with(3, "remember", "import logging; self.log = logging.getLogger('mine')")
     assert work.grade(replace(RULES, steps=(3,))).score == 20
+
+
+def test_a_remember_that_always_raises_earns_nothing_over_many_sessions():
+    work = Notebooks()
+    work.replace(3, "self.next_id += 1", "self.nextid += 1")
+    result = grade(work.files(), RULES)
+    assert (result.scores["6.2"], result.passed) == (0, False)
