@@ -267,8 +267,11 @@ class Play:
         self.misses: dict[bool, list[str]] = {True: [], False: []}
         answers = [got for (name, _), got in zip(calls, outcomes, strict=True) if name == "answer"]
         asks = [(one["session"], *asked.values()) for one in script for asked in one["asks"]]
+        told = [got for (name, _), got in zip(calls, outcomes, strict=True) if name == "remember"]
+        # No agent could use it, whatever `remember` has stored by the time that it raises.
+        is_unusable = bool(told) and all(isinstance(got, CodeError) for got in told)
         for got, asked in zip(answers, asks, strict=True):
-            self._judge(None if isinstance(got, CodeError) else got, *asked)
+            self._judge(None if is_unusable or isinstance(got, CodeError) else got, *asked)
         trial.clear()
 
     def _judge(
