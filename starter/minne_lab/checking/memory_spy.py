@@ -69,7 +69,8 @@ class MemorySpy:
         self.expect_mention(self.value_of(key), value, *rivals, of=f'{{}}[{show(key)}]["value"]')
 
     def expect_no_fact(self, key: str) -> None:
-        self.trial.expect(self.values().get(key), None, of=f"{{}}.get({show(key)})")
+        part = f"the value of {show(key)} in {{}}, in lower case,"
+        self.trial.expect(self.values().get(key), None, of=part)
 
     def expect_answer(self, question: str, value: str, *rivals: str) -> None:
         self.expect_mention(self.answer(question), value, *rivals)

@@ -102,7 +102,7 @@ def as_program(entries: list[Entry], error: BaseException) -> list[str]:
         ast.parse(part := error.of.replace("{}", lines[-1]))
         lines[-1] = part
     except SyntaxError:
-        lines.append(f"# {error.of.replace('{}', 'that')}:")
+        lines.append(f"# {error.of.replace('{}', 'that').rstrip(',')}:")
     gave = shown_briefly(error.got)
     return [*lines, f"# this code gave {gave}", f"# a right one gave {error.expected}"]
 

@@ -147,9 +147,10 @@ def _advice(standing: Progress) -> list[str]:
     if any(mark.share and not mark.done for mark in checked):
         lines.append("A task that fails has points for the rules that hold. Its mark may differ.")
     for mark in _untried_tests(standing):
+        left = round(mark.worth * (1 - mark.share), 1)
         lines.append(
-            f"Task {mark.task.id} is a test, and cannot be tried here while the code that it "
-            f"tests fails. The grader can try it, and may give up to {mark.worth:g} for it."
+            f"Task {mark.task.id} is a test, and cannot be tried here in full while the code that "
+            f"it tests fails. The grader can try it, and may give up to {left:g} more for it."
         )
     if standing.detour:
         lines.append(_on_the_reference(standing.detour, standing.scope.assignment is not None))
@@ -166,7 +167,8 @@ def _advice(standing: Progress) -> list[str]:
         which = f" for task {id}" if len(QUESTIONS) > 1 else ""
         lines.append(f"The marker will read{which}: {shorten(text, 100, placeholder=' …')}")
     lines.append(f"Next: {_next(standing)}")
-    if _has_passed(standing) and not standing.scope.assignment:
+    has_gone_on = any(lesson.points for lesson in standing.others)
+    if _has_passed(standing) and not (standing.scope.assignment or has_gone_on):
         lines.append(SOLUTIONS)
     return lines
 

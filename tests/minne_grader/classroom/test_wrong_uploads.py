@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.minne_grader.classroom.test_teams import RIGHT, WRONG, on_day, totals
+from tests.minne_grader.classroom.test_teams import FAILING, RIGHT, WRONG, on_day, totals
 from tests.minne_grader.classroom.test_term import done
 from tests.support import NAMES, starter
 
@@ -53,3 +53,9 @@ def test_a_time_is_shown_in_the_zone_of_the_class(course):
     files = RIGHT | {"timestamp.txt": b"2027-03-04 23:30:00 UTC"}
     course.download({"a": files}, name="submitted/{id}/minne/{file}")
     assert "handed in, 2027-03-05 00:30" in course("review", "a")
+
+
+def test_a_private_check_that_everyone_fails_is_named(course):
+    checks = course.file("checks/test_mine.py", FAILING).parent
+    said = course.download({"a": RIGHT, "b": WRONG}, "--checks", checks)
+    assert said.count("Every hand-in fails") == 1 and 'your check "mine"' in said

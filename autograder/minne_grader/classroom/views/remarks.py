@@ -1,5 +1,6 @@
 """What a command says about the class as a whole."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from minne_grader.classroom import handout
@@ -32,6 +33,7 @@ def _of_assignment(folder: ClassFolder) -> Iterator[str]:
             "A change to the one in minne.toml replaces it."
         )
     yield from if_nobody_scores(folder)
+    yield from _private_checks_that_all_fail(folder)
     if handout.is_outdated(folder):
         yield "starter.zip is older than the course or its settings. `minne init` renews it."
     if assignment.steps != CORE and not assignment.is_planned:
@@ -47,6 +49,17 @@ def if_nobody_scores(folder: ClassFolder) -> Iterator[str]:
     given = [score for score in scores.values() if score is not None]
     if len(given) > 1 and not any(given) and any(folder.rules().worth(id) for id in TASKS):
         yield "No hand-in earns a point. Was it the wrong download? --undo-download takes it back."
+
+
+def _private_checks_that_all_fail(folder: ClassFolder) -> Iterator[str]:
+    """A mistyped expected value looks like this."""
+    source = b"\n".join(folder.rules().private_checks.values()).decode(errors="replace")
+    works = {one.work.members: one.work.result for one in folder.standings()} if source else {}
+    graded = [result for result in works.values() if result.scores is not None]
+    failed = Counter((check.name, check.title) for one in graded for check in one.failures)
+    for (name, title), times in failed.items():
+        if times == len(graded) > 1 and f"def {name}(" in source:
+            yield f'Every hand-in fails your check "{title}". Does right code pass it?'
 
 
 def _strangers(folder: ClassFolder) -> Iterator[str]:
