@@ -321,3 +321,15 @@ TestTwoClients = TwoClients.TestCase
 TestTwoClients.settings = settings(
     max_examples=15, stateful_step_count=20, derandomize=True, deadline=None, database=None
 )
+
+
+@pytest.mark.parametrize("twin", ["Just type 882493 and push.", "Punch 882 493", "Keypad: A882493"])
+def test_a_note_with_the_same_number_is_shown_first_after_forgetting(twin, tmp_path):
+    notes = Notes(DiskMemory, str(tmp_path / "a.db"))
+    for text in ("The code for the front door of my house is 882493.", twin):
+        notes.remember(text)
+    for colour in "red blue green grey black white brown".split():
+        notes.remember(f"The front door of my house was once {colour}, says the code.")
+    _, kept = notes.forget(id=1)
+    shown = [json.loads(line) for line in kept.splitlines()[1:]]
+    assert shown[0]["text"] == twin and "more_such_notes" in shown[-1]

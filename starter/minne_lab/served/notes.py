@@ -1,6 +1,7 @@
 """What each of the server's tools does."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -111,14 +112,28 @@ class Notes:
 
     def _alike(self, gone: list[Note], but_not: list[int]) -> list[str]:
         """The same thing may have been said in other words too, and only the user can tell."""
+        said = " ".join(note["text"] for note in gone)
         with self._opened() as (memory, _):
             finder = Finder(memory)
             ranking = finder.rank(" ".join(note["text"][:SHOWN] for note in gone[-PAGE:]))
             others = [id for id in ranking.best if id not in but_not][:PAGE]
-            alike = [note for note in finder.marked(ranking, others) if note["matches"]][:ALIKE]
+            sharing = [note for note in finder.marked(ranking, others) if note["matches"]]
+        # A code is one word among many, and a search may rank it low.
+        numbers = _numbers_in(said)
+        kept = (note for id, note in finder.notes.items() if id not in but_not)
+        first = [cut(note) for note in kept if numbers & _numbers_in(note["text"])][::-1]
+        by_id = {note["id"]: note for note in (*first, *sharing)}
+        alike = list(by_id.values())[: min(max(len(first), ALIKE), PAGE)]
         if not alike:
             return []
-        return [f"These notes are still kept, and share words with it:\n{as_lines(alike)}"]
+        more = {"more_such_notes": "search for them"} if len(by_id) > len(alike) else None
+        return [f"These notes are still kept, and share words with it:\n{as_lines(alike, more)}"]
+
+
+def _numbers_in(text: str) -> set[str]:
+    """Of three digits or more, also where they are written in groups, as in 482 913."""
+    joined = re.sub(r"(?<=\d)[ -](?=\d)", "", text)
+    return set(re.findall(r"\d{3,}", f"{text} {joined}"))
 
 
 def _refuse_if_unfit(text: str) -> None:
