@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from minne import answer, answer_for
+from minne import RecordStore, answer, answer_for
 from minne_grader.checks.generating import generated
 from minne_grader.checks.runs import (
     ITSELF,
@@ -12,13 +12,17 @@ from minne_grader.checks.runs import (
     Referee,
     Seen,
     compare,
+    drawn,
     exactly,
     function,
     with_less,
 )
 from minne_grader.checks.test_1_records import StoreReferee, store_calls
 from minne_grader.checks.values import Values
+from minne_lab.checking.code import CodeError
+from minne_lab.checking.transcript import Mismatch
 from minne_lab.checking.trial import Trial
+from minne_lab.steps.guard import KnownStore
 
 
 class GuardReferee(Referee):
@@ -82,4 +86,23 @@ def questions_for_users(values: Values) -> Iterator[Call]:
 @generated("2.2", "answer_for is right through a long run of calls", after="1.1 2.1")
 def test_many_questions_for_users(student: Trial) -> None:
     """Pass the user, the key and the time to recall as they are."""
-    compare(student, UserGuardReferee, questions_for_users, runs=8)
+    try:
+        compare(student, UserGuardReferee, questions_for_users, runs=8)
+    except CodeError as on_own_store:  # the store may be what raised, which costs in lesson 1
+        told, held = list(student.entries), student.held
+        try:
+            _ask_a_right_store(student)
+        except (Mismatch, CodeError):
+            student.entries, student.held = told, held
+            raise on_own_store from on_own_store.__cause__
+
+
+def _ask_a_right_store(student: Trial) -> None:
+    right = RecordStore()
+    for one in drawn(student.seed, questions_for_users, 0):
+        args = one.args or ()
+        if one.name == "add":
+            right.add(*args)
+        elif one.name == "recall":
+            got = student.call("answer_for", KnownStore({args: right.recall(*args)}), *args)
+            student.expect(got, answer_for(right, *args))

@@ -117,7 +117,8 @@ def _at_best_moments(
         if not patience.allows_another_reading and len(tried) < len(answer.moments):
             doubts = [UNTRIED]
         for id in own:
-            best = max((one for _, one in tried), key=partial(share_of, id))
+            rivals = (one for _, one in tried if _tries_what_failed(id, one, runs[id]))
+            best = max(rivals, key=partial(share_of, id), default=runs[id])
             if share_of(id, best) > share_of(id, runs[id]):
                 runs[id] = best
                 moved.append(id)
@@ -129,6 +130,12 @@ def _at_best_moments(
     result = result_of(work, rules, patience, starter, runs)
     notes = [f"task {', '.join(moved)} {MOVED}"] if moved else []
     return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts)), work
+
+
+def _tries_what_failed(task: str, other: Run, first: Run) -> bool:
+    """A hidden check is passed over while an earlier task fails, and that is no better result."""
+    failed = {check.name for check in first.checks if check.task == task and not check.passed}
+    return failed <= {check.name for check in other.checks}
 
 
 def _each_moment(

@@ -108,7 +108,7 @@ def test_a_near_name_gives_the_person_no_mark_in_any_later_roster(course):
     course.download(work, *roster(course))
     course("grade", *roster(course, f"{LIST}eva,Eva Prov,\n"))
     marked = {id for id, total in totals(course).items() if total is not None}
-    assert marked == {"cia", "hw-alva-dev", "hw-bo-dev"}
+    assert marked == {"cia", "alva-dev", "bo-dev"}
 
 
 def test_the_highest_numbered_upload_counts_and_comes_up(course):

@@ -8,7 +8,7 @@ from minne_grader.engine.grading import grade
 from minne_grader.engine.planting import script_with
 from minne_grader.limits import Limits
 from minne_grader.sandbox.loading import Loader
-from tests.support import RULES, Notebooks
+from tests.support import NAMES, RULES, Notebooks, starter
 
 QUICK = replace(RULES, limits=Limits(call_seconds=0.5, memory_mb=64))
 SCRATCH = [
@@ -265,3 +265,8 @@ def test_a_remember_that_always_raises_earns_nothing_over_many_sessions():
     work.replace(3, "self.next_id += 1", "self.nextid += 1")
     result = grade(work.files(), RULES)
     assert (result.scores["6.2"], result.passed) == (0, False)
+
+
+def test_a_blank_first_lesson_costs_nothing_in_the_second():
+    files = starter() | {NAMES[2]: Notebooks().files()[NAMES[2]]}
+    assert grade(files, replace(RULES, steps=(2,))).score == 10

@@ -217,7 +217,7 @@ def test_all_steps_in_one_notebook():
 @pytest.mark.parametrize(
     ("step", "expected", "passed"),
     # Without step 3, `test_forget` and `evaluate` still earn 5 and 9, as they need no Memory.
-    [(1, 85, False), (2, 90, False), (3, 25 + 5 + 9, None), (6, 91, True)],
+    [(1, 85, False), (2, 90, False), (3, 25 + 5 + 9, None), (6, 91, False)],
 )
 def test_one_notebook_lost(step, expected, passed, damage):
     files = Notebooks().files()

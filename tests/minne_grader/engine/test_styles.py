@@ -70,10 +70,10 @@ def test_a_lent_object_behaves_like_a_real_one(step, old, new):
 
 
 def test_where_it_does_not_the_loss_is_flagged():
-    work = Notebooks().replace(6, "blank = make_memory()", "blank = make_memory(); blank._heard")
-    result = work.grade(replace(RULES, steps=(6,)))
-    assert result.scores["6.1"] == 0
-    assert result.doubts[0].startswith("task 6.1 passes the notebook's check, and fails on")
+    work = Notebooks().replace(1, "make_store()\n", "make_store(); store._bug\n")
+    result = work.grade(replace(RULES, steps=(1,)))
+    assert result.scores["1.3"] == 0
+    assert result.doubts[0].startswith("task 1.3 passes the notebook's check, and fails on")
 
 
 def test_databricks_export():
