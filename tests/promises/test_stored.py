@@ -54,7 +54,8 @@ def test_the_class_folder_keeps_every_mark_and_every_original(stored):
     assert marks(folder) == before
     # It never says "vet inte", which the pass rule of that release let pass.
     assert "sample-script: still 97.5 of 112, passed" in minne("grade", folder)
-    minne("review", folder, "sample-script", "--accept")
+    for held in ("sample-script", "sample-late"):  # a central rule fails in the second
+        minne("review", folder, held, "--accept")
     before["sample-script"]["written"] = None  # the marker is now shown the prose of a .py
     assert marks(folder) == before and keys <= set(results(folder)["sample-late"])
     assert "6 were unchanged" in minne("grade", stored / "download.zip", "--out", folder)
@@ -122,7 +123,7 @@ def test_partial_copies_are_no_mends_and_real_mends_stand(tmp_path):
     minne("review", folder, "sample-typo", "--attempt", 1)
     copy = folder / "submitted/sample-typo/minne" / NAMES[3]
     copy.write_text(copy.read_text().replace("BM25plus", "BM25Plus"))
-    assert "79.5 of 110, passed -> 100 of 110" in minne("grade", folder)
+    assert "78 of 110, passed -> 100 of 110" in minne("grade", folder)
 
 
 @pytest.fixture

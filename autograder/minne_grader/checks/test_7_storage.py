@@ -169,19 +169,27 @@ class BytesReferee(DiskReferee, TraceReferee):
         trial.for_example(AS_IN_A_CHECK)
         return memory
 
+    def remember(self, session: int, text: str, time: str | None = None) -> None:
+        super().remember(session, text, time)
+        self.heard.update(text.split())
+
     def file_bytes(self) -> Demand:
         """The index cuts a word's ends, so the middle is looked for."""
         left = " ".join(one["text"] for one in self.right.episodes)
-        gone = [word[1:-1] for word in self.gone() if word[1:-1] not in left]
+        gone = [word[2:-3] for word in self.gone() if word[2:-3] not in left]
         return none_left(gone, "{}.lower()", "word.encode()")
 
 
 def secrets(values: Values) -> Iterator[Call]:
-    """Small sessions, forgotten one after the other."""
+    """Small sessions, forgotten one after the other.
+
+    The words are long, since SQLite's own bytes hold short ones, such as "esepi".
+    """
     for _ in range(values.in_turn([1, 3])):
         sessions = values.some(values.sessions, 2, 6)
         for session in sessions:
-            yield call("remember", session, " ".join(values.new_word.many(3)), values.moment())
+            text = " ".join("".join(values.new_word.many(2)) for _ in range(3))
+            yield call("remember", session, text, values.moment())
         yield call("forget", values.pick(sessions))
     yield action(file_bytes)
 

@@ -263,8 +263,9 @@ def test_an_edit_to_the_repaired_copy_is_graded_and_outlives_the_same_download(t
 
 
 def test_twice_as_many_workers_as_cores_give_equal_scores(tmp_path):
-    # Each delete takes a large share of its limit, which a wall clock would soon pass.
-    burn = "from time import process_time as p; t = p(); any(p() > t + .25 for _ in iter(int, 1))"
+    # A store's first delete takes a large share of its limit, which a wall clock would soon pass.
+    burn = "from time import process_time as p; t = p(); "
+    burn += "hasattr(self, 'burnt') or any(p() > t + .25 for _ in iter(int, 1)); self.burnt = 1"
     slow = Notebooks().start_with(1, "delete", burn).files()
     workers = min(2 * cores(), 16)
     hand_ins = write_class(tmp_path / "in", {f"s{n}": slow for n in range(workers)})
