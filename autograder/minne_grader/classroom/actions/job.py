@@ -1,5 +1,6 @@
 """What a worker does with one student's attempts. It needs nothing of the class folder."""
 
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,8 @@ from minne_grader.classroom.versions import exact_version
 from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.errors import Refused
 from minne_grader.reports.likeness import like_reference
+
+_one_thread = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,12 @@ class Outcome:
 
 
 def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Outcome:
+    """Python 3.11's `ast.parse` can fail while another thread parses, and Dask has threads."""
+    with _one_thread:
+        return _graded(attempts, rules, version)
+
+
+def _graded(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Outcome:
     from minne_grader.engine.attempts import READ_TOGETHER, choose
     from minne_grader.engine.grading import examples, grade_attempts  # only workers need pytest
     from minne_grader.engine.versions import rivals
