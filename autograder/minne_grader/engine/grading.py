@@ -21,7 +21,7 @@ from minne_lab.steps import CHECKS
 PUBLIC_SEEDS = (FRIENDLY, "examples", "more examples", "yet more examples")
 IN_THE_NOTEBOOK = {f"test_{check.name}" for check in CHECKS}
 
-_one_at_a_time = threading.Lock()  # pytest, the parser and the launcher are not for threads
+one_at_a_time = threading.RLock()  # pytest, the parser and the launcher are not for threads
 
 
 def grade(files: Files, rules: Rules) -> Result:
@@ -32,7 +32,7 @@ def grade(files: Files, rules: Rules) -> Result:
 def grade_attempts(attempts: Sequence[Files | Refused], rules: Rules) -> tuple[Result, Work | None]:
     """Grade the newest whole attempt. They come newest first."""
     try:
-        with _one_at_a_time:
+        with one_at_a_time:
             patience, started = Patience(rules.limits), time.thread_time()
             choice = choose(attempts, set(rules.steps), rules.attempts_add_up)
             patience.spent = time.thread_time() - started  # reading counts against its time
@@ -56,7 +56,7 @@ def examples(work: Work, result: Result, rules: Rules) -> dict[str, list[str]]:
     for seed in PUBLIC_SEEDS:
         if left := names - found.keys():
             public = replace(rules, seed=seed, private_checks={})
-            with _one_at_a_time:
+            with one_at_a_time:
                 starter = portable() if result.is_portable else launcher(rules.may_be_unconfined)
                 run = run_checks(work, public, Patience(rules.limits), starter, names=left)
             for check in (check for check in run.checks if not check.passed):

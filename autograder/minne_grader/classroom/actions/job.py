@@ -1,6 +1,5 @@
 """What a worker does with one student's attempts. It needs nothing of the class folder."""
 
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,8 +10,6 @@ from minne_grader.classroom.versions import exact_version
 from minne_grader.engine.model import Files, Result, Rules, fault
 from minne_grader.errors import Refused
 from minne_grader.reports.likeness import like_reference
-
-_one_thread = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,9 @@ class Outcome:
 
 def grade_job(attempts: Sequence[Files | Refused], rules: Rules, version: str) -> Outcome:
     """Python 3.11's `ast.parse` can fail while another thread parses, and Dask has threads."""
-    with _one_thread:
+    from minne_grader.engine.grading import one_at_a_time
+
+    with one_at_a_time:
         return _graded(attempts, rules, version)
 
 
