@@ -20,9 +20,8 @@ from minne_grader.checks.runs import (
 from minne_grader.checks.test_1_records import StoreReferee, store_calls
 from minne_grader.checks.values import Values
 from minne_lab.checking.code import CodeError
-from minne_lab.checking.transcript import Mismatch
 from minne_lab.checking.trial import Trial
-from minne_lab.steps.guard import KnownStore
+from minne_lab.steps.guard import KnownStore, raise_unless_it_holds
 
 
 class GuardReferee(Referee):
@@ -89,12 +88,7 @@ def test_many_questions_for_users(student: Trial) -> None:
     try:
         compare(student, UserGuardReferee, questions_for_users, runs=8)
     except CodeError as on_own_store:  # the store may be what raised, which costs in lesson 1
-        told, held = list(student.entries), student.held
-        try:
-            _ask_a_right_store(student)
-        except (Mismatch, CodeError):
-            student.entries, student.held = told, held
-            raise on_own_store from on_own_store.__cause__
+        raise_unless_it_holds(student, on_own_store, lambda: _ask_a_right_store(student))
 
 
 def _ask_a_right_store(student: Trial) -> None:

@@ -104,12 +104,19 @@ def on_either_store(
     try:
         ask(records.store_with(trial, *added))
     except (Mismatch, CodeError) as on_own_store:
-        told, held = list(trial.entries), trial.held
-        try:
-            ask(KnownStore(recalls))
-        except (Mismatch, CodeError):
-            trial.entries, trial.held = told, held
-            raise on_own_store from on_own_store.__cause__
+        raise_unless_it_holds(trial, on_own_store, lambda: ask(KnownStore(recalls)))
+
+
+def raise_unless_it_holds(
+    trial: Trial, on_own_store: Exception, on_a_right_store: Callable[[], None]
+) -> None:
+    """If it fails on a right store too, the failure that is shown is the one on their own."""
+    told, held = list(trial.entries), trial.held
+    try:
+        on_a_right_store()
+    except (Mismatch, CodeError):
+        trial.entries, trial.held = told, held
+        raise on_own_store from on_own_store.__cause__
 
 
 def expect_sentence(trial: Trial, store: Any, asked: tuple[str, str, float], *value: Any) -> None:
