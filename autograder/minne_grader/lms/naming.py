@@ -41,12 +41,16 @@ class SharedParts:
     def without(self, name: str) -> str:
         """`nova-dev` of `hw2-nova-dev`, which may be `hw3-nova-dev` next week."""
         text = without_course(name)
-        spans = [word.span() for word in re.finditer(r"[^\W_]+", text)]
-        said = tuple(words(text))
-        if not said or len(said) > MAX_WORDS or len(said) != len(spans):
+        if not (spans := _word_spans(text)):
             return name
-        start, end = self.cuts(said)[-1]
+        start, end = self.cuts(tuple(words(text)))[-1]
         return text[spans[start][0] : spans[end - 1][1]]
+
+
+def _word_spans(text: str) -> list[tuple[int, int]] | None:
+    """Where each of its words stands. None for a name that is not taken apart."""
+    spans = [word.span() for word in re.finditer(r"[^\W_]+", text)]
+    return spans if len(spans) == len(words(text)) <= MAX_WORDS else None
 
 
 def _shape(said: Words) -> Words:
@@ -87,10 +91,9 @@ class Names:
         if found := self._named(name):
             return found
         text = without_course(name)
-        spans = [word.span() for word in re.finditer(r"[^\W_]+", text)]
-        said = tuple(words(text))
-        if len(said) > MAX_WORDS or len(said) != len(spans):
+        if (spans := _word_spans(text)) is None:
             return NOBODY
+        said = tuple(words(text))
         for start, end in shared.cuts(said):
             own, rest = text[spans[start][0] : spans[end - 1][1]], {*said[:start], *said[end:]}
             is_surname_off = bool(rest) and rest <= self.name_words

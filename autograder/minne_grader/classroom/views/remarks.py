@@ -8,6 +8,7 @@ from minne_grader.classroom.folder import ClassFolder
 from minne_grader.classroom.ledger.events import Identified
 from minne_grader.classroom.standing.lateness import class_due
 from minne_grader.classroom.views.wording import minute_of
+from minne_grader.engine.model import Result
 from minne_grader.lms.matching import label
 from minne_lab.steps import CORE, TASKS
 
@@ -44,18 +45,22 @@ def _of_assignment(folder: ClassFolder) -> Iterator[str]:
         yield f'minne.toml has an extension for "{id}", and no hand-in has that id.'
 
 
+def _graded_results(folder: ClassFolder) -> list[Result]:
+    """One for each team."""
+    results = {one.work.members: one.work.result for one in folder.standings()}
+    return [result for result in results.values() if result.scores is not None]
+
+
 def if_nobody_scores(folder: ClassFolder) -> Iterator[str]:
-    scores = {one.work.members: one.work.result.score for one in folder.standings()}
-    given = [score for score in scores.values() if score is not None]
-    if len(given) > 1 and not any(given) and any(folder.rules().worth(id) for id in TASKS):
+    given = [result.score for result in _graded_results(folder)]
+    if len(given) > 1 and not any(given) and any(map(folder.rules().worth, TASKS)):
         yield "No hand-in earns a point. Was it the wrong download? --undo-download takes it back."
 
 
 def _private_checks_that_all_fail(folder: ClassFolder) -> Iterator[str]:
     """A mistyped expected value looks like this."""
     source = b"\n".join(folder.rules().private_checks.values()).decode(errors="replace")
-    works = {one.work.members: one.work.result for one in folder.standings()} if source else {}
-    graded = [result for result in works.values() if result.scores is not None]
+    graded = _graded_results(folder) if source else []
     failed = Counter((check.name, check.title) for one in graded for check in one.failures)
     for (name, title), times in failed.items():
         if times == len(graded) > 1 and f"def {name}(" in source:
