@@ -31,6 +31,22 @@ SECONDS = 400
 RULES = Rules("a seed for tests")
 SOLUTIONS = Path(__file__).parent / "solutions"
 NAMES = {number: f"{step.notebook}.ipynb" for number, step in STEPS.items() if number in CORE}
+THREE_WEEKS = """[[assignment]]
+name = "week1"
+lessons = "1-3"
+due = 2027-03-04 23:59:00
+
+[[assignment]]
+name = "week2"
+lessons = "4-5"
+release = "3"
+due = 2027-03-11 23:59:00
+
+[[assignment]]
+name = "week3"
+lessons = "6"
+release = "3-5"
+"""
 
 
 class Notebooks:

@@ -14,25 +14,12 @@ import pytest
 from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
 from minne_lab import build_on, export, hand_in, progress
-from tests.support import NAMES, RULES, Notebooks, minne, starter
+from tests.support import NAMES, RULES, THREE_WEEKS, Notebooks, minne, starter
 
-PLAN = """timezone = "Europe/Stockholm"
+PLAN = f"""timezone = "Europe/Stockholm"
 [points]
 "4.1" = 20
-[[assignment]]
-name = "week1"
-lessons = "1-3"
-due = 2027-03-04 23:59:00
-[[assignment]]
-name = "week2"
-lessons = "4-5"
-release = "3"
-due = 2027-03-11 23:59:00
-[[assignment]]
-name = "week3"
-lessons = "6"
-release = "3-5"
-"""
+{THREE_WEEKS}"""
 WEEK2 = replace(RULES, steps=(4, 5), released=(3,), points=RULES.points | {"4.1": 20})
 WEEK3 = replace(RULES, steps=(6,), released=(3, 4, 5))
 

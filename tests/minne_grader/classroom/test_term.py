@@ -8,28 +8,13 @@ from functools import cache
 import pytest
 
 from minne_grader.engine.planting import notebooks_with
-from tests.support import NAMES, SOLUTIONS, gradebook, results, starter
+from tests.support import NAMES, SOLUTIONS, THREE_WEEKS, gradebook, results, starter
 
-PLAN = """timezone = "Europe/Stockholm"
+PLAN = f"""timezone = "Europe/Stockholm"
 [late]
 percent_per_day = 10
 
-[[assignment]]
-name = "week1"
-lessons = "1-3"
-due = 2027-03-04 23:59:00
-
-[[assignment]]
-name = "week2"
-lessons = "4-5"
-release = "3"
-due = 2027-03-11 23:59:00
-
-[[assignment]]
-name = "week3"
-lessons = "6"
-release = "3-5"
-"""
+{THREE_WEEKS}"""
 SHORT = PLAN.partition("[[")[0] + (
     '[[assignment]]\nname = "one"\nlessons = 1\ndue = 2027-03-04\n'
     '[[assignment]]\nname = "two"\nlessons = 2\ndue = 2027-03-11\n'
