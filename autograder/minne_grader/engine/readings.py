@@ -122,7 +122,7 @@ def _at_best_moments(
             if share_of(id, best) > share_of(id, runs[id]):
                 runs[id] = best
                 moved.append(id)
-        work, _ = max(tried, key=lambda pair: _points(step, pair[1]))
+        work = _to_build_on(step, tried)
         if work.answers[step].moment and later:  # they build on the lesson at its best
             patience.stops.clear()
             again = run(work, tasks=later, earlier=_failed_elsewhere(later, runs))
@@ -155,11 +155,25 @@ def _each_moment(
     return tried
 
 
-def _points(step: int, run: Run) -> tuple[float, float]:
-    """By the shared checks, which is all that `build_on` can go by, and then by all."""
+def _to_build_on(step: int, tried: list[tuple[Work, Run]]) -> Work:
+    """What `build_on` gave the student, or a correction below it that only hidden checks see."""
+    given, its_run = max(tried, key=lambda pair: _shared_points(step, pair[1]))
+    corrected = [
+        (work, run)
+        for work, run in tried
+        if len(work.answers[step].in_order) > len(given.answers[step].in_order)
+        and _shared_points(step, run) == _shared_points(step, its_run)
+    ]
+    return max([(given, its_run), *corrected], key=lambda pair: _points(step, pair[1]))[0]
+
+
+def _shared_points(step: int, run: Run) -> float:
     passed = {check.name.removeprefix("test_") for check in run.checks if check.passed}
-    shared = sum(task.points * share_of_shared(task, passed) for task in tasks_of(step))
-    return shared, sum(task.points * share_of(task.id, run) for task in tasks_of(step))
+    return sum(task.points * share_of_shared(task, passed) for task in tasks_of(step))
+
+
+def _points(step: int, run: Run) -> float:
+    return sum(task.points * share_of(task.id, run) for task in tasks_of(step))
 
 
 def _failed_elsewhere(tasks: list[str], runs: dict[str, Run]) -> list[CheckResult]:
