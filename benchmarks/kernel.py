@@ -28,7 +28,10 @@ from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
 from minne_grader.engine.model import Rules
 from minne_grader.filling import filled_files
-from minne_lab.steps import CORE, CORE_TASKS, STEPS, TASKS
+from minne_lab.notebooks.handin import to_hand_in
+from minne_lab.notebooks.saved import saved_files
+from minne_lab.notebooks.work import read_work
+from minne_lab.steps import CHECKS, CORE, CORE_TASKS, STEPS, TASKS, tasks_of
 
 Cells = list[Any]
 EXPORT = "memory.py"
@@ -157,9 +160,10 @@ EDITS: list[Callable[[Cells, random.Random], None]] = [
 
 @dataclass(frozen=True)
 class Case:
-    files: dict[str, bytes]
+    files: dict[str, bytes]  # the lessons alone
+    packed: dict[str, bytes]  # with the other files that `hand_in()` takes
     edits: list[str]
-    owed: set[str]  # the tasks that passed in the kernel; all, if none failed there
+    owed: set[str]  # the tasks that pass in a kernel
     progress: str  # what it said in the last kernel
     export: bytes | None  # None: it was refused
 
@@ -178,7 +182,7 @@ def run_case(seed: int) -> Case:
                 edits.append(f"{edit.__name__} in {step}")
             (folder / name).write_bytes(nbformat.writes(notebook).encode())
             said = _run(notebook, folder, exports=step == steps[-1])
-            passed |= set(re.findall(r"(?m)^Task (\S+) .* passed$", "\n".join(said.values())))
+            passed |= _passed_in(said)
             asked |= {id for id, task in TASKS.items() if task.step == step}
             files[name] = nbformat.writes(notebook).encode()
             if rng.random() < 0.25:
@@ -189,9 +193,36 @@ def run_case(seed: int) -> Case:
                     (folder / name).unlink()
                     edits.append(f"export of {step}")
             write_files(folder, files)
+        if name not in files:  # what was said of the notebook is not said of its script
+            (folder / EXPORT).unlink(missing_ok=True)
+            cell = nbformat.v4.new_code_cell("__import__('minne_lab').progress()", id="progress")
+            said = _run(nbformat.v4.new_notebook(cells=[cell]), folder, exports=True)
         export = (folder / EXPORT).read_bytes() if (folder / EXPORT).exists() else None
-    owed = set(CORE_TASKS) if passed == asked else passed
-    return Case(files, edits, owed, said["progress"], export)
+        saved = saved_files(folder)
+        if passed == asked:
+            passed |= _passed_in_the_others(folder, steps, said["progress"])
+    packed = files | {n: saved[n] for n in to_hand_in(read_work(saved), saved) if ".ipynb" not in n}
+    return Case(files, packed, edits, passed, said["progress"], export)
+
+
+def _passed_in(said: dict[str, str]) -> set[str]:
+    return set(re.findall(r"(?m)^Task (\S+) .* passed$", "\n".join(said.values())))
+
+
+def _shown_in(progress: str) -> set[str]:
+    return set(re.findall(r"(?m)^  (\d\.\d) .* passed$", progress))
+
+
+def _passed_in_the_others(folder: Path, edited: list[int], progress: str) -> set[str]:
+    """The lessons that were not edited are right. One is run only if `progress()` denies that."""
+    passed = set[str]()
+    for step in (step for step in CORE if step not in edited):
+        own = {task.id for task in tasks_of(step)}
+        if not own <= _shown_in(progress):
+            notebook = nbformat.read(folder / f"{STEPS[step].notebook}.ipynb", 4)
+            own = _passed_in(_run(notebook, folder, exports=False))
+        passed |= own
+    return passed
 
 
 def _run(notebook: Any, folder: Path, exports: bool) -> dict[str, str]:
@@ -213,13 +244,16 @@ def _run(notebook: Any, folder: Path, exports: bool) -> dict[str, str]:
 
 def disagreements(case: Case, seed: int) -> dict[str, list[str]]:
     """For each way to disagree, its tasks. A check may fail above the cell that mends its code."""
-    shown = set(re.findall(r"(?m)^  (\d\.\d) .* passed$", case.progress))
-    marked = _with_full_marks(case.files, seed)
+    shown = _shown_in(case.progress)
+    marked = alone = _with_full_marks(case.files, seed)
+    if case.packed != case.files:
+        marked = _with_full_marks(case.packed, seed)
     exported = _of_the_export(case.export) if case.export else set()
-    untried = untried_tests(case)
+    untried, hidden = untried_tests(case), lost_to_hidden_checks(case, seed)
     found = {
         "passed its check, and not in progress()": case.owed - shown,
-        "progress() and the mark differ": (shown ^ marked) - untried,
+        "passed its check, and the lessons alone lose it": case.owed - alone - hidden,
+        "progress() and the mark differ": (shown ^ marked) - untried - hidden,
         "the mark and the export's differ": marked ^ exported if case.export else set(),
         "right work was refused an export": marked
         if not case.export and marked == set(CORE_TASKS)
@@ -232,6 +266,16 @@ def disagreements(case: Case, seed: int) -> dict[str, list[str]]:
 def untried_tests(case: Case) -> set[str]:
     """Only the grader has right code to try a test on, and `progress()` says so."""
     return set(re.findall(r"Task (\S+) is a test, and cannot be tried", case.progress))
+
+
+def lost_to_hidden_checks(case: Case, seed: int) -> set[str]:
+    """In a lesson that `progress()` says is broken, a hidden check may find more of that fault."""
+    if not (broken := re.search(r"Next: mend (\d+)_", case.progress)):
+        return set()
+    failures = grade(case.packed, Rules(f"kernel {seed}")).failures
+    shared = {f"test_{check.name}" for check in CHECKS}
+    lost = {check.task for check in failures if TASKS[check.task].step == int(broken[1])}
+    return lost - {check.task for check in failures if check.name in shared}
 
 
 def _with_full_marks(files: dict[str, bytes], seed: int) -> set[str]:
@@ -250,18 +294,20 @@ def _of_the_export(module: bytes) -> set[str]:
     "--first", default=9000, help="The first seed. Lower ones were used to improve the reader."
 )
 def main(cases: int, first: int) -> None:
-    whole = tasks = refused = untried = disagreeing = 0
+    whole = tasks = refused = untried = hidden = disagreeing = 0
     for seed in tqdm(range(first, first + cases), mininterval=10):
         case = run_case(seed)
         whole += len(case.owed) == len(CORE_TASKS)
         tasks += len(case.owed)
         refused += case.export is None
         untried += bool(untried_tests(case))
+        hidden += bool(lost_to_hidden_checks(case, seed))
         if found := disagreements(case, seed):
             disagreeing += 1
             print(f"case {seed}: {found} after {', '.join(case.edits)}", flush=True)
     print(f"{cases} cases. In {whole}, every check passed; {tasks} tasks were owed full marks.")
     print(f"{refused} were refused an export, and in {untried} a test could not be tried.")
+    print(f"In {hidden}, a lesson that progress() said to mend also lost to a hidden check.")
     print(f"{disagreeing} disagree.")
     raise SystemExit(disagreeing > 0)
 
