@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import pytest
 
+import minne
 from benchmarks.kernel import SET_UP
 from minne_grader.disk import write_files
 from minne_grader.engine.grading import grade
-from minne_lab import build_on, export, hand_in, progress
+from minne_lab import build_on, check, export, hand_in, progress
 from minne_lab.notebooks import reference
 from tests.support import NAMES, RULES, Notebooks, starter
 
@@ -245,3 +246,79 @@ def test_a_cell_that_colab_has_commented_out(magic, then):
     script = f"{notice}\n{commented}\n\n{then}\n\n{test}\n"
     result = grade({"lab.py": script.encode()}, replace(RULES, steps=(1,)))
     assert (result.score, result.doubts) == (15, ())
+
+
+@pytest.mark.parametrize("writer", [SET_UP[7][0], "%%writefile -a NAME.txt\noch"])
+@pytest.mark.parametrize("draft", ["", "def answer(store, question):\n    return 'a draft'"])
+def test_the_export_keeps_a_cell_below_the_check_that_writes_its_file(writer, draft, folder, told):
+    work = Notebooks().start_with(2, "answer_for", "open('NAME.txt').close()")
+    work.insert(2, writer).insert(2, draft, "task-2-1")
+    (folder / "NAME.txt").write_text("och")  # as the notebook's first run left it
+    assert "does worse" not in told(export, work)
+    assert mark_of_the_export(folder, 2) == 10
+
+
+@pytest.mark.parametrize(
+    ("step", "trial", "after"),
+    [
+        (5, "STOP_WORDS.clear()", "task-5-1"),
+        (5, "STOP_WORDS.clear()", "setup"),
+        (6, "Memory = None", "setup"),
+    ],
+)
+def test_a_trial_that_breaks_earlier_work_is_named_and_all_agree(step, trial, after, folder, told):
+    work = Notebooks().insert(step, trial, after)
+    said, result = told(progress, work), work.grade()
+    assert f"Next: mend {NAMES[step]}." in said and f"`{trial}` ({NAMES[step]}, cell" in said
+    assert not re.search(r"6\.2 .* passed", said) and result.scores["6.2"] < 6
+    assert f"`{trial}`" in told(export, work) and not (folder / "memory.py").exists()
+
+
+def test_a_class_that_breaks_what_it_inherits_is_the_one_to_mend(told):
+    work = Notebooks().replace(4, "class Memory(Base):", "class Memory:")
+    said = told(progress, work)
+    assert f"Next: mend {NAMES[4]}. Task 3.1 (remember) passes in lesson 3" in said
+    assert 'run `check("3.1")`' in said
+
+
+def test_a_fault_in_the_earlier_lesson_itself_is_mended_there(told):
+    said = told(progress, Notebooks().start_with(3, "remember", "typo"))
+    assert "Next: task 3.1 (remember), in 03_episodes.ipynb." in said
+
+
+def test_no_export_is_made_that_would_hide_a_lost_task(folder, told):
+    said = told(export, Notebooks().insert(2, "globals()['answer'] = None", "answer-answer"))
+    assert "does better" in said and "`globals()" in said and not (folder / "memory.py").exists()
+
+
+def test_a_helper_that_a_later_lesson_changes_on_purpose_is_exported(folder, told):
+    own = "plain = tokenize\ndef tokenize(text): return [w for w in plain(text) if w != 'hello']"
+    told(export, Notebooks().insert(4, own, "setup"))
+    assert mark_of_the_export(folder, *RULES.steps) == 100
+
+
+def test_no_export_is_made_that_would_lose_a_task(folder, told):
+    work = Notebooks().start_with(2, "answer", "assert FIRST").insert(2, "FIRST = True", "tools")
+    work.start_with(2, "answer_for", "assert not FIRST; answer = lambda d, k: SECOND(d, k)")
+    own = "def SECOND(d, k): return f'{k} = {d[k]}' if d else f'I do not have {k} saved.'"
+    said = told(export, work.insert(2, f"FIRST = False\n{own}", "task-2-1"))
+    assert "Task 2.2 does worse" in said and not (folder / "memory.py").exists()
+
+
+def test_a_last_correction_that_only_hidden_checks_see_reaches_the_later_lessons():
+    work = Notebooks()
+    work.insert(3, work.cell(3)["source"])
+    work.start_with(3, "remember", "assert len(self.episodes) < 25")
+    assert work.grade().score == 100
+
+
+@pytest.mark.parametrize("has_evaluate", [True, False])
+def test_on_released_lessons_the_check_of_the_memory_waits_for_work_of_ones_own(
+    has_evaluate, folder, told, monkeypatch
+):
+    write_files(released := folder.parent / "released", {NAMES[3]: Notebooks().files()[NAMES[3]]})
+    monkeypatch.setattr(reference, "RELEASED", released)
+    names = {"Memory": minne.Memory, "check": check}
+    names |= {"evaluate": minne.evaluate} if has_evaluate else {}
+    said = told(lambda: exec("check('6.2')", names), Notebooks())
+    assert ("passed" in said, "once task 6.1 earns" in said) == (has_evaluate, not has_evaluate)

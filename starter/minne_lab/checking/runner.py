@@ -77,6 +77,8 @@ def check(task_id: str) -> None:
         return
     task = steps.TASKS[task_id]
     outcome = _not_run(task, namespace) or run_task(task_id, namespace)
+    if task.decides_pass and outcome.state == "passed":
+        outcome = _not_yet_earned(task, namespace) or outcome
     LAST_CHECKED[task_id] = time.time(), list(namespace.get("In", ()))
     cards.present(outcome.text, _card(task, outcome, namespace) if cards.in_notebook() else "")
     # nbval and nbgrader see a failure only as an exception. Validate lets a stretch task be.
@@ -156,7 +158,10 @@ def _outcome_of(task: Task, failure: Failure | None, namespace: Mapping[str, Any
         advice = f'Get check("{cause}") to pass first.'
         if steps.TASKS[cause].step != task.step:
             notebook = steps.STEPS[steps.TASKS[cause].step].notebook
-            advice = f"Mend it in {notebook}.ipynb, save, then run this notebook from the top."
+            advice = (
+                f"Mend it in {notebook}.ipynb, save, then run this notebook from the top.   "
+                "If it passes there, later code breaks it: save, and `progress()` says where."
+            )
         reason = f"This leans on task {cause} ({steps.TASKS[cause].title}), which does not pass."
         return replace(_outcome(task_id, task.title, "blocked", [reason, advice]), cause=cause)
     # The task can be solved without its helper, whose absence counts only until a check passes.
@@ -178,6 +183,18 @@ def _not_run(task: Task, namespace: Mapping[str, Any]) -> Outcome | None:
     if name in namespace:
         return None
     return _outcome(task.id, task.title, "not run", [not_known(name), RUN_ABOVE])
+
+
+def _not_yet_earned(task: Task, namespace: Mapping[str, Any]) -> Outcome | None:
+    """As in the grader, released lessons pass this task only beside some work of one's own."""
+    from minne_lab.notebooks.scope import scope_of  # it imports this module
+
+    scope = scope_of(None)
+    own = steps.to_earn_first(task, scope.released.answers, scope.points) if scope else []
+    if not own or any(verdict_on(one, namespace).share for one in own):
+        return None
+    reason = f"This measures released lessons, so it counts once task {own[0].id} earns something."
+    return replace(_outcome(task.id, task.title, "blocked", [reason]), cause=own[0].id)
 
 
 def _is_written(dotted: str, namespace: Mapping[str, Any]) -> bool:

@@ -5,6 +5,7 @@ from textwrap import shorten
 
 from minne_lab.assignments import ENDING
 from minne_lab.display import cards
+from minne_lab.notebooks.breaks import Break
 from minne_lab.notebooks.progress import Detour, Lesson, Progress, TaskState
 from minne_lab.steps import ALL_TASKS, QUESTIONS, STEPS
 from minne_lab.tasks import earns_nothing, lessons_unearned, pass_advice, shortfalls
@@ -209,15 +210,28 @@ def _next(standing: Progress) -> str:
     if not standing.lacking:
         return "hand in your work. All that is required is done."
     first = standing.lacking[0]
+    if first.broken:
+        return _mend(first.broken, standing.lessons[first.broken.step])
     task = ALL_TASKS[first.cause] if first.cause else first.task
     lesson = standing.lessons.get(task.step)
     if lesson is None or not lesson.file:
         return f"put {STEPS[task.step].notebook}.ipynb in this folder."
-    advice = f"task {task.id} ({task.title}), in {lesson.file}."
+    return f"task {task.id} ({task.title}), in {lesson.file}.{_mend_the_error(lesson)}"
+
+
+def _mend(broken: Break, lesson: Lesson) -> str:
+    advice = f"mend {lesson.file}. {broken}"
+    if broken.line:
+        return advice
+    to_see = f' To see how, run `check("{broken.task.id}")` in a new cell at its end.'
+    return advice + (_mend_the_error(lesson) or to_see)
+
+
+def _mend_the_error(lesson: Lesson) -> str:
     for problem in lesson.problems:
         if problem.is_fatal:
-            return f"{advice} Mend the error in {problem.place.removeprefix(f'{lesson.file}, ')}."
-    return advice
+            return f" Mend the error in {problem.place.removeprefix(f'{lesson.file}, ')}."
+    return ""
 
 
 def _title(mark: TaskState) -> str:

@@ -1,8 +1,10 @@
 """Write the saved answers as a module that works, or say why that cannot be done."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from minne_lab.assignments import latest_notice
+from minne_lab.notebooks.breaks import break_behind, line_that_breaks
 from minne_lab.notebooks.documents import is_export
 from minne_lab.notebooks.module_text import packages_for
 from minne_lab.notebooks.problems import problems_in
@@ -11,8 +13,10 @@ from minne_lab.notebooks.reference import released
 from minne_lab.notebooks.saved import saved_work
 from minne_lab.notebooks.scratch import IN_BROWSER
 from minne_lab.notebooks.trimming import trimmed
-from minne_lab.notebooks.work import Work
+from minne_lab.notebooks.work import Work, read_work
 from minne_lab.steps import CHECKS, CORE, STEPS, TASKS, built_on
+
+LOOK_LATER = "Look for a later cell that changes that code, or for a magic that the code needs."
 
 
 def export(path: str = "memory.py") -> None:
@@ -27,7 +31,8 @@ def export(path: str = "memory.py") -> None:
     work = work.based_on(reference, [step for step in reference.answers if step <= skipped])
     with reader.apart(work.beside.files):
         work, checked = reader.check(work, work.answers, {})
-    if obstacles := _obstacles(work, checked):
+        obstacles = _obstacles(work, checked) or _first_break(work, checked, reader)
+    if obstacles:
         print("\n".join([f"{path} was not written. Mend this first:", *obstacles]))
         return
     verdicts = [verdict for lesson in checked.values() for verdict in lesson.verdicts.values()]
@@ -36,15 +41,16 @@ def export(path: str = "memory.py") -> None:
     if module.error is not None:
         print(f"{path} was not written, since it could not be imported: {module.error!r}")
         return
+    if difference := _difference(work, checked, module.text, reader):
+        print(f"{path} was not written, since it would get another mark than your notebooks.")
+        print(difference)
+        return
     Path(path).write_text(module.text, encoding="utf-8")
     print(f"Wrote {path}. Use it with: from {Path(path).stem} import Memory")
     if IN_BROWSER:
         print('To download it, right-click it under "your files" on the welcome page.')
     if lost := dict.fromkeys(check.task for check in CHECKS if check.name in goal - module.held):
-        print(
-            f"Task {', '.join(lost)} does worse in it than at its check. Look for a later cell "
-            "that changes that code, or for a magic that the code needs."
-        )
+        print(f"Task {', '.join(lost)} does worse in it than at its check. {LOOK_LATER}")
     for step in sorted({*CORE, *work.begun}):
         if names := work.unwritten.get(step, STEPS[step].marks):
             print(f"Lesson {step} lacks {', '.join(names)}, so whatever needs that will not run.")
@@ -52,6 +58,34 @@ def export(path: str = "memory.py") -> None:
     print(f"It needs: pip install {packages}" if packages else "It needs no package.")
     if own := [name for name in work.beside.used if name != path and name not in reader.written]:
         print(f"Keep it beside what it imports of {', '.join(own)}.")
+
+
+def _difference(work: Work, checked: dict[int, Loaded], module: str, reader: Reader) -> str:
+    """The first task that the module, read as a hand-in, earns more or less for."""
+    as_sent = replace(read_work({"memory.py": module.encode()}), beside=work.beside)
+    with reader.apart(work.beside.files):
+        _, exported = reader.check(as_sent, checked, {})
+    for step, lesson in checked.items():
+        for id, own in lesson.verdicts.items():
+            in_module = exported[step].verdicts[id]
+            if in_module.share < own.share:
+                return f"Task {id} does worse in it than at its check. {LOOK_LATER}"
+            if in_module.share > own.share:
+                with reader.apart(work.beside.files):
+                    line = line_that_breaks(TASKS[id], in_module.held, step, work, reader, {})
+                return (
+                    f"Task {id} does better in it, since it leaves out your trial cells. In the "
+                    f"notebooks, {line or 'one of those'} breaks that task. Mend that, and save."
+                )
+    return ""
+
+
+def _first_break(work: Work, checked: dict[int, Loaded], reader: Reader) -> list[str]:
+    for lesson in checked.values():
+        for id in (id for id, verdict in lesson.verdicts.items() if not verdict.has_passed):
+            if broken := break_behind(TASKS[id], work, checked, reader, {}):
+                return [str(broken)]
+    return []
 
 
 def _obstacles(work: Work, checked: dict[int, Loaded]) -> list[str]:

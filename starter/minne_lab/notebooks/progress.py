@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from minne_lab.checking.runner import Verdict, word_for
+from minne_lab.notebooks.breaks import Break, break_behind
 from minne_lab.notebooks.problems import Problem, problems_in
 from minne_lab.notebooks.reader import Loaded, Names, Reader
 from minne_lab.notebooks.reference import on_reference
@@ -23,6 +24,7 @@ class TaskState:
     worth: float
     share: float = 0  # of its points
     cause: str = ""  # the earlier task that blocks it
+    broken: Break | None = None  # sought only for the first task that does not pass
 
     @property
     def done(self) -> bool:
@@ -153,6 +155,8 @@ def _checked(
 ) -> dict[int, Lesson]:
     with reader.apart(work.beside.files):
         work, checked = reader.check(work, steps, given)
+        first = _first_to_mend(checked, scope)
+        broken = break_behind(first, work, checked, reader, given) if first else None
     problems = {step: problems_in(work, step, loaded) for step, loaded in checked.items()}
     lessons = {}
     for step, loaded in checked.items():
@@ -166,12 +170,21 @@ def _checked(
             elif worth:
                 marks.append(_state(task, worth, loaded.verdicts[task.id], work, is_broken))
         marks = [_if_earned(mark, marks, scope) for mark in marks]
+        marks = [replace(mark, broken=broken) if mark.task is first else mark for mark in marks]
         is_whole = all(mark.done or mark.task.by_hand for mark in marks)
         told = [problem for problem in problems[step] if problem.is_fatal or not is_whole]
         file = work.answers[step].code.document.name if step in work.answers else ""
         tells = any(verdict.tells_forgotten for verdict in loaded.verdicts.values())
         lessons[step] = Lesson(STEPS[step], file, marks, told, _rates(loaded), tells)
     return lessons
+
+
+def _first_to_mend(checked: dict[int, Loaded], scope: Scope) -> Task | None:
+    for step in (step for step in checked if step in scope.lessons):
+        for id, verdict in checked[step].verdicts.items():
+            if scope.points[id] and not (verdict.has_passed or TASKS[id].stretch):
+                return TASKS[id]
+    return None
 
 
 def _if_earned(mark: TaskState, marks: list[TaskState], scope: Scope) -> TaskState:

@@ -40,6 +40,7 @@ class Reader:
         self.stopped: dict[Snippet, BaseException] = {}
         self.errors: dict[Snippet, list[BaseException | None]] = defaultdict(list)  # in each run
         self.sets_variables: set[Snippet] = set()
+        self.writers: set[Snippet] = set()
         self.written: set[str] = set()  # the files that statements wrote
         self.place: Scratch
 
@@ -109,6 +110,7 @@ class Reader:
             self.sets_variables.add(snippet)
         for path in place.written[written:]:
             if path.is_relative_to(place.folder):
+                self.writers.add(snippet)
                 self.written.add(path.relative_to(place.folder).as_posix())
         return error
 

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from minne_lab.checking.guarded import time_limit
 from minne_lab.checking.runner import failure_of
-from minne_lab.notebooks.answers import GRADED, spellings_of_build_on
+from minne_lab.notebooks.answers import GRADED, Answer, spellings_of_build_on
 from minne_lab.notebooks.cells import Placed
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import Snippet, program_of, run, snippet_of
@@ -39,6 +39,7 @@ class _Pool:
     failing: set[Placed] = field(default_factory=set)  # even the first time that they run
     set_variables: set[Placed] = field(default_factory=set)  # this kernel would hide their loss
     given: set[Placed] = field(default_factory=set)  # the lessons' own
+    late: set[Placed] = field(default_factory=set)  # below the moment that is exported
 
 
 def trimmed(work: Work, goal: set[str], reader: Reader) -> Module:
@@ -79,12 +80,17 @@ def _pool_of(work: Work, reader: Reader) -> _Pool:
     with reader.apart(work.beside.files):
         for step in work.answers:  # a second time, as a module is imported more than once
             reader.load(work, step, {})
+        for step, answer in work.answers.items():
+            for version in work.at_each_moment(step):  # to learn which cells write files
+                if version.answers[step].moment != answer.moment:
+                    reader.load(version, step, {})
     pool, program = _Pool(), program_of(work)
     for step, answer in work.answers.items():
         own = pool.steps[step] = []
         base = "Base" if program[step].builds_on else base_of(step)
         spellings = spellings_of_build_on(answer.lesson)
-        for placed in answer.in_order:
+        late = _late_writers(answer, reader)
+        for placed in [*answer.in_order, *late]:
             snippet = snippet_of(answer, placed)
             errors = reader.errors[snippet]
             if snippet in reader.stopped or not isinstance(errors[0], Exception | None):
@@ -103,7 +109,17 @@ def _pool_of(work: Work, reader: Reader) -> _Pool:
                     pool.set_variables.add(new)
                 if not is_own(placed.statement):
                     pool.given.add(new)
+                if placed in late:
+                    pool.late.add(new)
     return pool
+
+
+def _late_writers(answer: Answer, reader: Reader) -> list[Placed]:
+    """The later statements that write a file. On a second run, the checks above find it."""
+    ran = set(answer.in_order)
+    later = [p for p in answer.lesson if p not in ran and reader.errors[snippet_of(answer, p)]]
+    writers = [placed for placed in later if snippet_of(answer, placed) in reader.writers]
+    return with_what_they_mention(later, writers)
 
 
 def _never_left_out(work: Work, pool: _Pool) -> set[Placed]:
@@ -121,7 +137,7 @@ def _never_left_out(work: Work, pool: _Pool) -> set[Placed]:
         sound = [
             placed
             for placed in pool.steps[step]
-            if placed not in pool.failing
+            if placed not in pool.failing and placed not in pool.late
             # `answer = Memory = None` must not replace another lesson's answer.
             if placed.statement.is_definition or not placed.statement.binds & GRADED - {*names}
         ]
