@@ -121,8 +121,9 @@ def test_the_last_week_has_the_graders_points_and_no_verdict_on_the_term(told, s
     assert "marks task 6.3, for up to 10 more" in said
 
 
-def test_work_ahead_of_the_term_is_shown_apart(told):
-    said = told(progress, done(3, 4, 5, 6), "week2")
+@pytest.mark.parametrize("steps", [(3, 4, 5, 6), (4, 5, 6)])
+def test_work_ahead_of_the_term_is_shown_apart(told, steps):
+    said = told(progress, done(*steps), "week2")
     assert "Not part of week2: 15 of 15 points. If your instructor" in said
 
 

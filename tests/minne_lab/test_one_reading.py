@@ -170,8 +170,8 @@ def test_a_correction_in_the_last_cell_reaches_the_later_lessons(folder, told):
 def test_an_answer_that_is_replaced_before_its_check_fails_everywhere(folder, told):
     work = Notebooks().insert(2, "def answer(store, question):\n    return 1", "answer-answer")
     assert points_in(told(progress, work)) == work.grade().score == 90
-    told(export, work)
-    assert mark_of_the_export(folder, 2) == 0
+    assert "The line `def answer(store, question):`" in told(export, work)
+    assert not (folder / "memory.py").exists()
 
 
 def test_a_task_that_fails_has_points_for_the_rules_that_hold(told):
@@ -212,8 +212,14 @@ def test_a_released_lesson_counts_and_the_learner_hears_what_it_is_worth(folder,
     result = work.grade(replace(RULES, steps=(4, 5, 6), released=(3,)))
     assert (result.score, result.doubts) == (55, ())
     assert work.grade().score == 14 and "not released" in work.grade().doubts[-1]
-    told(export, work)
-    assert mark_of_the_export(folder, 4, 5, 6) == 55
+    assert "Lesson 3 in it is the one that was released" in told(export, work)
+    module = {"memory.py": (folder / "memory.py").read_bytes()}
+    result = grade(module, replace(RULES, steps=(4, 5, 6), released=(3,)))
+    assert (result.score, result.doubts) == (55, ())
+    assert grade(module, RULES).score == 14 and grade(module, RULES).doubts
+    assert subprocess.check_output([sys.executable, "-c", USE], cwd=folder) == b"1\n"
+    assert "released" not in told(export, on_the_reference(Notebooks()))
+    assert mark_of_the_export(folder, *RULES.steps) == 100
 
 
 def test_a_lesson_may_build_on_another_than_the_usual_one():
@@ -277,13 +283,32 @@ def test_a_trial_that_breaks_earlier_work_is_named_and_all_agree(step, trial, af
 def test_a_class_that_breaks_what_it_inherits_is_the_one_to_mend(told):
     work = Notebooks().replace(4, "class Memory(Base):", "class Memory:")
     said = told(progress, work)
-    assert f"Next: mend {NAMES[4]}. Task 3.1 (remember) passes in lesson 3" in said
-    assert 'run `check("3.1")`' in said
+    assert f"Next: mend {NAMES[4]}. Your code in lesson 4 breaks task 3.1" in said
+    assert "(Base)" in said and "by task 3.1" not in said
+    assert work.grade().doubts == ()
+
+
+@pytest.mark.parametrize(
+    "slip", ["class Memory:", "class Memory(Base):\n    def __init__(self): self.mine = 1"]
+)
+def test_so_says_the_check_in_that_notebook(slip, told):
+    work = Notebooks().replace(5, "class Memory(Base):", slip)
+    cells = ["from minne_lab import build_on, check", "Base = build_on(4)", work.cell(5)["source"]]
+    said = told(lambda: exec("\n".join([*cells, "check('5.1')"]), {}), work)
+    assert "this notebook breaks it" in said and "Mend it in" not in said
+
+
+@pytest.mark.parametrize("has_own_fault", [False, True])
+def test_a_helper_that_is_spoilt_on_the_way_is_named_if_it_is_the_cause(has_own_fault, told):
+    work = Notebooks().insert(5, "def tokenize(text): return text.split()", "setup")
+    work.start_with(6, "is_right", "typo" if has_own_fault else "assert tokenize('A') == ['a']")
+    next_step = told(progress, work).partition("Next: ")[2]
+    assert next_step.startswith("task 6.1" if has_own_fault else f"mend {NAMES[5]}")
 
 
 def test_a_fault_in_the_earlier_lesson_itself_is_mended_there(told):
     said = told(progress, Notebooks().start_with(3, "remember", "typo"))
-    assert "Next: task 3.1 (remember), in 03_episodes.ipynb." in said
+    assert "Next: task 3.1 (remember), in 03_episodes.ipynb. As saved, it stops with" in said
 
 
 def test_no_export_is_made_that_would_hide_a_lost_task(folder, told):
@@ -322,3 +347,62 @@ def test_on_released_lessons_the_check_of_the_memory_waits_for_work_of_ones_own(
     names |= {"evaluate": minne.evaluate} if has_evaluate else {}
     said = told(lambda: exec("check('6.2')", names), Notebooks())
     assert ("passed" in said, "once task 6.1 earns" in said) == (has_evaluate, not has_evaluate)
+
+
+def test_code_that_the_written_answer_quotes_is_not_run(folder, told):
+    work = Notebooks()
+    work.cell(6, "task-6-3")["source"] = "It fails with\n\ndef tokenize(text):\n    return []"
+    told(export, work)
+    assert (work.grade().score, work.grade().doubts) == (100, ())
+    assert mark_of_the_export(folder, *RULES.steps) == 100
+
+
+def test_a_star_import_below_the_checks_stays_out_of_the_export(folder, told):
+    work = Notebooks().start_with(3, "remember", "open('logs/a', 'a').close()")
+    work.insert(3, "import os\nos.makedirs('logs')", "tools")
+    told(export, work.insert(3, "from os import *", "task-3-2"))
+    assert mark_of_the_export(folder, 3) == 20
+
+
+def test_a_trial_that_harms_the_module_does_not_take_the_set_up_with_it(folder, told):
+    work = Notebooks().start_with(2, "answer", "ONE").insert(2, "exec('ONE = 1')", "tools")
+    assert "does worse" not in told(export, work.insert(4, "globals()['answer'] = None", "tools"))
+    assert mark_of_the_export(folder, *RULES.steps) == 100
+
+
+def test_optional_lessons_that_are_not_begun_stay_out_of_the_export(folder, told):
+    write_files(folder, starter())
+    told(export, Notebooks())
+    module = (folder / "memory.py").read_text(encoding="utf-8")
+    assert re.findall(r"Minne step (\d+)", module) == list("123456")
+
+
+def test_the_last_task_is_not_called_blocked_before_its_lesson_is_begun(told):
+    assert "blocked" not in told(progress, blank(Notebooks(), 4, 5, 6))
+
+
+def test_a_helper_whose_cell_was_deleted_lives_on_only_in_the_kernel(folder, told):
+    work = Notebooks().start_with(5, "forget", "others()")
+    cells = ["from minne_lab import build_on, check", "Base = build_on(4)", "others = list"]
+    cells += [work.cell(5)["source"], "check('5.1')"]
+    assert "passed" in told(lambda: exec("\n".join(cells), {}), work)
+    next_step = told(progress, work).partition("Next: ")[2]
+    assert "restart the kernel" in next_step and "'others' is not defined" in next_step
+    assert "As in your notebooks, it does not pass task 5.1, 5.2." in told(export, work)
+
+
+def test_export_names_only_the_files_that_the_module_needs(folder, told):
+    write_files(folder, {"stop.txt": b"och", "trial.txt": b"1"})
+    work = Notebooks().start_with(3, "remember", "open('stop.txt').close()")
+    work.insert(3, "open('trial.txt').close()", "tools")
+    assert "beside it: stop.txt.\n" in told(export, work)
+    assert "from an earlier export" in told(export, blank(work, 3))
+
+
+def test_each_lesson_of_the_export_keeps_its_own_set_up(folder, told):
+    work = Notebooks()
+    for step, method in [(1, "add"), (3, "remember")]:
+        work.start_with(step, method, f"open('logs{step}/a', 'a').close()")
+        work.insert(step, f"import os\nos.makedirs('logs{step}')", "tools")
+    told(export, work)
+    assert mark_of_the_export(folder, 3) == 20

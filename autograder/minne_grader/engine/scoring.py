@@ -10,6 +10,7 @@ from minne_grader.engine.runner import Run, run_checks
 from minne_grader.engine.similarity import code_prints
 from minne_grader.errors import GraderFault
 from minne_grader.filling import reference_work
+from minne_grader.sandbox.failures import StudentError
 from minne_grader.sandbox.launcher import Launcher, PortableLauncher
 from minne_grader.sandbox.patience import Patience
 from minne_lab.notebooks.lessons import is_lesson_line
@@ -61,6 +62,7 @@ def result_of(
     if failures:  # a missing notebook is reason enough for a name to be missing
         raised = filter(None, (runs[check.task].errors.get(check.name) for check in failures))
         errors = [error for error in raised if not (missing and error.missing)]
+        errors = [error for error in errors if not _passes_elsewhere(error, runs)]
         doubts += doubts_about(work, failures, errors, load_errors, patience.dropped, is_portable)
         doubts += [f"task {id} {LENT}" for id, run in runs.items() if id in run.right_unlent]
     scores = {id: 0.0 for id, task in TASKS.items() if task.step in rules.steps}
@@ -80,6 +82,14 @@ def result_of(
         unconfined=starter.unconfined,
         is_portable=is_portable,
     )
+
+
+def _passes_elsewhere(error: StudentError, runs: Runs) -> bool:
+    """A method that passes in its own lesson was loaded, though a later class lacks it."""
+    if error.kind != "AttributeError":
+        return False
+    passing = (TASKS[id] for id, run in runs.items() if share_of(id, run) == 1)
+    return any(n.endswith(f".{error.missing}") for task in passing for n in task.names.split())
 
 
 def _rates(runs: Runs, missing: set[int]) -> Iterator[dict[str, float]]:

@@ -26,6 +26,10 @@ State = Literal["passed", "failed", "not started", "not run", "blocked"]
 
 # For each task, when this kernel last checked it, and the cells that had run by then.
 LAST_CHECKED: dict[str, tuple[float, list[str]]] = {}
+PASSED_HERE: dict[str, bool] = {}  # by task, at that check
+HOW_CLASSES_BREAK = (
+    "Does the class say `(Base)`, and does an `__init__` of yours call `super().__init__()`?"
+)
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,7 @@ def check(task_id: str) -> None:
     if task.decides_pass and outcome.state == "passed":
         outcome = _not_yet_earned(task, namespace) or outcome
     LAST_CHECKED[task_id] = time.time(), list(namespace.get("In", ()))
+    PASSED_HERE[task_id] = outcome.state == "passed"
     cards.present(outcome.text, _card(task, outcome, namespace) if cards.in_notebook() else "")
     # nbval and nbgrader see a failure only as an exception. Validate lets a stretch task be.
     if nbgrader and outcome.state != "passed" and not (task.stretch and nbgrader == "validate"):
@@ -154,16 +159,9 @@ def _outcome_of(task: Task, failure: Failure | None, namespace: Mapping[str, Any
     task_id, work = task.id, task.names.split()
     if failure is None:
         return _outcome(task_id, task.title, "passed", [])
-    if (cause := _cause(failure.check, namespace)) != task_id:
-        advice = f'Get check("{cause}") to pass first.'
-        if steps.TASKS[cause].step != task.step:
-            notebook = steps.STEPS[steps.TASKS[cause].step].notebook
-            advice = (
-                f"Mend it in {notebook}.ipynb, save, then run this notebook from the top.   "
-                "If it passes there, later code breaks it: save, and `progress()` says where."
-            )
-        reason = f"This leans on task {cause} ({steps.TASKS[cause].title}), which does not pass."
-        return replace(_outcome(task_id, task.title, "blocked", [reason, advice]), cause=cause)
+    if earlier := _earlier_failure(failure.check, namespace):
+        reason = _why_blocked(task, earlier.check, namespace)
+        return replace(_outcome(task_id, task.title, "blocked", reason), cause=earlier.check.task)
     # The task can be solved without its helper, whose absence counts only until a check passes.
     at_first_check = failure.check is task.checks[0]
     if task.helpers and at_first_check and not _is_written(task.helpers[0], namespace):
@@ -175,6 +173,25 @@ def _outcome_of(task: Task, failure: Failure | None, namespace: Mapping[str, Any
     advice = f'{nudge}   more: hint("{task_id}")'.strip()
     half = [CENTRAL] if failure.check.central and failure.crash is None else []
     return _outcome(task_id, title, "failed", [*half, advice], failure)
+
+
+def _why_blocked(task: Task, failed: Check, namespace: Mapping[str, Any]) -> list[str]:
+    cause = steps.TASKS[failed.task]
+    leans = f"This leans on task {cause.id} ({cause.title})"
+    if cause.step == task.step:
+        return [f"{leans}, which does not pass.", f'Get check("{cause.id}") to pass first.']
+    brought = namespace.get("__built_on__")
+    if brought and failure_of(failed, {**namespace, **brought}) is None:
+        return [
+            f"{leans}. That works in what build_on gave you, and this notebook breaks it.",
+            f"{HOW_CLASSES_BREAK} Has a trial cell taken a name that was in use?",
+        ]
+    notebook = steps.STEPS[cause.step].notebook
+    return [
+        f"{leans}, which does not pass.",
+        f"Mend it in {notebook}.ipynb, save, then run this notebook from the top.",
+        "If it passes there, later code breaks it: save, and `progress()` says where.",
+    ]
 
 
 def _not_run(task: Task, namespace: Mapping[str, Any]) -> Outcome | None:
@@ -228,15 +245,14 @@ def failure_of(
     return Failure(one, lines, None if isinstance(error, Mismatch) else raised)
 
 
-def _cause(failed: Check, namespace: Mapping[str, Any]) -> str:
-    """The task of the earliest failing check that this one leans on, or else its own."""
+def _earlier_failure(failed: Check, namespace: Mapping[str, Any]) -> Failure | None:
+    """The first failure among the checks of other tasks that this one leans on."""
     wrapped = steps.TASKS[failed.task].wraps.split()
     needed = {*failed.needs, *(one.function for one in steps.CHECKS if one.task in wrapped)}
     for one in reversed(steps.CHECKS):
         needed.update(one.needs if one.function in needed else ())
     earlier = (one for one in steps.CHECKS if one.function in needed and one.task != failed.task)
-    failure = _first_failure(earlier, namespace)
-    return failure.check.task if failure else failed.task
+    return _first_failure(earlier, namespace)
 
 
 def _outcome(

@@ -4,6 +4,7 @@ from html import escape
 from textwrap import shorten
 
 from minne_lab.assignments import ENDING
+from minne_lab.checking.runner import HOW_CLASSES_BREAK, PASSED_HERE
 from minne_lab.display import cards
 from minne_lab.notebooks.breaks import Break
 from minne_lab.notebooks.progress import Detour, Lesson, Progress, TaskState
@@ -11,6 +12,7 @@ from minne_lab.steps import ALL_TASKS, QUESTIONS, STEPS
 from minne_lab.tasks import earns_nothing, lessons_unearned, pass_advice, shortfalls
 
 PASSED = "You have passed the project."
+NEXT = "Next: "
 SOLUTIONS = (
     "On your own? With the whole Minne kit installed, `minne solution 4` shows lesson 4's "
     "solution, and `minne solution 6` has a model written answer too."
@@ -41,7 +43,8 @@ def as_card(standing: Progress, is_folded: bool = False) -> str:
     )
     current = 0 if is_folded or not standing.lacking else standing.lacking[0].task.step
     parts.append(cards.headline(points))
-    parts.append(cards.prose(*_what_is_due(standing), _tally(standing), *_advice(standing)))
+    for line in [*_what_is_due(standing), _tally(standing), *_advice(standing)]:
+        parts.append(f"<b>{cards.prose(line)}</b>" if line.startswith(NEXT) else cards.prose(line))
     parts += [_details(lesson, lesson.step.number == current) for lesson in standing.counted]
     if standing.others:
         parts.append(cards.prose(_heading_of_others(standing)))
@@ -167,7 +170,7 @@ def _advice(standing: Progress) -> list[str]:
     for id, text in standing.written.items():
         which = f" for task {id}" if len(QUESTIONS) > 1 else ""
         lines.append(f"The marker will read{which}: {shorten(text, 100, placeholder=' …')}")
-    lines.append(f"Next: {_next(standing)}")
+    lines.append(NEXT + _next(standing))
     has_gone_on = any(lesson.points for lesson in standing.others)
     if _has_passed(standing) and not (standing.scope.assignment or has_gone_on):
         lines.append(SOLUTIONS)
@@ -216,15 +219,21 @@ def _next(standing: Progress) -> str:
     lesson = standing.lessons.get(task.step)
     if lesson is None or not lesson.file:
         return f"put {STEPS[task.step].notebook}.ipynb in this folder."
-    return f"task {task.id} ({task.title}), in {lesson.file}.{_mend_the_error(lesson)}"
+    why = _mend_the_error(lesson) or _as_saved(first)
+    return f"task {task.id} ({task.title}), in {lesson.file}.{why}"
+
+
+def _as_saved(mark: TaskState) -> str:
+    """A kernel still holds what a cell made, after that cell is changed or deleted."""
+    error = f" As saved, it stops with: {mark.error}" if mark.error else ""
+    if not PASSED_HERE.get(mark.task.id):
+        return error
+    return f" Its check passed on older code, so restart the kernel and run all cells.{error}"
 
 
 def _mend(broken: Break, lesson: Lesson) -> str:
     advice = f"mend {lesson.file}. {broken}"
-    if broken.line:
-        return advice
-    to_see = f' To see how, run `check("{broken.task.id}")` in a new cell at its end.'
-    return advice + (_mend_the_error(lesson) or to_see)
+    return advice if broken.line else advice + (_mend_the_error(lesson) or f" {HOW_CLASSES_BREAK}")
 
 
 def _mend_the_error(lesson: Lesson) -> str:

@@ -4,7 +4,7 @@ This changes no point.
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from textwrap import shorten
 
@@ -12,82 +12,103 @@ from minne_lab.checking.runner import failure_of
 from minne_lab.notebooks.cells import Placed
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import program_of
+from minne_lab.notebooks.mentions import set_by
 from minne_lab.notebooks.reader import Loaded, Names, Reader, steps_to_run
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import Task, built_on, tasks_of
 
-SEARCH_SECONDS = 3.0  # after this, the advice names the notebook and no line
+SEARCH_SECONDS = 3.0  # after this, no line is named
 
 
 @dataclass(frozen=True)
 class Break:
-    task: Task  # it passes in its own lesson
-    step: int  # the first lesson in which it no longer does
-    line: str  # the place and the text of the statement that breaks it, if one alone does
+    task: Task  # its own code is right
+    step: int  # the lesson that breaks it
+    line: str = ""  # the text and the place of the statement that does, if one alone does
 
     def __str__(self) -> str:
-        passes = f"Task {self.task.id} ({self.task.title}) passes in lesson {self.task.step}"
+        name = f"task {self.task.id} ({self.task.title})"
         if self.line:
-            return f"{passes}, and {self.line} breaks it."
-        return f"{passes}, and fails after your code in lesson {self.step}."
+            return f"The line {self.line} breaks {name}."
+        return f"Your code in lesson {self.step} breaks {name}, which passes in its own lesson."
 
 
-def break_behind(
-    task: Task,
-    work: Work,
-    checked: Mapping[int, Loaded],
-    reader: Reader,
-    given: Mapping[int, Names],
-) -> Break | None:
-    """For a task that does not pass: has something that it leans on been right, and then broken?"""
-    earlier = [one for step in built_on(task.step) if step in checked for one in tasks_of(step)]
-    passing = [one for one in earlier if checked[one.step].verdicts[one.id].has_passed]
-    if cause := checked[task.step].verdicts[task.id].outcome.cause:
-        suspects = [one for one in passing if one.id == cause]
-    elif task.decides_pass:  # it has no code of its own
-        suspects = [one for one in passing if not one.wraps]
-    else:
-        return None
-    for step in [*built_on(task.step), task.step]:
-        if step not in checked or step not in work.answers:
-            continue
-        for suspect in (one for one in suspects if one.step <= step):
-            wanted = checked[suspect.step].verdicts[suspect.id].held
-            if not _holds(suspect, wanted, checked[step].lessons[step]):
-                line = line_that_breaks(suspect, wanted, step, work, reader, given)
-                return Break(suspect, step, line)
-    return None
+@dataclass(frozen=True)
+class BreakFinder:
+    """It runs lessons, so it is used inside `reader.apart`."""
 
+    work: Work
+    checked: Mapping[int, Loaded]
+    reader: Reader
+    given: Mapping[int, Names]
 
-def line_that_breaks(
-    task: Task,
-    wanted: frozenset[str],
-    step: int,
-    work: Work,
-    reader: Reader,
-    given: Mapping[int, Names],
-) -> str:
-    """The learner's last statement without which the `wanted` checks hold in this lesson."""
-    deadline = time.monotonic() + SEARCH_SECONDS
-    for number in reversed(steps_to_run(program_of(work), step, given)):
-        if (answer := work.answers.get(number)) is None:
-            continue
-        for placed in reversed(answer.in_order):
-            if not is_own(placed.statement) or time.monotonic() > deadline:
+    def behind(self, task: Task) -> Break | None:
+        """For a task that does not pass: is the fault in other code than its own?"""
+        outcome = self.checked[task.step].verdicts[task.id].outcome
+        if outcome.cause or task.decides_pass:
+            return self._of_an_earlier_task(task.step, outcome.cause)
+        if outcome.state != "failed" or (answer := self.work.answers.get(task.step)) is None:
+            return None
+        used = {name for placed in answer.essentials for name in placed.statement.uses}
+        return self.line_that_breaks(task, {check.name for check in task.checks}, task.step, used)
+
+    def line_that_breaks(
+        self, task: Task, wanted: Collection[str], step: int, setting: set[str] | None = None
+    ) -> Break | None:
+        """The last statement without which the `wanted` checks hold in this lesson.
+
+        With `setting`, it tries only those that set one of these names outside the answer cells.
+        """
+        deadline = time.monotonic() + SEARCH_SECONDS
+        for number, placed in self._own_statements(step):
+            if setting is not None and not _sets_one_of(setting, placed):
                 continue
-            names = reader.load(_without(placed, number, work), step, given).lessons[step]
-            if _holds(task, wanted, names):
-                first_line = placed.statement.source.partition("\n")[0]
-                quoted = shorten("".join(filter(str.isprintable, first_line)), 60, placeholder=" …")
-                return f"`{quoted}` ({answer.code.document.place(placed.cell)})"
-    return ""
+            if time.monotonic() > deadline:
+                break
+            loaded = self.reader.load(_without(placed, number, self.work), step, self.given)
+            if _holds(task, wanted, loaded.lessons[step]):
+                place = self.work.answers[number].code.document.place(placed.cell)
+                return Break(task, number, f"`{_quoted(placed)}` ({place})")
+        return None
+
+    def _of_an_earlier_task(self, last: int, cause: str) -> Break | None:
+        """`cause`, or else any task, that passes in its own lesson and fails in the `last`."""
+        steps = [step for step in [*built_on(last), last] if step in self.checked]
+        for task in (task for step in steps if step != last for task in tasks_of(step)):
+            at_home = self.checked[task.step].verdicts[task.id]
+            is_suspect = task.id == cause if cause else not (task.wraps or task.stretch)
+            if not (is_suspect and at_home.has_passed) or self._holds_in(last, task):
+                continue
+            for step in (n for n in steps if n >= task.step and n in self.work.answers):
+                if not self._holds_in(step, task):
+                    return self.line_that_breaks(task, at_home.held, step) or Break(task, step)
+        return None
+
+    def _holds_in(self, step: int, task: Task) -> bool:
+        at_home = self.checked[task.step].verdicts[task.id]
+        return _holds(task, at_home.held, self.checked[step].lessons[step])
+
+    def _own_statements(self, step: int) -> Iterator[tuple[int, Placed]]:
+        """Those that run for this lesson, the last first, each with its own lesson."""
+        for number in reversed(steps_to_run(program_of(self.work), step, self.given)):
+            if answer := self.work.answers.get(number):
+                yield from ((number, p) for p in reversed(answer.in_order) if is_own(p.statement))
 
 
-def _holds(task: Task, wanted: frozenset[str], names: Names) -> bool:
+def _holds(task: Task, wanted: Collection[str], names: Names) -> bool:
     return all(failure_of(one, names) is None for one in task.checks if one.name in wanted)
+
+
+def _sets_one_of(names: set[str], placed: Placed) -> bool:
+    return not placed.cell.is_answer and not names.isdisjoint(set_by(placed.statement))
 
 
 def _without(placed: Placed, step: int, work: Work) -> Work:
     answer = work.answers[step]
     rest = [other for other in answer.in_order if other is not placed]
     return replace(work, answers=work.answers | {step: replace(answer, moments=[rest], moment=0)})
+
+
+def _quoted(placed: Placed) -> str:
+    first_line = placed.statement.source.partition("\n")[0]
+    return shorten("".join(filter(str.isprintable, first_line)), 60, placeholder=" …")

@@ -75,6 +75,8 @@ def _statements(cell: Cell, salvage: bool = False) -> list[Placed]:
 def _is_code_in_disguise(cell: Cell) -> bool:
     if cell.is_answer:
         return True
+    if cell.id.startswith("task-"):  # a written answer may quote code
+        return False
     return "```" not in cell.source and DEFINITION.search(cell.source) is not None
 
 

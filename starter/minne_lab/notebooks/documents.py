@@ -19,6 +19,7 @@ MAX_TEXT = 1_000_000  # characters of source in one file; outputs do not count
 # `export()` writes these lines, so that its file is read as the notebooks were.
 EXPORT_HEADER = '"""My Minne answers. Made by export(), format 1."""'
 STEP_MARKER = "# %% Minne step "
+BORROWED_MARKER = " (as it was released, and not my work)"  # at the end of a step's marker
 WRITTEN_MARKER = "# %% Minne written answer"  # a further question's id follows it
 
 GRADED_NAME = "|".join(name for step in STEPS.values() for name in step.names)
@@ -124,12 +125,14 @@ def _script(name: str, text: str, repairs: tuple[str, ...]) -> list[Document]:
     for id, answer in zip(written[::2], written[1::2], strict=True):
         cell_id = "task-" + (id or WRITTEN.id).replace(".", "-")
         prose.append(Cell(0, "markdown", re.sub(r"(?m)^# ?", "", answer), cell_id))
-    marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b", text))
+    marks = list(re.finditer(rf"(?m)^{STEP_MARKER}(\d+)\b.*", text))
     if not marks or len({mark[1] for mark in marks}) < len(marks):
         return [Document(name, (Cell(0, "code", text), *prose), True, None, repairs)]
     header = text[: marks[0].start()]  # an import added at the top serves every step
     documents = []
     for mark, end in zip(marks, [m.start() for m in marks[1:]] + [len(text)], strict=True):
+        if BORROWED_MARKER in mark[0]:
+            continue
         # Blank lines in place of the other steps keep the file's line numbers.
         gap = "\n" * text.count("\n", len(header), mark.start())
         code = Cell(0, "code", header + gap + text[mark.start() : end])

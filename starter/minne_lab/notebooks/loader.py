@@ -82,6 +82,8 @@ def bring(lesson: dict[str, Any], notebook: dict[str, Any], but: str) -> None:
         is_pythons = name in BUILTINS and getattr(value, "__module__", "") != "__main__"
         if not (is_own or is_pythons or name.startswith("__") or name in ("Base", but)):
             notebook[name] = brought[name] = value
+    if but in lesson:  # so that a check can tell whether this notebook has broken it
+        brought[but] = lesson[but]
 
 
 def inherited_class(step: int, reference: bool = False) -> Any:

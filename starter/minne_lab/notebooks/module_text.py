@@ -6,7 +6,12 @@ from collections.abc import Iterable
 from importlib.metadata import packages_distributions
 from itertools import pairwise
 
-from minne_lab.notebooks.documents import EXPORT_HEADER, STEP_MARKER, WRITTEN_MARKER
+from minne_lab.notebooks.documents import (
+    BORROWED_MARKER,
+    EXPORT_HEADER,
+    STEP_MARKER,
+    WRITTEN_MARKER,
+)
 from minne_lab.notebooks.loader import program_of
 from minne_lab.notebooks.statements import BUILTINS, Function, Statement, statements_in
 from minne_lab.notebooks.work import Work
@@ -29,7 +34,8 @@ def as_module(
         blocks.append("display = print")
     for number, statements in steps.items():
         later = [s for n, others in steps.items() if n > number for s in others]
-        blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}")
+        whose = BORROWED_MARKER if number in work.borrowed else ""
+        blocks.append(f"{STEP_MARKER}{number}: {STEPS[number].title}{whose}")
         blocks += _kept_apart(statements, later, bound, f"_step{number}")
         bound |= _bound(statements)
     for question in QUESTIONS.values():

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from minne_lab.checking.guarded import explain
 from minne_lab.checking.runner import Verdict, word_for
-from minne_lab.notebooks.breaks import Break, break_behind
+from minne_lab.notebooks.breaks import Break, BreakFinder
 from minne_lab.notebooks.problems import Problem, problems_in
 from minne_lab.notebooks.reader import Loaded, Names, Reader
 from minne_lab.notebooks.reference import on_reference
@@ -24,6 +25,7 @@ class TaskState:
     worth: float
     share: float = 0  # of its points
     cause: str = ""  # the earlier task that blocks it
+    error: str = ""  # what its code raised in the first check that fails
     broken: Break | None = None  # sought only for the first task that does not pass
 
     @property
@@ -85,8 +87,13 @@ def progress_of(work: Work, scope: Scope) -> Progress:
     asked = (task for task in QUESTIONS.values() if task.step in (*scope.lessons, *others))
     written = {task.id: text for task in asked if (text := shown(in_its_place(work, task)))}
     reader = Reader()
-    lessons = _checked(reader, work, steps, {}, scope, written)
-    lessons, detour = _with_the_reference(reader, work, lessons, scope, written)
+    own = _checked(reader, work, steps, {}, scope, written)
+    lessons, detour = _with_the_reference(reader, work, own, scope, written)
+    if scope.assignment and others:  # they will be graded on the released lessons too
+        ahead, _ = _with_the_reference(
+            reader, work, own, replace(scope, lessons=(*others,)), written
+        )
+        lessons = lessons | {step: ahead[step] for step in others}
     shown_too = [lessons[step] for step in others]
     return Progress(scope, lessons, shown_too, detour, unsaved_tasks(work), written)
 
@@ -156,7 +163,7 @@ def _checked(
     with reader.apart(work.beside.files):
         work, checked = reader.check(work, steps, given)
         first = _first_to_mend(checked, scope)
-        broken = break_behind(first, work, checked, reader, given) if first else None
+        broken = BreakFinder(work, checked, reader, given).behind(first) if first else None
     problems = {step: problems_in(work, step, loaded) for step, loaded in checked.items()}
     lessons = {}
     for step, loaded in checked.items():
@@ -169,7 +176,7 @@ def _checked(
                 marks.append(TaskState(task, state, worth))
             elif worth:
                 marks.append(_state(task, worth, loaded.verdicts[task.id], work, is_broken))
-        marks = [_if_earned(mark, marks, scope) for mark in marks]
+        marks = [_if_earned(_with_true_cause(mark, checked), marks, scope) for mark in marks]
         marks = [replace(mark, broken=broken) if mark.task is first else mark for mark in marks]
         is_whole = all(mark.done or mark.task.by_hand for mark in marks)
         told = [problem for problem in problems[step] if problem.is_fatal or not is_whole]
@@ -185,6 +192,12 @@ def _first_to_mend(checked: dict[int, Loaded], scope: Scope) -> Task | None:
             if scope.points[id] and not (verdict.has_passed or TASKS[id].stretch):
                 return TASKS[id]
     return None
+
+
+def _with_true_cause(mark: TaskState, checked: dict[int, Loaded]) -> TaskState:
+    """A task that passes in its own lesson is not the one to blame."""
+    home = checked.get(TASKS[mark.cause].step) if mark.cause else None
+    return replace(mark, cause="") if home and home.verdicts[mark.cause].has_passed else mark
 
 
 def _if_earned(mark: TaskState, marks: list[TaskState], scope: Scope) -> TaskState:
@@ -205,9 +218,14 @@ def _rates(loaded: Loaded) -> tuple[float, float] | None:
 
 def _state(task: Task, worth: float, verdict: Verdict, work: Work, is_broken: bool) -> TaskState:
     outcome = verdict.outcome
+    if task.decides_pass and outcome.state == "blocked" and task.step not in work.begun:
+        return TaskState(task, "not started", worth, verdict.share)  # they have not come so far
     if is_broken and outcome.state == "not started" and _stands_in_the_text(task, work):
         return TaskState(task, "blocked", worth)
-    return TaskState(task, word_for(task, outcome.state), worth, verdict.share, outcome.cause)
+    crash = outcome.failure.crash if outcome.failure else None
+    error = explain(crash)[0] if crash else ""
+    state = word_for(task, outcome.state)
+    return TaskState(task, state, worth, verdict.share, outcome.cause, error)
 
 
 def _stands_in_the_text(task: Task, work: Work) -> bool:

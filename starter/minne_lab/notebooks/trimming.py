@@ -2,7 +2,7 @@
 
 import builtins
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 
@@ -14,11 +14,11 @@ from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import Snippet, program_of, run, snippet_of
 from minne_lab.notebooks.mentions import with_what_they_mention
 from minne_lab.notebooks.module_text import as_module, without_stars
-from minne_lab.notebooks.reader import Names, Reader, with_own_tmp
+from minne_lab.notebooks.reader import Loaded, Names, Reader, with_own_tmp
 from minne_lab.notebooks.rewriting import for_a_module, passed_over_if_it_fails
 from minne_lab.notebooks.scratch import scratch
 from minne_lab.notebooks.statements import BUILTINS
-from minne_lab.notebooks.work import Work
+from minne_lab.notebooks.work import Work, read_work
 from minne_lab.steps import CHECKS, STEPS, base_of, built_on
 
 IMPORT_SECONDS = 20.0  # it holds every lesson's statements
@@ -54,8 +54,13 @@ def trimmed(work: Work, goal: set[str], reader: Reader) -> Module:
         steps = {n: [p.statement for p in own if p not in gone] for n, own in pool.steps.items()}
         module = _tried(as_module(work, steps), files, goal, must_hold)
         if isinstance(module.error, NameError):  # an annotation may name something undefined
-            return _tried(as_module(work, steps, lazy_annotations=True), files, goal, must_hold)
-        return module
+            module = _tried(as_module(work, steps, lazy_annotations=True), files, goal, must_hold)
+        if module.error is not None or not module.held >= must_hold:
+            return module
+        # The grader runs each lesson by itself, without what another has set up in the module.
+        lessons = as_a_hand_in(module.text, work, files, reader).values()
+        held = {name for one in lessons for v in one.verdicts.values() for name in v.held}
+        return replace(module, held=module.held & held)
 
     doubtful = [placed for placed in everything if placed not in staying]
     lean = without(set(doubtful), frozenset(goal))
@@ -63,6 +68,12 @@ def trimmed(work: Work, goal: set[str], reader: Reader) -> Module:
         return lean
     gone = set[Placed]()
     best = without(gone, frozenset())
+    # What does harm goes first. Until then, a check that fails anyway cannot show what it needs.
+    for placed in (p for p in reversed(doubtful) if p not in pool.given):
+        if best.held == goal:
+            break
+        if (module := without(gone | {placed}, best.held)).held > best.held:
+            best, gone = module, gone | {placed}
     # Last to first, so that a trial goes before the names that it uses.
     parts = [[p for p in doubtful if (p in pool.given) == is_given] for is_given in (True, False)]
     while parts:
@@ -74,6 +85,15 @@ def trimmed(work: Work, goal: set[str], reader: Reader) -> Module:
         elif len(part) > 1:
             parts += [part[: len(part) // 2], part[len(part) // 2 :]]
     return best
+
+
+def as_a_hand_in(
+    module: str, work: Work, files: dict[str, bytes], reader: Reader
+) -> dict[int, Loaded]:
+    """The module's lessons, read and checked as the grader would."""
+    as_sent = read_work({"memory.py": module.encode()}).based_on(work, work.borrowed)
+    with reader.apart(files):
+        return reader.check(as_sent, work.answers, {})[1]
 
 
 def _pool_of(work: Work, reader: Reader) -> _Pool:
@@ -119,7 +139,8 @@ def _late_writers(answer: Answer, reader: Reader) -> list[Placed]:
     ran = set(answer.in_order)
     later = [p for p in answer.lesson if p not in ran and reader.errors[snippet_of(answer, p)]]
     writers = [placed for placed in later if snippet_of(answer, placed) in reader.writers]
-    return with_what_they_mention(later, writers)
+    without_star_imports = [placed for placed in later if "*" not in placed.statement.binds]
+    return with_what_they_mention(without_star_imports, writers)
 
 
 def _never_left_out(work: Work, pool: _Pool) -> set[Placed]:

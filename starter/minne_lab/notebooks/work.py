@@ -59,6 +59,7 @@ class Work:
     others: dict[int, list[Reading]] = field(default_factory=dict)  # other files' versions
     documents: list[Document] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # the text files, by name
+    borrowed: tuple[int, ...] = ()  # the steps for which the reference stands in
 
     @property
     def begun(self) -> set[int]:
@@ -86,7 +87,8 @@ class Work:
         answers = self.answers | {step: reference.answers[step] for step in steps}
         others = {step: own for step, own in self.others.items() if step not in steps}
         remarks = [remark for remark in self.remarks if remark.step not in steps]
-        return replace(self, answers=dict(sorted(answers.items())), others=others, remarks=remarks)
+        answers, borrowed = dict(sorted(answers.items())), (*self.borrowed, *steps)
+        return replace(self, answers=answers, others=others, remarks=remarks, borrowed=borrowed)
 
 
 def read_work(files: Mapping[str, bytes]) -> Work:
