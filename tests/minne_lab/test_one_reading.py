@@ -406,3 +406,12 @@ def test_each_lesson_of_the_export_keeps_its_own_set_up(folder, told):
         work.insert(step, f"import os\nos.makedirs('logs{step}')", "tools")
     told(export, work)
     assert mark_of_the_export(folder, 3) == 20
+
+
+def test_a_test_counts_though_the_class_is_mended_only_after_it_is_gone(folder, told):
+    work = Notebooks()
+    work.insert(5, "test_forget = 'done'").insert(5, work.cell(5)["source"])
+    work.start_with(5, "forget", "return")
+    assert points_in(told(progress, work)) == work.grade().score == 100
+    told(export, work)
+    assert mark_of_the_export(folder, 5) == 15

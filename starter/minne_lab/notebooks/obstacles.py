@@ -7,7 +7,10 @@ from minne_lab.notebooks.trimming import as_a_hand_in
 from minne_lab.notebooks.work import Work
 from minne_lab.steps import STEPS, TASKS, built_on
 
-LOOK_LATER = "Look for a later cell that changes that code, or for a magic that the code needs."
+LOOK_LATER = (
+    "Restart the kernel, run that lesson from the top, and mend any check that fails. "
+    "Then look for a later cell that changes the code, or for a magic that the code needs."
+)
 
 
 def failing_in(lesson: Loaded) -> list[str]:
@@ -49,7 +52,7 @@ def difference_in(module: str, work: Work, checked: dict[int, Loaded], reader: R
         for id, own in lesson.verdicts.items():
             in_module = exported[step].verdicts[id]
             if in_module.share < own.share:
-                return f"Task {id} does worse in it than at its check. {LOOK_LATER}"
+                return f"Task {id} does worse in it. {LOOK_LATER}"
             if in_module.share > own.share:
                 finder = BreakFinder(work, checked, reader, {})
                 with reader.apart(work.beside.files):

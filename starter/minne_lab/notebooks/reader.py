@@ -13,7 +13,7 @@ from minne_lab.notebooks.files import with_tmp_at
 from minne_lab.notebooks.loader import Program, Snippet, chain, new_namespace, program_of, run
 from minne_lab.notebooks.scratch import Scratch, scratch
 from minne_lab.notebooks.work import Work
-from minne_lab.steps import TASKS, tasks_of
+from minne_lab.steps import TASKS, Task, tasks_of
 
 STATEMENT_SECONDS = 2.0  # of CPU, as in the grader
 HASTE = 4  # after two statements have overrun, the limits are divided by this
@@ -69,10 +69,8 @@ class Reader:
                 if all(verdict.has_passed for verdict in loaded.verdicts.values()):
                     break
             work, best = max(tried, key=lambda pair: pair[1].points)
-            verdicts = {
-                id: max([verdict, *(one.verdicts[id] for _, one in tried)], key=Verdict.rank)
-                for id, verdict in best.verdicts.items()
-            }
+            moments = [loaded for _, loaded in tried]
+            verdicts = {task.id: _best_verdict(task, best, moments) for task in tasks_of(step)}
             checked[step] = replace(best, verdicts=verdicts)
         return work, checked
 
@@ -113,6 +111,16 @@ class Reader:
                 self.writers.add(snippet)
                 self.written.add(path.relative_to(place.folder).as_posix())
         return error
+
+
+def _best_verdict(task: Task, best: Loaded, moments: list[Loaded]) -> Verdict:
+    verdicts = [moment.verdicts[task.id] for moment in [best, *moments]]
+    if task.wraps and not any(verdict.has_passed for verdict in verdicts):
+        # The grader tries a test on right code. The nearest here is the lesson at its best.
+        for names in (one.lessons[task.step] for one in moments if one.points < best.points):
+            test = {name: names.get(name) for name in task.names.split()}
+            verdicts.append(verdict_on(task, best.lessons[task.step] | test))
+    return max(verdicts, key=Verdict.rank)
 
 
 def steps_to_run(program: Program, step: int, given: Mapping[int, Names]) -> list[int]:

@@ -69,7 +69,8 @@ def trimmed(work: Work, goal: set[str], reader: Reader) -> Module:
     gone = set[Placed]()
     best = without(gone, frozenset())
     # What does harm goes first. Until then, a check that fails anyway cannot show what it needs.
-    for placed in (p for p in reversed(doubtful) if p not in pool.given):
+    suspects = [p for p in everything if p not in staying or not p.statement.is_definition]
+    for placed in (p for p in reversed(suspects) if p not in pool.given):
         if best.held == goal:
             break
         if (module := without(gone | {placed}, best.held)).held > best.held:
