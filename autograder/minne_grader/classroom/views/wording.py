@@ -40,8 +40,8 @@ FLAGS = {
     "partial": "your mend was made in a copy that lacked some of the student's cells: "
     "choose attempt {number}, and mend its new copy",
     "lower": "it is lower than the exported result, and both the work and the checks have changed",
-    "released": "it came after the class's due date, and lesson {step} is nearly the solution that "
-    "{by} releases: keep it, or give the total that it has earned",
+    "released": "lesson {step} is nearly the solution that {by} releases, and may have been "
+    "handed in after that came out: keep it, or give the total that it has earned",
     "replanned": "the plan has changed since {total:g} of {max_total:g} was exported, and this "
     "is lower",
     "unread": 'it is late, but the LMS may give it longer: "{text}" cannot be read. '
