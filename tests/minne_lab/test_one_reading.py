@@ -57,6 +57,14 @@ def blank(work, *steps):
     return Notebooks(work.files() | {NAMES[step]: starter()[NAMES[step]] for step in steps})
 
 
+def in_a_kernel(work, step, *more):
+    """A function that runs the lesson's set-up, its answers and its checks, and then `more`."""
+    wanted = re.compile(r"setup|given|answer-|stretch-|task-")
+    code = (cell for cell in work.cells(step) if cell["cell_type"] == "code")
+    cells = [cell["source"] for cell in code if wanted.match(cell["id"])]
+    return lambda: exec("\n".join([*cells, *more]), {})
+
+
 def on_the_reference(work, call="build_on(3, reference=True)"):
     work.cell(4, "setup")["source"] = f"from minne_lab import build_on\nBase = {call}"
     return work
@@ -203,9 +211,30 @@ def test_no_export_is_made_over_a_lesson_that_was_skipped(is_blank, folder, told
     assert "lesson 3" in said.lower() and not (folder / "memory.py").exists()
 
 
-def test_a_released_lesson_counts_and_the_learner_hears_what_it_is_worth(folder, told, monkeypatch):
+@pytest.fixture
+def lesson_3_is_released(folder, monkeypatch):
     write_files(released := folder.parent / "released", {NAMES[3]: Notebooks().files()[NAMES[3]]})
     monkeypatch.setattr(reference, "RELEASED", released)
+
+
+@pytest.mark.usefixtures("lesson_3_is_released")
+@pytest.mark.parametrize(("step", "place"), [(4, "this lesson"), (5, "lesson 4")])
+def test_a_check_that_a_released_lesson_would_free_says_how(step, place, told):
+    work = Notebooks().start_with(3, "remember", "typo")
+    said = told(in_a_kernel(work, step), work)
+    assert f"set up {place} with `build_on(3, reference=True)`" in said.partition("leans on")[2]
+
+
+@pytest.mark.usefixtures("lesson_3_is_released")
+@pytest.mark.parametrize("is_blank", [True, False])
+def test_so_does_the_export(is_blank, told):
+    work = blank(Notebooks(), 3) if is_blank else Notebooks().start_with(3, "remember", "typo")
+    assert "set up lesson 4 with `build_on(3, reference=True)`" in told(export, work)
+    assert "set up lesson" not in told(export, on_the_reference(work))
+
+
+@pytest.mark.usefixtures("lesson_3_is_released")
+def test_a_released_lesson_counts_and_the_learner_hears_what_it_is_worth(folder, told):
     work = on_the_reference(blank(Notebooks(), 1, 2, 3))
     said = told(hand_in, work)
     assert "55 of 55 points" in said and "as that stands it earns 14" in said
@@ -285,7 +314,13 @@ def test_a_class_that_breaks_what_it_inherits_is_the_one_to_mend(told):
     said = told(progress, work)
     assert f"Next: mend {NAMES[4]}. Your code in lesson 4 breaks task 3.1" in said
     assert "(Base)" in said and "by task 3.1" not in said
-    assert work.grade().doubts == ()
+    assert work.grade().doubts == work.grade(replace(RULES, steps=(4, 5))).doubts == ()
+
+
+def test_a_check_that_passed_and_is_broken_since_is_not_asked_for_again(told):
+    said = told(in_a_kernel(work := Notebooks(), 4, "clauses = []", "check('4.3')"), work)
+    said = said.rpartition("Task 4.3")[2]
+    assert "code that has run since breaks it" in said and "to pass first" not in said
 
 
 @pytest.mark.parametrize(
@@ -293,8 +328,7 @@ def test_a_class_that_breaks_what_it_inherits_is_the_one_to_mend(told):
 )
 def test_so_says_the_check_in_that_notebook(slip, told):
     work = Notebooks().replace(5, "class Memory(Base):", slip)
-    cells = ["from minne_lab import build_on, check", "Base = build_on(4)", work.cell(5)["source"]]
-    said = told(lambda: exec("\n".join([*cells, "check('5.1')"]), {}), work)
+    said = told(in_a_kernel(work, 5), work)
     assert "this notebook breaks it" in said and "Mend it in" not in said
 
 

@@ -62,7 +62,7 @@ def result_of(
     if failures:  # a missing notebook is reason enough for a name to be missing
         raised = filter(None, (runs[check.task].errors.get(check.name) for check in failures))
         errors = [error for error in raised if not (missing and error.missing)]
-        errors = [error for error in errors if not _passes_elsewhere(error, runs)]
+        errors = [error for error in errors if not _is_only_not_inherited(error, work, runs)]
         doubts += doubts_about(work, failures, errors, load_errors, patience.dropped, is_portable)
         doubts += [f"task {id} {LENT}" for id, run in runs.items() if id in run.right_unlent]
     scores = {id: 0.0 for id, task in TASKS.items() if task.step in rules.steps}
@@ -84,12 +84,15 @@ def result_of(
     )
 
 
-def _passes_elsewhere(error: StudentError, runs: Runs) -> bool:
-    """A method that passes in its own lesson was loaded, though a later class lacks it."""
+def _is_only_not_inherited(error: StudentError, work: Work, runs: Runs) -> bool:
+    """A method was loaded if its task passes, or if its lesson is whole and is not graded here."""
     if error.kind != "AttributeError":
         return False
-    passing = (TASKS[id] for id, run in runs.items() if share_of(id, run) == 1)
-    return any(n.endswith(f".{error.missing}") for task in passing for n in task.names.split())
+    return any(
+        share_of(id, runs[id]) == 1 if id in runs else work.unwritten.get(task.step) == []
+        for id, task in TASKS.items()
+        if any(name.endswith(f".{error.missing}") for name in task.names.split())
+    )
 
 
 def _rates(runs: Runs, missing: set[int]) -> Iterator[dict[str, float]]:

@@ -27,6 +27,7 @@ State = Literal["passed", "failed", "not started", "not run", "blocked"]
 # For each task, when this kernel last checked it, and the cells that had run by then.
 LAST_CHECKED: dict[str, tuple[float, list[str]]] = {}
 PASSED_HERE: dict[str, bool] = {}  # by task, at that check
+WAYS_ON = "__ways_on__"  # in a notebook: for each released lesson, how to go on from that
 HOW_CLASSES_BREAK = (
     "Does the class say `(Base)`, and does an `__init__` of yours call `super().__init__()`?"
 )
@@ -178,6 +179,12 @@ def _outcome_of(task: Task, failure: Failure | None, namespace: Mapping[str, Any
 def _why_blocked(task: Task, failed: Check, namespace: Mapping[str, Any]) -> list[str]:
     cause = steps.TASKS[failed.task]
     leans = f"This leans on task {cause.id} ({cause.title})"
+    if cause.step == task.step and PASSED_HERE.get(cause.id):
+        return [
+            f"{leans}. That passed, and code that has run since breaks it.",
+            f'Run check("{cause.id}") to see how. If a trial cell has taken a name that was in '
+            "use, choose another name, and run this notebook from the top.",
+        ]
     if cause.step == task.step:
         return [f"{leans}, which does not pass.", f'Get check("{cause.id}") to pass first.']
     brought = namespace.get("__built_on__")
@@ -191,6 +198,7 @@ def _why_blocked(task: Task, failed: Check, namespace: Mapping[str, Any]) -> lis
         f"{leans}, which does not pass.",
         f"Mend it in {notebook}.ipynb, save, then run this notebook from the top.",
         "If it passes there, later code breaks it: save, and `progress()` says where.",
+        *filter(None, [namespace.get(WAYS_ON, {}).get(cause.step)]),
     ]
 
 

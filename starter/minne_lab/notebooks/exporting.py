@@ -8,7 +8,7 @@ from minne_lab.notebooks.documents import is_export
 from minne_lab.notebooks.module_text import packages_for
 from minne_lab.notebooks.obstacles import LOOK_LATER, difference_in, failing_in, obstacles_in
 from minne_lab.notebooks.reader import Loaded, Reader
-from minne_lab.notebooks.reference import released
+from minne_lab.notebooks.reference import released, ways_on
 from minne_lab.notebooks.saved import saved_work
 from minne_lab.notebooks.scratch import IN_BROWSER
 from minne_lab.notebooks.trimming import trimmed
@@ -30,8 +30,9 @@ def export(path: str = "memory.py") -> None:
             work = work.based_on(reference, borrowed)
             work, checked = reader.check(work, work.answers, {})
         obstacles = obstacles_in(work, checked, reader)
+    ways = _ways_on(work, checked, reference)
     if obstacles:
-        _refuse(path, ". Mend this first:", *obstacles)
+        _refuse(path, ". Mend this first:", *obstacles, *ways)
         return
     verdicts = [verdict for lesson in checked.values() for verdict in lesson.verdicts.values()]
     goal = {name for verdict in verdicts for name in verdict.held}
@@ -49,6 +50,8 @@ def export(path: str = "memory.py") -> None:
     if lost := dict.fromkeys(check.task for check in CHECKS if check.name in goal - module.held):
         print(f"Task {', '.join(lost)} does worse in it than at its check. {LOOK_LATER}")
     _say_what_it_holds(work, checked)
+    for advice in ways:
+        print(advice)
     packages = " ".join(packages_for(module.text, work))
     print(f"It needs: pip install {packages}" if packages else "It needs no package.")
     named = read_work(work.beside.files | {"memory.py": module.text.encode()}).beside.used
@@ -77,6 +80,16 @@ def _to_borrow(work: Work, checked: dict[int, Loaded], reference: Work) -> list[
         if step not in checked or any(failing_in(checked[n]) for n in [step, *resting_on_it]):
             borrowed.append(step)
     return borrowed
+
+
+def _ways_on(work: Work, checked: dict[int, Loaded], reference: Work) -> list[str]:
+    """The grader puts a released lesson in place of one that fails. The module must be told to."""
+    ways: dict[int, str] = {}
+    for step in sorted(work.begun):
+        own = [earlier for earlier in built_on(step) if earlier not in work.borrowed]
+        ways |= ways_on(own, reference, f"lesson {step}")
+    failing = (n for n in ways if n not in checked or failing_in(checked[n]))
+    return list(dict.fromkeys(ways[step] for step in failing))
 
 
 def _say_what_it_holds(work: Work, checked: dict[int, Loaded]) -> None:

@@ -32,7 +32,8 @@ def obstacles_in(work: Work, checked: dict[int, Loaded], reader: Reader) -> list
         if is_skipped and (failing := failing_in(checked[step])):
             found.append(
                 f"Task {failing[0]} does not pass in lesson {step}. A set-up cell asks for the "
-                "reference, but that is not released, so the module would hold your own."
+                "reference, but that is not released, so the module would hold your own. "
+                "Mend that task, or take `reference=True` out."
             )
     return found or _first_break(work, checked, reader)
 

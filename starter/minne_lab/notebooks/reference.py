@@ -16,6 +16,19 @@ def released(notice: Notice) -> Work:
     return read_work(in_starter | notice.released)
 
 
+def ways_on(own: list[int], handed_out: Work, notebook: str) -> dict[int, str]:
+    """`notebook` builds on the learner's `own` lessons. For each that is released, what to do."""
+    if not (steps := [step for step in own if step in handed_out.answers]):
+        return {}
+    last = steps[-1]
+    place = next((f"lesson {step}" for step in own if step > last), notebook)
+    advice = (
+        f"Lesson {last} is released, and the grader can use that. To go on from it, "
+        f"set up {place} with `build_on({last}, reference=True)`, and save."
+    )
+    return dict.fromkeys(steps, advice)
+
+
 def on_reference(work: Work, step: int, reference: Work) -> tuple[Work, dict[int, Names]] | None:
     """The work with the reference for this lesson, as `Reader` takes it. None: there is none."""
     if step in reference.answers:

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from minne_lab.assignments import latest_notice
+from minne_lab.checking.runner import WAYS_ON
 from minne_lab.notebooks.documents import MAX_TEXT, TooLarge, is_script
 from minne_lab.notebooks.files import BINARY_DATA, is_clutter, is_data, is_notice
 from minne_lab.notebooks.lessons import is_own
 from minne_lab.notebooks.loader import bring, chain, program_of
 from minne_lab.notebooks.problems import problems_in
 from minne_lab.notebooks.reader import Loaded, Names, Reader, steps_to_run
-from minne_lab.notebooks.reference import on_reference, released
+from minne_lab.notebooks.reference import on_reference, released, ways_on
 from minne_lab.notebooks.scratch import IN_BROWSER
 from minne_lab.notebooks.stand_ins import wake
 from minne_lab.notebooks.work import Work, read_work
@@ -81,7 +82,8 @@ def build_on(step: int, reference: bool = False) -> Any:
         return Missing
     handed_out = released(latest_notice())
     namespace = _reference(work, step, handed_out) if reference else _saved(work, step, handed_out)
-    bring(namespace, sys._getframe(1).f_globals, name)
+    bring(namespace, notebook := sys._getframe(1).f_globals, name)
+    notebook[WAYS_ON] = namespace.get(WAYS_ON, {})
     return namespace.get(name, Missing)
 
 
@@ -110,7 +112,10 @@ def _saved(work: Work, step: int, handed_out: Work) -> Names:
     found = on_reference(work, skipped, handed_out) if 0 < skipped < step else None
     based, given = found or (work, {})
     if based is not work or given:
-        print(f"Lesson {skipped}: the reference stands in for it, as a set-up cell asks.")
+        asking = next(
+            n for n in own if n in work.answers and work.answers[n].on_reference == skipped
+        )
+        print(f"Lesson {skipped}: the reference stands in for it, as lesson {asking} asks.")
         own = [number for number in own if number > skipped]
     based, loaded = _run(based, step, given)
     for number in own:
@@ -118,11 +123,12 @@ def _saved(work: Work, step: int, handed_out: Work) -> Names:
     for remark in work.remarks:
         if remark.needs_review and (remark.step or step) <= step and remark.step in work.answers:
             print(f"Look at {remark}.")
-    if step in handed_out.answers:
-        print(f"Lesson {step} is released: build_on({step}, reference=True) goes on from that.")
+    ways = ways_on(own, handed_out, "this lesson")
+    for advice in set(ways.values()):
+        print(advice)
     if work.answers.keys() >= set(own):
         print("After a change there, save it and run this notebook again.")
-    return loaded.lessons[step] if step in work.answers else {}
+    return {**(loaded.lessons[step] if step in work.answers else {}), WAYS_ON: ways}
 
 
 def _run(work: Work, step: int, given: dict[int, Names]) -> tuple[Work, Loaded]:
