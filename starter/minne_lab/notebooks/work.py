@@ -112,9 +112,9 @@ def read_work(files: Mapping[str, bytes]) -> Work:
         )
     try:
         codes = [code_in(document) for document in documents]
-        wanted = _wanted(codes)
+        wanted, imported = _wanted(codes), _imported_by_notebooks(codes)
         for step in STEPS.values():
-            _assign(work, step, codes)
+            _assign(work, step, codes, imported)
             _find_moments(work, step, wanted)
     except RecursionError:
         raise TooLarge("the code is nested hundreds of levels deep") from None
@@ -145,9 +145,12 @@ def _find_moments(work: Work, step: Step, wanted: set[str]) -> None:
         answer.moments = moments_in(answer, step, inherited, wanted)
 
 
-def _assign(work: Work, step: Step, codes: list[Code]) -> None:
+def _imported_by_notebooks(codes: list[Code]) -> set[str]:
     notebooks = (p for code in codes if not code.document.is_script for p in code.statements)
-    imported = {name for placed in notebooks for name in _imports(placed.statement.node)}
+    return {name for placed in notebooks for name in _imports(placed.statement.node)}
+
+
+def _assign(work: Work, step: Step, codes: list[Code], imported: set[str]) -> None:
     ranked = [claim for code in codes if (claim := _worth(code, step, imported))]
     if not ranked:
         work.remarks.append(Remark(step.number, "no readable file holds this lesson", True))
