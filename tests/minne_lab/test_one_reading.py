@@ -449,3 +449,19 @@ def test_a_test_counts_though_the_class_is_mended_only_after_it_is_gone(folder, 
     assert points_in(told(progress, work)) == work.grade().score == 100
     told(export, work)
     assert mark_of_the_export(folder, 5) == 15
+
+
+def test_tasks_that_pass_at_different_moments_are_exported_together(folder, told):
+    work = Notebooks().insert(1, "RecordStore = None", "answer-test_delete")
+    work.start_with(1, "test_delete", "ONE").insert(1, "exec('ONE = 1')", "task-1-3")
+    assert points_in(told(progress, work)) == work.grade().score == 100
+    told(export, work)
+    assert mark_of_the_export(folder, *RULES.steps) == 100
+
+
+def test_a_later_lessons_trial_class_does_not_replace_an_answer_in_the_export(folder, told):
+    work = Notebooks()
+    work.cell(4)["source"] += "\nclass RecordStore:\n    pass"
+    assert "does worse" not in told(export, work)
+    use = "from memory import RecordStore; RecordStore().add"
+    assert subprocess.run([sys.executable, "-c", use], cwd=folder).returncode == 0

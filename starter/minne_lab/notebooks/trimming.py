@@ -19,7 +19,7 @@ from minne_lab.notebooks.rewriting import for_a_module, passed_over_if_it_fails
 from minne_lab.notebooks.scratch import scratch
 from minne_lab.notebooks.statements import BUILTINS
 from minne_lab.notebooks.work import Work, read_work
-from minne_lab.steps import CHECKS, STEPS, base_of, built_on
+from minne_lab.steps import CHECKS, STEPS, TASKS, base_of, built_on
 
 IMPORT_SECONDS = 20.0  # it holds every lesson's statements
 
@@ -44,6 +44,18 @@ class _Pool:
 
 def trimmed(work: Work, goal: set[str], reader: Reader) -> Module:
     """A module without what the checks in `goal` can do without. The reader has run the work."""
+    module = _trimmed_as_it_stands(work, goal, reader)
+    # Where a lesson's tasks pass at different moments, only the whole lesson holds them all.
+    whole = work
+    for step in {TASKS[check.task].step for check in CHECKS if check.name in goal - module.held}:
+        whole = max(whole.at_each_moment(step), key=lambda one: len(one.answers[step].in_order))
+    if any(whole.answers[step].moment != one.moment for step, one in work.answers.items()):
+        other = _trimmed_as_it_stands(whole, goal, reader)
+        return other if other.held == goal else module
+    return module
+
+
+def _trimmed_as_it_stands(work: Work, goal: set[str], reader: Reader) -> Module:
     pool = _pool_of(work, reader)
     # A file that a cell writes must not hide that the cell is needed.
     files = {name: data for name, data in work.beside.files.items() if name not in reader.written}
@@ -69,8 +81,8 @@ def trimmed(work: Work, goal: set[str], reader: Reader) -> Module:
     gone = set[Placed]()
     best = without(gone, frozenset())
     # What does harm goes first. Until then, a check that fails anyway cannot show what it needs.
-    suspects = [p for p in everything if p not in staying or not p.statement.is_definition]
-    for placed in (p for p in reversed(suspects) if p not in pool.given):
+    helpers = {p for p in staying if p.statement.is_definition and not p.statement.binds & GRADED}
+    for placed in (p for p in reversed(everything) if p not in pool.given | helpers):
         if best.held == goal:
             break
         if (module := without(gone | {placed}, best.held)).held > best.held:
