@@ -291,7 +291,7 @@ def _of_the_export(module: bytes) -> set[str]:
 @click.command(help=__doc__)
 @click.option("--cases", default=300)
 @click.option(
-    "--first", default=9000, help="The first seed. Lower ones were used to improve the reader."
+    "--first", default=43000, help="The first seed. Lower ones were used to improve the reader."
 )
 def main(cases: int, first: int) -> None:
     whole = tasks = refused = untried = hidden = disagreeing = 0
