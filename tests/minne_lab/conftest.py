@@ -1,13 +1,12 @@
 import pytest
 
-from minne_lab.checking.runner import LAST_CHECKED, PASSED_HERE
+from minne_lab.checking.runner import LAST_CHECKED
 
 
 @pytest.fixture(autouse=True)
 def new_kernel(monkeypatch):
     monkeypatch.delenv("NBGRADER_EXECUTION", raising=False)
     LAST_CHECKED.clear()
-    PASSED_HERE.clear()
 
 
 @pytest.fixture

@@ -24,13 +24,20 @@ from minne_lab.tasks import CENTRAL, Check, Task, share_earned
 
 State = Literal["passed", "failed", "not started", "not run", "blocked"]
 
-# For each task, when this kernel last checked it, and the cells that had run by then.
-LAST_CHECKED: dict[str, tuple[float, list[str]]] = {}
-PASSED_HERE: dict[str, bool] = {}  # by task, at that check
 WAYS_ON = "__ways_on__"  # in a notebook: for each released lesson, how to go on from that
 HOW_CLASSES_BREAK = (
     "Does the class say `(Base)`, and does an `__init__` of yours call `super().__init__()`?"
 )
+
+
+@dataclass(frozen=True)
+class LastCheck:
+    at: float
+    cells: list[str]  # those that had run by then
+    has_passed: bool
+
+
+LAST_CHECKED: dict[str, LastCheck] = {}  # in this kernel, by task
 
 
 @dataclass(frozen=True)
@@ -84,12 +91,16 @@ def check(task_id: str) -> None:
     outcome = _not_run(task, namespace) or run_task(task_id, namespace)
     if task.decides_pass and outcome.state == "passed":
         outcome = _not_yet_earned(task, namespace) or outcome
-    LAST_CHECKED[task_id] = time.time(), list(namespace.get("In", ()))
-    PASSED_HERE[task_id] = outcome.state == "passed"
+    cells = list(namespace.get("In", ()))
+    LAST_CHECKED[task_id] = LastCheck(time.time(), cells, outcome.state == "passed")
     cards.present(outcome.text, _card(task, outcome, namespace) if cards.in_notebook() else "")
     # nbval and nbgrader see a failure only as an exception. Validate lets a stretch task be.
     if nbgrader and outcome.state != "passed" and not (task.stretch and nbgrader == "validate"):
         raise AssertionError(outcome.text)
+
+
+def has_passed_here(task_id: str) -> bool:
+    return task_id in LAST_CHECKED and LAST_CHECKED[task_id].has_passed
 
 
 def try_out(function: Callable[[Any], Any], *inputs: Any) -> None:
@@ -179,7 +190,7 @@ def _outcome_of(task: Task, failure: Failure | None, namespace: Mapping[str, Any
 def _why_blocked(task: Task, failed: Check, namespace: Mapping[str, Any]) -> list[str]:
     cause = steps.TASKS[failed.task]
     leans = f"This leans on task {cause.id} ({cause.title})"
-    if cause.step == task.step and PASSED_HERE.get(cause.id):
+    if cause.step == task.step and has_passed_here(cause.id):
         return [
             f"{leans}. That passed, and code that has run since breaks it.",
             f'Run check("{cause.id}") to see how. If a trial cell has taken a name that was in '

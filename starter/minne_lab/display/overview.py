@@ -4,7 +4,7 @@ from html import escape
 from textwrap import shorten
 
 from minne_lab.assignments import ENDING
-from minne_lab.checking.runner import HOW_CLASSES_BREAK, PASSED_HERE
+from minne_lab.checking.runner import HOW_CLASSES_BREAK, has_passed_here
 from minne_lab.display import cards
 from minne_lab.notebooks.breaks import Break
 from minne_lab.notebooks.progress import Detour, Lesson, Progress, TaskState
@@ -226,7 +226,7 @@ def _next(standing: Progress) -> str:
 def _as_saved(mark: TaskState) -> str:
     """A kernel still holds what a cell made, after that cell is changed or deleted."""
     error = f" As saved, it stops with: {mark.error}" if mark.error else ""
-    if not PASSED_HERE.get(mark.task.id):
+    if not has_passed_here(mark.task.id):
         return error
     return f" Its check passed on older code, so restart the kernel and run all cells.{error}"
 

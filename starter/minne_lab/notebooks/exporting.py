@@ -6,7 +6,7 @@ from pathlib import Path
 from minne_lab.assignments import latest_notice
 from minne_lab.notebooks.documents import is_export
 from minne_lab.notebooks.module_text import packages_for
-from minne_lab.notebooks.obstacles import LOOK_LATER, difference_in, failing_in, obstacles_in
+from minne_lab.notebooks.obstacles import LOOK_LATER, difference_in, obstacles_in
 from minne_lab.notebooks.reader import Loaded, Reader
 from minne_lab.notebooks.reference import released, ways_on
 from minne_lab.notebooks.saved import saved_work
@@ -34,8 +34,7 @@ def export(path: str = "memory.py") -> None:
     if obstacles:
         _refuse(path, ". Mend this first:", *obstacles, *ways)
         return
-    verdicts = [verdict for lesson in checked.values() for verdict in lesson.verdicts.values()]
-    goal = {name for verdict in verdicts for name in verdict.held}
+    goal = {name for lesson in checked.values() for name in lesson.held}
     module = trimmed(work, goal, reader)
     if module.error is not None:
         _refuse(path, f", since it could not be imported: {module.error!r}")
@@ -77,7 +76,7 @@ def _to_borrow(work: Work, checked: dict[int, Loaded], reference: Work) -> list[
     borrowed = []
     for step in (step for step in reference.answers if step <= skipped):
         resting_on_it = [later for later in work.begun if step in built_on(later)]
-        if step not in checked or any(failing_in(checked[n]) for n in [step, *resting_on_it]):
+        if step not in checked or any(checked[n].failing for n in [step, *resting_on_it]):
             borrowed.append(step)
     return borrowed
 
@@ -88,7 +87,7 @@ def _ways_on(work: Work, checked: dict[int, Loaded], reference: Work) -> list[st
     for step in sorted(work.begun):
         own = [earlier for earlier in built_on(step) if earlier not in work.borrowed]
         ways |= ways_on(own, reference, f"lesson {step}")
-    failing = (n for n in ways if n not in checked or failing_in(checked[n]))
+    failing = (n for n in ways if n not in checked or checked[n].failing)
     return list(dict.fromkeys(ways[step] for step in failing))
 
 
@@ -98,5 +97,5 @@ def _say_what_it_holds(work: Work, checked: dict[int, Loaded]) -> None:
             print(f"Lesson {step} in it is the one that was released, and earns no points.")
         elif names := work.unwritten.get(step, STEPS[step].marks):
             print(f"Lesson {step} lacks {', '.join(names)}, so whatever needs that will not run.")
-        elif failing := failing_in(checked[step]):
+        elif failing := checked[step].failing:
             print(f"As in your notebooks, it does not pass task {', '.join(failing)}.")

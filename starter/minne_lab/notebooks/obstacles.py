@@ -13,12 +13,6 @@ LOOK_LATER = (
 )
 
 
-def failing_in(lesson: Loaded) -> list[str]:
-    """Its required tasks that do not pass."""
-    verdicts = lesson.verdicts.items()
-    return [id for id, verdict in verdicts if not (verdict.has_passed or TASKS[id].stretch)]
-
-
 def obstacles_in(work: Work, checked: dict[int, Loaded], reader: Reader) -> list[str]:
     """What would give a module whose finished parts cannot work."""
     problems = (problem for step in checked for problem in problems_in(work, step, checked[step]))
@@ -29,7 +23,7 @@ def obstacles_in(work: Work, checked: dict[int, Loaded], reader: Reader) -> list
             found.append(f"Lesson {step} lacks {', '.join(names)}, and later lessons need that.")
             continue
         is_skipped = any(step in (*built_on(last), last) for last in skipped & STEPS.keys())
-        if is_skipped and (failing := failing_in(checked[step])):
+        if is_skipped and (failing := checked[step].failing):
             found.append(
                 f"Task {failing[0]} does not pass in lesson {step}. A set-up cell asks for the "
                 "reference, but that is not released, so the module would hold your own. "
@@ -40,7 +34,7 @@ def obstacles_in(work: Work, checked: dict[int, Loaded], reader: Reader) -> list
 
 def _first_break(work: Work, checked: dict[int, Loaded], reader: Reader) -> list[str]:
     finder = BreakFinder(work, checked, reader, {})
-    for id in (id for lesson in checked.values() for id in failing_in(lesson)):
+    for id in (id for lesson in checked.values() for id in lesson.failing):
         if broken := finder.behind(TASKS[id]):
             return [str(broken)]
     return []

@@ -188,8 +188,8 @@ def _checked(
 
 def _first_to_mend(checked: dict[int, Loaded], scope: Scope) -> Task | None:
     for step in (step for step in checked if step in scope.lessons):
-        for id, verdict in checked[step].verdicts.items():
-            if scope.points[id] and not (verdict.has_passed or TASKS[id].stretch):
+        for id in checked[step].failing:
+            if scope.points[id]:
                 return TASKS[id]
     return None
 

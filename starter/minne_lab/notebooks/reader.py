@@ -32,6 +32,17 @@ class Loaded:
     def points(self) -> float:
         return sum(TASKS[id].points * verdict.share for id, verdict in self.verdicts.items())
 
+    @property
+    def failing(self) -> list[str]:
+        """Its required tasks that do not pass."""
+        verdicts = self.verdicts.items()
+        return [id for id, verdict in verdicts if not (verdict.has_passed or TASKS[id].stretch)]
+
+    @property
+    def held(self) -> set[str]:
+        """The names of its checks that pass."""
+        return {name for verdict in self.verdicts.values() for name in verdict.held}
+
 
 class Reader:
     """It keeps what it has learnt of each statement, so an endless one is waited for once."""

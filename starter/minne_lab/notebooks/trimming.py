@@ -71,7 +71,7 @@ def _trimmed_as_it_stands(work: Work, goal: set[str], reader: Reader) -> Module:
             return module
         # The grader runs each lesson by itself, without what another has set up in the module.
         lessons = as_a_hand_in(module.text, work, files, reader).values()
-        held = {name for one in lessons for v in one.verdicts.values() for name in v.held}
+        held = {name for lesson in lessons for name in lesson.held}
         return replace(module, held=module.held & held)
 
     doubtful = [placed for placed in everything if placed not in staying]
@@ -82,7 +82,7 @@ def _trimmed_as_it_stands(work: Work, goal: set[str], reader: Reader) -> Module:
     best = without(gone, frozenset())
     # What does harm goes first. Until then, a check that fails anyway cannot show what it needs.
     helpers = {p for p in staying if p.statement.is_definition and not p.statement.binds & GRADED}
-    for placed in (p for p in reversed(everything) if p not in pool.given | helpers):
+    for placed in (p for p in reversed(everything) if p not in pool.given and p not in helpers):
         if best.held == goal:
             break
         if (module := without(gone | {placed}, best.held)).held > best.held:

@@ -17,12 +17,12 @@ def unsaved_tasks(work: Work) -> list[str]:
     """Those whose check ran on code that the file lacks. A save after the check settles it."""
     notebooks = [document for document in work.documents if not document.is_script]
     unsaved = []
-    for id, (checked_at, cells) in sorted(LAST_CHECKED.items()) if notebooks else ():
-        notebook = _where_they_ran(cells, notebooks)
-        if Path(notebook.name).stat().st_mtime >= checked_at:
+    for id, last in sorted(LAST_CHECKED.items()) if notebooks else ():
+        notebook = _where_they_ran(last.cells, notebooks)
+        if Path(notebook.name).stat().st_mtime >= last.at:
             continue
         saved = {s.shape for cell in notebook.cells for s in statements_in(cell.source, False)}
-        if any(placed.statement.shape not in saved for placed in _code_of(id, cells)):
+        if any(placed.statement.shape not in saved for placed in _code_of(id, last.cells)):
             unsaved.append(id)
     return unsaved
 
